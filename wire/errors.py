@@ -1,0 +1,37 @@
+"""What a service raises when it declines a request. The message names the cause and the fix."""
+
+
+class Refusal(Exception):
+    pass
+
+
+class Invalid(Refusal):
+    pass
+
+
+class NotFound(Refusal):
+    pass
+
+
+class Conflict(Refusal):
+    pass
+
+
+class BootProtected(Refusal):
+    pass
+
+
+class BadSettings(Refusal):
+    pass
+
+
+class Forbidden(Refusal):
+    pass
+
+
+class ConnectionTestFailed(Refusal):
+    pass
+
+
+class TooSlow(Refusal):
+    pass
