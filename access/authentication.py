@@ -1,0 +1,51 @@
+"""Bearer tokens for Django REST framework."""
+
+from typing import TYPE_CHECKING, Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.permissions import SAFE_METHODS, BasePermission
+from rest_framework.request import Request
+
+from access.models import Scope
+from access.tokens import Grant, grant_for
+
+if TYPE_CHECKING:
+    from rest_framework.views import APIView
+
+
+class BearerToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Grant] | None:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        grant = grant_for(secret.strip()) if scheme.lower() == "bearer" else None
+        return (None, grant) if grant else None
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class HasScope(BasePermission):
+    """Any token may GET. Other methods need the view's `scope`, which is `write` unless it says otherwise."""
+
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        needed = Scope.READ if request.method in SAFE_METHODS else getattr(view, "scope", Scope.WRITE)
+        grant_of(request).require(needed)
+        return True
+
+
+def grant_of(request: Request) -> Grant:
+    grant: object = request.auth
+    if not isinstance(grant, Grant):
+        raise NotAuthenticated(
+            "The token is missing or wrong. Send `Authorization: Bearer TOKEN`; `lore up` prints where the token is."
+        )
+    return grant
+
+
+class BearerTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = BearerToken
+    name = "bearer"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}

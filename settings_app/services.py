@@ -1,0 +1,60 @@
+"""Reading and changing settings. Nothing is cached, so a change reaches every process at once."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db import transaction
+
+from settings_app.declarations import SECTIONS, SETTINGS, Setting, Values, setting_for
+from settings_app.models import StoredSetting
+from wire.endpoints import base_url
+from wire.errors import BadSettings
+from wire.locks import Lock, lock_until_commit
+
+
+def current_settings() -> Values:
+    return Values(dict(StoredSetting.objects.values_list("key", "value")))
+
+
+@transaction.atomic
+def change_settings(patch: Mapping[str, Any], reset: Iterable[str] = ()) -> Values:
+    """Apply all of it or none of it."""
+    lock_until_commit(Lock.SETTINGS)
+    before = current_settings()
+    after = _patched(before, patch, reset)
+    StoredSetting.objects.filter(key__in=before.stored.keys() - after.stored.keys()).delete()
+    for key in patch:
+        StoredSetting(key=key, value=after.stored[key]).save()
+    for section in {setting_for(key).section for key in (*patch, *reset)}:
+        for react in section.on_change:
+            react(after)
+    return after
+
+
+def try_connection(section_name: str, patch: Mapping[str, Any]) -> tuple[str, str]:
+    """Test a section as it would be with the patch, which is not saved."""
+    testable = {name: section.test for name, section in SECTIONS.items() if section.test}
+    if section_name not in testable:
+        raise BadSettings(f"`section` must be one of: {', '.join(testable)}.")
+    return testable[section_name](_patched(current_settings(), patch, ()))
+
+
+def _patched(before: Values, patch: Mapping[str, Any], reset: Iterable[str]) -> Values:
+    dropped = {setting_for(key).key for key in reset}
+    kept = {key: value for key, value in before.stored.items() if key not in dropped}
+    after = Values(kept | {key: setting_for(key).validated(value) for key, value in patch.items()})
+    strayed = {
+        key for key, setting in SETTINGS.items() if key not in patch and _has_moved(setting.sent_to, before, after)
+    }
+    after = Values({key: value for key, value in after.stored.items() if key not in strayed})
+    for section in {setting_for(key).section for key in (*patch, *dropped)}:
+        for check in section.checks:
+            check(after)
+    return after
+
+
+def _has_moved(url: Setting[str] | None, before: Values, after: Values) -> bool:
+    """A key that was saved before any URL belongs to the first one."""
+    if url is None or not before[url]:
+        return False
+    return base_url(before[url]).removesuffix("/v1") != base_url(after[url]).removesuffix("/v1")
