@@ -1,0 +1,31 @@
+from importlib import import_module
+from typing import Any
+
+from django.apps import AppConfig
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+from pgvector import HalfVector
+from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
+
+SESSION_SETTINGS = """
+select set_config('hnsw.ef_search', '100', false),
+       -- Without this, a fifth of searches after a mass delete find only dead rows, and return nothing.
+       set_config('hnsw.iterative_scan', 'relaxed_order', false),
+       -- Compiling a query takes far longer than any of ours runs.
+       set_config('jit', 'off', false)
+"""
+
+
+class MemoriesConfig(AppConfig):
+    name = "memories"
+
+    def ready(self) -> None:
+        connection_created.connect(prepare_connection)
+        for module in ("wire.lookups", "memories.index.spaces", "memories.index.space_embedding"):
+            import_module(module)  # each registers something: a lookup, and what the embedding settings do
+
+
+def prepare_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    # Unlike pgvector's own registration, this works before the migration that installs the extension.
+    connection.connection.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
+    connection.connection.execute(SESSION_SETTINGS)

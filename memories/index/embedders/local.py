@@ -1,0 +1,110 @@
+"""A model that runs in this process, in int8, on ONNX Runtime."""
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from filelock import FileLock
+
+from memories.index.embedders.base import EmbedderError, EmbedderTimeout, Role, Vectors, unit
+
+PREPARED_FORMAT = 1  # raise it when `graph` or `checkpoints` would write something else
+
+_loader = ThreadPoolExecutor(1, "model-loader")
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+
+        description = json.loads((folder / "description.json").read_text())
+        self._prefixes: dict[str, str] = description["prefixes"]
+        self._first_token_pooling: bool = description["first_token_pooling"]
+        self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")
+        self._positions = np.load(folder / "positions.npy")[: description["max_tokens"]]
+        self._tokenize = _tokenizer(folder)
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # requests run side by side instead
+        # Without this, int8 sums overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+
+    def encode(self, text: str, role: Role) -> Vectors:
+        """One text a pass: quantization scales by the whole input, so in a batch its neighbours would change it."""
+        *ids, closing = self._tokenize(self._prefixes[role.value] + text)
+        ids = [*ids[: len(self._positions) - 1], closing]
+        inputs = {"tokens": self._tokens[ids].astype(np.float32)[None], "positions": self._positions[None, : len(ids)]}
+        states = self._session.run(None, inputs)[0][0]
+        vector: Vectors = states[0] if self._first_token_pooling else states.mean(axis=0)
+        return vector
+
+
+def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    if (folder / "tokenizer.json").exists():
+        from tokenizers import Tokenizer
+
+        compiled = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        return lambda text: list(compiled.encode(text, padding=None, truncation=None).ids)
+
+    from sentencepiece import SentencePieceProcessor
+
+    pieces = SentencePieceProcessor(model_file=str(folder / "sentencepiece.bpe.model"))
+    # XLM-R shifts SentencePiece's ids by one, and has <s> at 0, </s> at 2 and <unk> at 3.
+    return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
+
+
+class LocalEmbedder:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        name = re.sub(r"[^\w.-]+", "-", model)[-60:].strip("-.")
+        digest = hashlib.sha256(f"{PREPARED_FORMAT} {model}".encode()).hexdigest()[:8]
+        self._folder: Path = settings.MODELS_DIR / f"{name}-{digest}"
+        self._encoder: Future[Encoder] | None = None
+
+    @property
+    def is_prepared(self) -> bool:
+        return self._folder.exists()
+
+    def prepare(self) -> None:
+        if self.is_prepared:
+            return
+        from memories.index.embedders.checkpoints import prepare_model  # heavy, and needed once
+
+        try:
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{self._folder}.lock"):
+                if not self.is_prepared:
+                    prepare_model(self._model, self._model.startswith(("/", "~")), self._folder)
+        except OSError as error:
+            raise EmbedderError(f"Cannot store the model: {error}. Check LORE_CACHE and its free space.") from error
+
+    def embed(self, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
+        started = time.monotonic()
+        encoder, vectors = self._loaded(timeout_s), []
+        for text in texts:
+            if timeout_s is not None and time.monotonic() - started > timeout_s:
+                raise EmbedderTimeout("The local model ran out of time. The machine is overloaded.")
+            vectors.append(encoder.encode(text, role))
+        return unit(np.array(vectors))
+
+    def _loaded(self, timeout_s: float | None) -> Encoder:
+        if self._encoder is None:
+            if not self.is_prepared:
+                raise EmbedderError(f"The model {self._model} is not downloaded yet. The worker keeps trying.")
+            self._encoder = _loader.submit(
+                Encoder, self._folder
+            )  # on another thread, so that a prompt can stop waiting
+        try:
+            return self._encoder.result(timeout_s)
+        except TimeoutError:
+            raise EmbedderTimeout("The local model is still loading.") from None
+        except Exception as error:  # three libraries read these files, and each has exceptions of its own
+            self._encoder = None
+            raise EmbedderError(f"The model in {self._folder} is damaged ({error}). Delete that folder.") from error

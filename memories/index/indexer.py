@@ -1,0 +1,153 @@
+"""The worker's job: embed what is stale, outside any transaction, and store what is still current."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+from pgvector import HalfVector
+
+from memories.index.calibration import background_prompts, calibration_of, pack_background
+from memories.index.embedders.base import EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
+from memories.index.embedders.providers import embedder_for
+from memories.index.models import Space, Stale, ViewVector
+from memories.index.queue import due_marks
+from memories.index.space_embedding import ModelSwapped, embed_in, probe
+from memories.index.spaces import create_vector_index, drop_space, replace_space, spaces, switch_to
+from memories.index.views import View, views_of
+from memories.models import Node
+from wire.locks import Lock, lock_until_commit, try_lock
+
+logger = logging.getLogger(__name__)
+
+BATCH_NODES = 32
+NODE_RETRY = timedelta(minutes=1)
+MAX_RETRY_S = 8
+MAX_FIRST_RETRY_S = 60  # each try may be a download
+
+INSERT = """
+insert into memories_viewvector (space_id, node_id, kind, digest, hubness, vector)
+values (%s, %s, %s, %s, %s, %s::halfvec) on conflict do nothing
+"""
+
+
+def has_work(space: Space) -> bool:
+    if space.state == Space.State.RETIRED:
+        return True
+    if space.retry_at > timezone.now():
+        return False
+    return bool(space.trouble) or space.state == Space.State.FILLING or due_marks(space).exists()
+
+
+def tend_space(space_id: int) -> None:
+    """Do what the space needs until nothing is left, or its embedder fails. Safe to run twice."""
+    with try_lock(Lock.SPACE, space_id) as alone:
+        while alone and (space := spaces().filter(pk=space_id).first()) and has_work(space):
+            if space.state == Space.State.RETIRED:
+                drop_space(space)
+                return
+            try:
+                if not _advance(space):
+                    return
+            except ModelSwapped as swap:
+                logger.warning("%s", swap)
+                replace_space(space)
+            except EmbedderError as error:
+                record_failure(space, error)
+
+
+def open_space(space: Space) -> None:
+    """Learn the model's dimension and its noise, which is all that recall needs to start using it."""
+    embedder = embedder_for(space.config)
+    embedder.prepare()
+    background = embedder.embed(background_prompts(), Role.PROMPT)
+    dimension = background.shape[1]
+    create_vector_index(space, dimension)
+    Space.objects.filter(pk=space.pk).update(
+        dimension=dimension, background=pack_background(background), error="", failures=0, state_since=timezone.now()
+    )
+
+
+def record_failure(space: Space, error: EmbedderError) -> None:
+    if str(error) != space.error:
+        logger.warning("Indexing is held up: %s", error)
+    delay_s = min(2 ** min(space.failures, 10), MAX_RETRY_S if space.dimension else MAX_FIRST_RETRY_S)
+    retry_at = timezone.now() + timedelta(seconds=delay_s)
+    # Not if the owner has changed its key meanwhile, which may be the cure.
+    unchanged = Space.objects.filter(pk=space.pk, embedder=space.embedder)
+    if not isinstance(error, EmbedderTimeout):
+        unchanged.update(too_slow_for_s=None)
+    unchanged.update(error=str(error), failures=space.failures + 1, retry_at=retry_at)
+
+
+def _advance(space: Space) -> bool:
+    """Take one step, and return whether to go on."""
+    if not space.dimension:
+        open_space(space)
+        return True
+    embedder_for(space.config).prepare()  # the cache may have been emptied
+    marks = list(due_marks(space).select_related("node")[:BATCH_NODES])
+    if marks and not _index(space, marks):
+        with transaction.atomic():  # a writer holds them all: let it finish before embedding them again
+            lock_until_commit(Lock.LIBRARY)
+    _check_recovery(space)
+    if space.state == Space.State.FILLING and len(marks) < BATCH_NODES:
+        switch_to(space)
+    return bool(marks)
+
+
+def _check_recovery(space: Space) -> None:
+    stored = Space.objects.filter(pk=space.pk)
+    if space.error:
+        probe(space)
+        stored.update(error="", failures=0)
+    if space.too_slow_for_s:
+        with suppress(EmbedderTimeout):  # too slow for a prompt may be fast enough for indexing
+            probe(space, space.too_slow_for_s)
+            stored.update(too_slow_for_s=None)
+
+
+def _index(space: Space, marks: Sequence[Stale]) -> int:
+    kept = [mark.node_id for mark in marks if not mark.rebuild]
+    present = set(ViewVector.objects.filter(space=space, node__id__any=kept).values_list("node", "kind", "digest"))
+    missing = [
+        (mark.node_id, view)
+        for mark in marks
+        for view in views_of(mark.node)
+        if (mark.node_id, view.kind, view.digest) not in present
+    ]
+    texts = list(dict.fromkeys(view.text for _, view in missing))
+    try:
+        vectors = dict(zip(texts, embed_in(space, texts, Role.MEMORY), strict=True)) if texts else {}
+    except InputRefused as refusal:
+        probe(space)  # raises if it refuses everything, which is no fault of these nodes
+        if len(marks) > 1:
+            return sum(_index(space, [mark]) for mark in marks)
+        unchanged = Stale.objects.filter(pk=marks[0].pk, marked_at=marks[0].marked_at)
+        return unchanged.update(error=str(refusal), retry_at=timezone.now() + NODE_RETRY)
+    return _store(space, marks, [(node_id, view, vectors[view.text]) for node_id, view in missing])
+
+
+@transaction.atomic
+def _store(space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]]) -> int:
+    # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
+    nodes = Node.objects.filter(pk__any=[mark.node_id for mark in marks])
+    held = list(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
+    latest = Stale.objects.filter(space=space, node__id__any=held).select_for_update(skip_locked=True)
+    marked_at = dict(latest.values_list("node", "marked_at"))
+    current = {mark.node_id: mark for mark in marks if marked_at.get(mark.node_id) == mark.marked_at}
+
+    if rebuilt := [node_id for node_id, mark in current.items() if mark.rebuild]:
+        ViewVector.objects.filter(space=space, node__id__any=rebuilt).delete()
+    calibration = calibration_of(space)
+    rows = [
+        (space.pk, node_id, view.kind.value, view.digest, calibration.hubness(vector), HalfVector(vector))
+        for node_id, view, vector in embedded
+        if node_id in current
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(INSERT, rows)  # type: ignore[arg-type]
+    Stale.objects.filter(pk__any=[mark.pk for mark in current.values()]).delete()
+    return len(current)

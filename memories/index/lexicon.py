@@ -1,0 +1,43 @@
+"""What is known of words in general: how common each is, and which others mean nearly the same.
+
+`tools/build_lexicon.py` makes the file. It is the same for every embedding model, and also serves without one.
+"""
+
+import lzma
+from functools import cache, lru_cache
+from pathlib import Path
+
+LEXICON_FILE = Path(__file__).parent / "data" / "lexicon.tsv.xz"
+# The Zipf scale is the logarithm of a word's frequency per thousand million words.
+RAREST_ZIPF, COMMONEST_ZIPF, SMALL_NUMBER_ZIPF = 3.0, 6.5, 5.0
+MIN_RARITY = 0.02
+
+
+def is_known(term: str) -> bool:
+    return term in entries()
+
+
+def rarity(term: str) -> float:
+    """From 0.02 for "the" to 1 for a word seen less than once in a million."""
+    if term.isdigit() and len(term) < 3:
+        zipf = SMALL_NUMBER_ZIPF
+    else:
+        zipf = float(entries()[term][:3]) if is_known(term) else RAREST_ZIPF
+    return min(1.0, max(MIN_RARITY, (COMMONEST_ZIPF - zipf) / (COMMONEST_ZIPF - RAREST_ZIPF)))
+
+
+@lru_cache(maxsize=2000)
+def related(term: str) -> dict[str, float]:
+    """Synonyms and translations, each with a strength of up to 1."""
+    pairs = entries().get(term, "").split()[1:]
+    return {pair[1:]: (int(pair[0]) + 1) / 10 for pair in pairs}
+
+
+@cache
+def entries() -> dict[str, str]:
+    """A line is a term, a tab, its Zipf value, and related terms, each after a digit for its strength.
+
+    Lines are parsed when needed: as dictionaries they would take five times the memory.
+    """
+    with lzma.open(LEXICON_FILE, "rt", encoding="utf-8") as lines:
+        return dict(line.split("\t") for line in lines)

@@ -1,0 +1,113 @@
+"""The index. All of it can be made again from the nodes."""
+
+import uuid
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from pgvector.django import HalfVectorField
+
+from memories.index.embedders.base import EmbedderConfig
+
+
+class Space(models.Model):
+    """The vectors of one embedding model. Vectors of two spaces are never compared."""
+
+    class State(models.TextChoices):
+        SERVING = "serving"
+        FILLING = "filling"
+        RETIRED = "retired"
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)  # for caches: a restored database reuses ids
+    state = models.TextField(choices=State)
+    # A copy of the settings, API key included: the space keeps serving after they have moved on.
+    embedder = models.JSONField()
+    recipe = models.PositiveIntegerField()
+    # Both are learnt from the embedder's first answer. Until then the space holds nothing.
+    dimension = models.PositiveIntegerField(null=True)
+    background = models.BinaryField(null=True)
+    error = models.TextField(blank=True)
+    too_slow_for_s = models.FloatField(null=True, help_text="A prompt waited this long for the embedder, in vain.")
+    failures = models.PositiveIntegerField(default=0)
+    retry_at = models.DateTimeField(default=timezone.now)
+    state_since = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["state"], condition=~Q(state="retired"), name="one_space_in_each_live_state"
+            )
+        ]
+
+    @property
+    def config(self) -> EmbedderConfig:
+        return EmbedderConfig(**self.embedder)
+
+    @property
+    def trouble(self) -> str:
+        """Why prompts may get only keywords, or ""."""
+        if self.error:
+            return self.error
+        if self.too_slow_for_s:
+            return (
+                f"{self.config.model} takes over {self.too_slow_for_s:.1f} s to embed a prompt. "
+                "Check its load, or raise `recall.safety.timeout_ms`."
+            )
+        return "" if self.dimension else f"The model {self.config.model} is being prepared."
+
+
+class ViewVector(models.Model):
+    """One view of a node, embedded. The view's text follows from the node, so only its digest is kept."""
+
+    space = models.ForeignKey(Space, models.DO_NOTHING, db_index=False, related_name="+")
+    node = models.ForeignKey("memories.Node", models.DO_NOTHING, db_index=False, related_name="+")
+    kind = models.SmallIntegerField()
+    digest = models.BigIntegerField()
+    hubness = models.FloatField()
+    vector = HalfVectorField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["node", "space", "kind", "digest"], name="view_vector_is_unique")
+        ]
+
+
+class Stale(models.Model):
+    """The indexing queue: this node has views that this space may lack."""
+
+    space = models.ForeignKey(Space, models.DO_NOTHING, db_index=False, related_name="+")
+    node = models.ForeignKey("memories.Node", models.DO_NOTHING, db_index=False, related_name="+")
+    # Every write sets it anew, which tells the indexer that what it has just embedded is out of date.
+    marked_at = models.DateTimeField()
+    rebuild = models.BooleanField(default=False, help_text="Embed unchanged views again too.")
+    error = models.TextField(blank=True)
+    retry_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["node", "space"], name="stale_mark_is_unique")]
+        indexes = [models.Index(fields=["space", "marked_at"], name="stale_queue")]
+
+
+class StoredTerms(models.Model):
+    """A node's `NodeTerms`, so that recall never has to cut a memory into words."""
+
+    node = models.OneToOneField("memories.Node", models.DO_NOTHING, primary_key=True, related_name="+")
+    terms = models.JSONField()
+    recipe = models.PositiveIntegerField(db_index=True)
+
+
+class Posting(models.Model):
+    """The key's order lets recall read a term's strongest postings and stop."""
+
+    pk = models.CompositePrimaryKey("term", "impact", "node_id")
+    term = models.TextField(db_collation="C")
+    impact = models.SmallIntegerField()
+    # Checking a foreign key for each of a memory's dozens of postings would double the cost of a write.
+    node = models.ForeignKey("memories.Node", models.DO_NOTHING, db_constraint=False, related_name="+")
+
+
+class TermCount(models.Model):
+    """How many nodes have a term. Every node has the empty term, so that row counts the library."""
+
+    term = models.TextField(primary_key=True, db_collation="C")
+    nodes = models.IntegerField()

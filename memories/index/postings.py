@@ -1,0 +1,74 @@
+"""Keeping the keyword index equal to the nodes. Writers hold the library lock."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from memories.history import ROWS_PER_INSERT
+from memories.index.models import Posting, StoredTerms, TermCount
+from memories.index.node_terms import TERMS_RECIPE, NodeTerms
+from memories.models import Node
+from wire.locks import Lock, lock_until_commit
+
+EVERY_NODE = ""  # the term whose count is the size of the library
+IMPACT_STEPS = 1000
+REFRESH_BATCH = 100
+
+INSERT_POSTINGS = """
+insert into memories_posting (term, impact, node_id) select * from unnest(%b::text[], %b::smallint[], %b::bigint[])
+"""
+ADD_COUNTS = """
+insert into memories_termcount (term, nodes) select * from unnest(%b::text[], %b::int[])
+on conflict (term) do update set nodes = memories_termcount.nodes + excluded.nodes
+"""
+
+
+def write_postings(nodes: Sequence[Node]) -> None:
+    by_node = {node.pk: NodeTerms.of(node) for node in nodes}
+    stored = [StoredTerms(node_id=pk, terms=terms.as_json(), recipe=TERMS_RECIPE) for pk, terms in by_node.items()]
+    StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)
+    rows = [
+        (term, round(impact * IMPACT_STEPS), pk)
+        for pk, terms in by_node.items()
+        for term, impact in terms.postings().items()
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(INSERT_POSTINGS, [[row[column] for row in rows] for column in range(3)])
+    _count((terms.counts for terms in by_node.values()), +1)
+
+
+def remove_postings(node_ids: Sequence[int]) -> None:
+    stored = StoredTerms.objects.filter(node__id__any=node_ids)
+    lessened = _count(stored.values_list("terms__0", flat=True), -1)
+    TermCount.objects.filter(term__any=lessened, nodes=0).delete()
+    Posting.objects.filter(node__id__any=node_ids).delete()
+    stored.delete()
+
+
+def outdated_postings() -> QuerySet[StoredTerms]:
+    return StoredTerms.objects.filter(recipe__lt=TERMS_RECIPE)
+
+
+def outdate_postings(node: Node | None) -> int:
+    return (StoredTerms.objects.filter(node=node) if node else StoredTerms.objects).update(recipe=0)
+
+
+def refresh_postings() -> None:
+    """Index again the terms that an older recipe made, a few nodes at a time between other writes."""
+    while True:
+        with transaction.atomic():
+            lock_until_commit(Lock.LIBRARY)
+            nodes = [stored.node for stored in outdated_postings().select_related("node")[:REFRESH_BATCH]]
+            if not nodes:
+                return
+            remove_postings([node.pk for node in nodes])
+            write_postings(nodes)
+
+
+def _count(counts_of_nodes: Iterable[Mapping[str, int]], sign: int) -> list[str]:
+    nodes = Counter(term for counts in counts_of_nodes for term in (EVERY_NODE, *counts))
+    with connection.cursor() as cursor:
+        cursor.execute(ADD_COUNTS, [list(nodes), [sign * count for count in nodes.values()]])
+    return list(nodes)

@@ -1,0 +1,172 @@
+"""Finding a few dozen candidates in PostgreSQL, at a cost that does not grow with the library."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db import connection
+from pgvector import HalfVector
+
+from memories.index.embedders.base import Vectors
+from memories.index.models import Space
+from memories.index.node_terms import NodeTerms
+from memories.index.postings import EVERY_NODE
+from memories.index.spaces import MAX_HNSW_DIMENSIONS
+from memories.index.views import Kind
+from memories.models import Node
+from memories.uris import PROJECT_DOMAIN, Uri
+
+CANDIDATES = 24
+SHARE_BY_MEANING = 0.6
+VIEWS_PER_CANDIDATE = 4
+POSTINGS_PER_CANDIDATE = 2
+FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
+# The graph search gives up before it has come across enough of a small domain, so that is scanned exactly.
+SMALL_DOMAIN = 1000
+
+
+class Cosines(NamedTuple):
+    """Each is that of the best view of its kind."""
+
+    gist: float
+    question: float | None
+    passage: float | None
+    over_hubness: float
+
+
+@dataclass(frozen=True)
+class Hit:
+    node_id: int
+    uuid: UUID
+    uri: Uri
+    priority: int
+    version: int
+    has_children: bool
+    terms: NodeTerms
+    cosines: Cosines | None  # None until the node has been embedded
+
+
+@dataclass(frozen=True)
+class Scope:
+    domain: str = ""
+    projects: Sequence[str] = ()
+    candidates: int = CANDIDATES
+
+
+def term_counts(terms: Iterable[str]) -> tuple[int, dict[str, int]]:
+    """The size of the library, and how many of its nodes have each of these terms."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "select term, nodes from memories_termcount where term = any(%b::text[])", [[EVERY_NODE, *terms]]
+        )
+        counts = dict(cursor.fetchall())
+    return counts.pop(EVERY_NODE, 0), counts
+
+
+def retrieve(keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope) -> list[Hit]:
+    """Candidates by the weighted posting keys and, if there is a vector, by meaning."""
+    with connection.cursor() as cursor:
+        cursor.execute(*retrieval_query(keys, space, vector, scope))
+        return [_hit(*row) for row in cursor.fetchall()]
+
+
+def retrieval_query(
+    keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope
+) -> tuple[str, dict[str, Any]]:
+    parameters: dict[str, Any] = {
+        "keys": list(keys),
+        "weights": list(keys.values()),
+        "domain": scope.domain,
+        "projects": list(scope.projects),
+    }
+    nearest = None
+    if space and space.dimension and vector is not None:
+        parameters["vector"] = HalfVector(vector)
+        small = bool(scope.domain) and not Node.objects.filter(domain=scope.domain)[SMALL_DOMAIN:].exists()
+        nearest = _Nearest(space.pk, space.dimension, exact=small or space.dimension > MAX_HNSW_DIMENSIONS)
+    return _sql(nearest, scope.candidates, bool(scope.domain), bool(scope.projects)), parameters
+
+
+class _Nearest(NamedTuple):
+    space_id: int
+    dimension: int
+    exact: bool
+
+
+@lru_cache(maxsize=64)
+def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projects: bool) -> str:
+    """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id."""
+    in_domain = "and node_id in (select id from memories_node where domain = %(domain)s)" if has_domain else ""
+    if nearest:
+        distance = f"vector{'' if nearest.exact else f'::halfvec({nearest.dimension})'} <#> %(vector)s::halfvec"
+        near = f"""
+            select node_id, -min(distance) as closeness from (
+                select node_id, {distance} as distance from memories_viewvector
+                where space_id = {nearest.space_id} {in_domain}
+                order by distance limit {candidates * VIEWS_PER_CANDIDATE}
+            ) views group by node_id"""
+        best_of_kinds = ", ".join(f"max(cosine) filter (where kind = {kind.value})" for kind in Kind)
+        cosines = f"""
+            select {best_of_kinds}, max(cosine - hubness) from (
+                select kind, hubness, -(vector <#> %(vector)s::halfvec) as cosine from memories_viewvector
+                where node_id = chosen.node_id and space_id = {nearest.space_id} offset 0
+            ) views"""
+    else:
+        near, cosines = "select null::bigint as node_id, 0 as closeness where false", "select null::float8"
+    from_project = [
+        f"""union (select node_id from {route} where (
+            select domain = '{PROJECT_DOMAIN}' and split_part(path, '/', 1) = any(%(projects)b::text[])
+            from memories_node where id = node_id
+        ) order by closeness desc, node_id limit {FROM_PROJECT})"""
+        for route in ("near", "worded")
+        if has_projects
+    ]
+    # Each `offset 0` holds its subquery to one index lookup a candidate, however stale the planner's statistics are.
+    return f"""
+        with near as ({near}),
+        worded as (
+            select node_id, sum(weight * impact) as closeness
+            from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
+                select node_id, impact from memories_posting where term = asked.term {in_domain}
+                order by impact desc, node_id desc limit {candidates * POSTINGS_PER_CANDIDATE}
+            ) postings group by node_id
+        ),
+        by_meaning as (
+            select node_id from near order by closeness desc, node_id limit {int(candidates * SHARE_BY_MEANING)}
+        ),
+        chosen as (
+            (select node_id from (
+                select node_id, 'infinity'::float8 as closeness from by_meaning
+                union all select node_id, closeness from worded
+                union all select node_id, closeness - 2 from near
+            ) routes group by node_id order by max(closeness) desc, node_id limit {candidates})
+            {" ".join(from_project)}
+        )
+        select node.*, cosines.* from chosen,
+        lateral (
+            select id, uuid, domain, path, priority, version,
+                (select true from memories_node child where child.parent_id = found.id limit 1),
+                (select terms from memories_storedterms where node_id = found.id)
+            from memories_node found where id = chosen.node_id offset 0
+        ) node,
+        lateral ({cosines}) cosines
+        order by id"""
+
+
+def _hit(
+    node_id: int,
+    uuid: UUID,
+    domain: str,
+    path: str,
+    priority: int,
+    version: int,
+    parent: bool | None,
+    terms: str,
+    *cosines: Any,
+) -> Hit:
+    measured = None if cosines[0] is None else Cosines(*cosines)
+    node_terms = NodeTerms.from_json(json.loads(terms))
+    return Hit(node_id, uuid, Uri(domain, path), priority, version, bool(parent), node_terms, measured)

@@ -1,0 +1,64 @@
+from memories.index.embedders.base import DEFAULT_MODEL, ENDPOINT, LOCAL, EmbedderConfig
+from settings_app.declarations import Section, Values
+from wire.endpoints import base_url, check_endpoint
+from wire.errors import BadSettings
+
+EMBEDDING = Section("embedding")
+
+PROVIDER = EMBEDDING.declare(
+    "embedding.provider",
+    LOCAL,
+    "Provider",
+    "`local` runs a model inside this server. `openai_compatible` calls an endpoint.",
+    options=(LOCAL, ENDPOINT),
+)
+MODEL = EMBEDDING.declare(
+    "embedding.model",
+    DEFAULT_MODEL,
+    "Model",
+    "The endpoint's name for it; for a local model, its name on Hugging Face or the full path of its folder.",
+)
+BASE_URL = EMBEDDING.declare("embedding.base_url", "", "Base URL", "The endpoint's address, with or without /v1.")
+API_KEY = EMBEDDING.declare(
+    "embedding.api_key",
+    "",
+    "API key",
+    "Only if the endpoint needs one. It is forgotten when the base URL changes.",
+    secret=True,
+    sent_to=BASE_URL,
+)
+DIMENSIONS = EMBEDDING.declare(
+    "embedding.dimensions",
+    0,
+    "Dimensions",
+    "Ask the endpoint for shorter vectors. With 0 nothing is asked, which every model accepts.",
+    min=0,
+    max=16_000,
+)
+BATCH_SIZE = EMBEDDING.declare(
+    "embedding.batch_size",
+    EmbedderConfig.batch_size,
+    "Batch size",
+    "Texts in one request to the endpoint. A batch that it refuses is split.",
+    min=1,
+    max=2048,
+)
+
+
+def embedder_config(values: Values) -> EmbedderConfig:
+    model = values[MODEL].strip()
+    if values[PROVIDER] == LOCAL:
+        return EmbedderConfig(LOCAL, model)
+    url, key = base_url(values[BASE_URL]), values[API_KEY].strip()
+    return EmbedderConfig(ENDPOINT, model, url, key, values[DIMENSIONS], values[BATCH_SIZE])
+
+
+def check_embedding(values: Values) -> None:
+    config = embedder_config(values)
+    if not config.model:
+        raise BadSettings("`embedding.model` cannot be empty. Reset it to use the default model.")
+    if config.provider == ENDPOINT or values[BASE_URL]:
+        check_endpoint(EMBEDDING.name, base_url(values[BASE_URL]), config.api_key)
+
+
+EMBEDDING.checks.append(check_embedding)

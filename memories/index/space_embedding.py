@@ -1,0 +1,89 @@
+"""Embedding text for one space, and sparing prompts the wait for an embedder that keeps failing."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from memories.index.embedders.base import EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
+from memories.index.embedders.providers import embedder_for
+from memories.index.models import Space
+from memories.index.settings import EMBEDDING, embedder_config
+from settings_app.declarations import Values
+from wire.errors import ConnectionTestFailed
+
+PROBE_TEXT = "Is the embedder working?"
+PROBE_TIMEOUT_S = 10
+FAILURES_BEFORE_SKIPPING = 2
+# The worker probes a failing embedder, and clears its error within seconds. This is for when the worker is down too.
+SKIP_FOR_S = 30
+MORE_PATIENT = 1.25  # a caller with this much more time than the last may have better luck
+
+
+class ModelSwapped(EmbedderError):
+    pass
+
+
+@dataclass
+class Streak:
+    failures: int = 0
+    last_at: float = 0
+
+
+_streaks: dict[UUID, Streak] = defaultdict(Streak)
+
+
+def embed_in(space: Space, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
+    vectors = embedder_for(space.config).embed(texts, role, timeout_s)
+    if vectors.shape[1] != space.dimension:
+        raise ModelSwapped(
+            f"{space.config.model} now returns {vectors.shape[1]} dimensions, and the index holds {space.dimension}. "
+            "The index is being made again."
+        )
+    return vectors
+
+
+def probe(space: Space, timeout_s: float = PROBE_TIMEOUT_S) -> None:
+    try:
+        embed_in(space, [PROBE_TEXT], Role.PROMPT, timeout_s)
+    except InputRefused as refusal:
+        raise EmbedderError(str(refusal)) from refusal
+
+
+def embed_prompt(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
+    streak = _streaks[space.uuid]
+    keeps_failing = streak.failures >= FAILURES_BEFORE_SKIPPING and time.monotonic() < streak.last_at + SKIP_FOR_S
+    if keeps_failing and space.too_slow_for_s and timeout_s < MORE_PATIENT * space.too_slow_for_s:
+        raise EmbedderTimeout(space.trouble)
+    if not space.dimension or (keeps_failing and space.error):
+        raise EmbedderError(space.trouble)
+    stored = Space.objects.filter(pk=space.pk)  # for health, and for the worker, which finds out when it is over
+    try:
+        vectors = embed_in(space, asks, Role.PROMPT, timeout_s)
+    except EmbedderError as error:
+        streak.failures, streak.last_at = streak.failures + 1, time.monotonic()
+        if isinstance(error, EmbedderTimeout):
+            stored.update(too_slow_for_s=max(timeout_s, space.too_slow_for_s or 0))
+        elif not space.error:
+            stored.update(error=str(error))
+        raise
+    streak.failures = 0
+    if space.too_slow_for_s:
+        stored.update(too_slow_for_s=None)
+    return vectors
+
+
+def try_embedder(values: Values) -> tuple[str, str]:
+    config = embedder_config(values)
+    embedder = embedder_for(config)
+    try:
+        embedder.prepare()
+        started = time.perf_counter()
+        dimension = embedder.embed([PROBE_TEXT], Role.PROMPT, PROBE_TIMEOUT_S).shape[1]
+    except EmbedderError as error:
+        raise ConnectionTestFailed(str(error)) from error
+    return config.model, f"{dimension} dimensions, in {(time.perf_counter() - started) * 1000:.0f} ms."
+
+
+EMBEDDING.test = try_embedder

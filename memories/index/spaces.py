@@ -1,0 +1,152 @@
+"""The life of a space: filled while another serves, then serving, then retired and dropped."""
+
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories.index.embedders.base import EmbedderConfig
+from memories.index.models import Space, Stale, ViewVector
+from memories.index.queue import mark_space_stale, nudge_worker
+from memories.index.settings import EMBEDDING, embedder_config
+from memories.index.views import VIEWS_RECIPE
+from settings_app.declarations import Values
+from settings_app.services import change_settings, current_settings
+from wire.errors import Conflict
+from wire.locks import Lock, lock_until_commit
+
+MAX_HNSW_DIMENSIONS = 4000  # pgvector's limit for halfvec; larger vectors are scanned exactly
+RETIRED_GRACE = timedelta(seconds=5)  # for recalls that began before the switch
+
+State = Space.State
+
+
+def spaces() -> QuerySet[Space]:
+    return Space.objects.defer("background")
+
+
+def serving_space() -> Space | None:
+    return next(iter(spaces().filter(state=State.SERVING)), None)
+
+
+def live_spaces() -> tuple[Space | None, Space | None]:
+    """The one that serves, and the one that is being filled."""
+    by_state = {space.state: space for space in spaces().exclude(state=State.RETIRED)}
+    return by_state.get(State.SERVING), by_state.get(State.FILLING)
+
+
+def follow_settings() -> None:
+    """Covers a first start, an upgrade, and settings that were changed behind the services' back."""
+    serving, filling = live_spaces()
+    newest = filling or serving
+    if newest is None or (newest.config, newest.recipe) != (embedder_config(current_settings()), VIEWS_RECIPE):
+        with transaction.atomic():
+            lock_until_commit(Lock.SETTINGS)
+            reconcile_spaces(current_settings())
+
+
+def reconcile_spaces(values: Values, *, afresh: bool = False) -> None:
+    """Make sure that the embedder in the settings serves, or will. With `afresh`, fill a new space in any case."""
+    lock_until_commit(Lock.LIBRARY)  # a write either marks the new space, or is among the nodes that are marked here
+    wanted = embedder_config(values)
+    serving, filling = live_spaces()
+    if filling and (afresh or not _suits(filling, wanted)):
+        retire(filling)
+        filling = None
+    if serving and serving.dimension is None and not _suits(serving, wanted):  # it never worked, so nothing is lost
+        retire(serving)
+        serving = None
+    if serving is None and filling:
+        _set_state(filling, State.SERVING)
+    elif serving is None:
+        _create(State.SERVING, wanted)
+    elif filling is None and serving.dimension and (afresh or not _suits(serving, wanted)):
+        _create(State.FILLING, wanted)
+    for space in (serving, filling):
+        if space and space.config.identity == wanted.identity:  # a new key or batch size takes effect at once
+            Space.objects.filter(pk=space.pk).update(embedder=asdict(wanted), failures=0, retry_at=timezone.now())
+    transaction.on_commit(nudge_worker)
+
+
+@transaction.atomic
+def switch_to(space: Space) -> None:
+    lock_until_commit(Lock.LIBRARY)
+    serving, filling = live_spaces()
+    if filling == space and not Stale.objects.filter(space=space, error="").exists():
+        if serving:
+            retire(serving)
+        _set_state(space, State.SERVING)
+
+
+@transaction.atomic
+def cancel_change() -> None:
+    """Stop filling the new space, and put the settings back to those of the model that serves."""
+    lock_until_commit(Lock.SETTINGS)
+    lock_until_commit(Lock.LIBRARY)
+    serving, filling = live_spaces()
+    if not (serving and filling):
+        raise Conflict("No model change or rebuild is under way, so there is nothing to cancel.")
+    retire(filling)
+    wanted = {f"{EMBEDDING.name}.{name}": value for name, value in serving.embedder.items()}
+    defaults = {f"{EMBEDDING.name}.{name}": value for name, value in asdict(EmbedderConfig()).items()}
+    patch = {key: value for key, value in wanted.items() if value != defaults[key]}
+    change_settings(patch, reset=wanted.keys() - patch.keys())
+
+
+@transaction.atomic
+def replace_space(space: Space) -> None:
+    """For a space whose embedder has turned into another model, which makes all of its vectors useless."""
+    lock_until_commit(Lock.SETTINGS)
+    lock_until_commit(Lock.LIBRARY)
+    retire(space)
+    reconcile_spaces(current_settings())
+
+
+def retire(space: Space) -> None:
+    _set_state(space, State.RETIRED, embedder={**space.embedder, "api_key": ""})
+
+
+def create_vector_index(space: Space, dimension: int) -> None:
+    _drop_vector_index(space)  # a crash may have left an invalid one
+    if dimension <= MAX_HNSW_DIMENSIONS:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"create index concurrently view_vector_space_{space.pk} on memories_viewvector "
+                f"using hnsw ((vector::halfvec({dimension})) halfvec_ip_ops) where space_id = {space.pk}"
+            )
+
+
+def drop_space(space: Space) -> None:
+    if space.state_since > timezone.now() - RETIRED_GRACE:
+        return
+    _drop_vector_index(space)
+    while ids := list(ViewVector.objects.filter(space=space).values_list("pk", flat=True)[:5000]):
+        with transaction.atomic():  # a piece at a time, between other writes
+            lock_until_commit(Lock.LIBRARY)
+            ViewVector.objects.filter(pk__any=ids).delete()
+    with transaction.atomic():
+        lock_until_commit(Lock.LIBRARY)
+        Stale.objects.filter(space=space).delete()
+        Space.objects.filter(pk=space.pk).delete()
+
+
+def _drop_vector_index(space: Space) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"drop index concurrently if exists view_vector_space_{space.pk}")
+
+
+def _suits(space: Space, wanted: EmbedderConfig) -> bool:
+    return (space.config.identity, space.recipe) == (wanted.identity, VIEWS_RECIPE)
+
+
+def _create(state: Space.State, config: EmbedderConfig) -> None:
+    mark_space_stale(Space.objects.create(state=state, embedder=asdict(config), recipe=VIEWS_RECIPE))
+
+
+def _set_state(space: Space, state: Space.State, **fields: object) -> None:
+    Space.objects.filter(pk=space.pk).update(state=state, state_since=timezone.now(), **fields)
+
+
+EMBEDDING.on_change.append(reconcile_spaces)

@@ -1,0 +1,58 @@
+"""The texts that stand for a node in the search by meaning.
+
+The glossary is in none of them. So adding a term changes no vector, and can only raise the memory's score.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from memories.models import Memory
+
+VIEWS_RECIPE = 1  # raise it when a node would get other views: every server then fills a new space by itself
+
+GIST_BYTES = 2000  # about the 512 tokens that a small model reads
+PASSAGE_BYTES = 200
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；\n])")
+RUN = re.compile(r".{1,400}(?:\s|$)|.{1,200}", re.DOTALL)  # for text with no full stops
+SERIAL_NUMBER = re.compile(r"\d+|[a-z]\d{3,}")
+
+
+class Kind(IntEnum):
+    GIST = 0  # the memory as a whole
+    QUESTION = 1  # the situation in which it matters
+    PASSAGE = 2  # a sentence or two; together they cover all of the content
+
+
+@dataclass(frozen=True)
+class View:
+    kind: Kind
+    text: str
+
+    @property
+    def digest(self) -> int:
+        return int.from_bytes(hashlib.blake2b(self.text.encode(), digest_size=8).digest(), signed=True)
+
+
+def views_of(memory: Memory) -> list[View]:
+    title = "" if SERIAL_NUMBER.fullmatch(memory.uri.title) else memory.uri.title.replace("_", " ")
+    disclosure = memory.disclosure.strip()
+    gist = ". ".join(filter(None, [title, f"{disclosure} {memory.content}".strip()])) or memory.uri.title
+    views = [View(Kind.GIST, gist.encode()[:GIST_BYTES].decode(errors="ignore"))]
+    if disclosure:
+        views.append(View(Kind.QUESTION, disclosure))
+    return views + [View(Kind.PASSAGE, text) for text in dict.fromkeys(passages(memory.content))]
+
+
+def passages(content: str) -> Iterator[str]:
+    passage = ""
+    for sentence in SENTENCE_END.split(content):
+        for run in filter(str.strip, RUN.findall(sentence)):
+            if passage and len(passage.encode()) + len(run.encode()) > PASSAGE_BYTES:
+                yield passage.strip()
+                passage = ""
+            passage += f"{run} "
+    if passage:
+        yield passage.strip()

@@ -1,0 +1,74 @@
+"""From text to terms. Memories and prompts go through the same function, so no text extension is needed."""
+
+import re
+import threading
+import unicodedata
+import warnings
+from functools import cache, lru_cache
+from typing import Any
+
+import opencc
+import Stemmer
+
+HAN = re.compile(r"[\u3400-\u9fff]")
+ALPHANUMERIC = r"[^\W_\u3400-\u9fff]+"
+TOKEN = re.compile(
+    r"[\u3400-\u9fff]{1,200}"  # jieba's time grows with the square of an unbroken run
+    r"|(?<![A-Za-z0-9_-])-[A-Za-z]{1,2}(?![A-Za-z0-9-])"  # a short flag: push -f
+    rf"|{ALPHANUMERIC}(?:[._/-]+{ALPHANUMERIC})*(?:\+\+|#(?![A-Za-z0-9]))?"  # a word, identifier or path; C++, C#
+)
+JOINT = re.compile(r"[._/-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+APOSTROPHE = re.compile(r"(?<=[A-Za-z])['’](?:[sS]\b|(?=[A-Za-z]))")
+MAX_WORD_CHARS = 100  # anything longer is data, such as base64
+
+_simplifier = opencc.OpenCC("t2s")
+_stemmer, _stemmer_lock = Stemmer.Stemmer("english", 0), threading.Lock()
+
+
+def normalize(text: str) -> str:
+    """Full-width forms become ASCII, and Traditional Chinese Simplified."""
+    text = APOSTROPHE.sub("", unicodedata.normalize("NFKC", text))
+    return _simplifier.convert(text) if HAN.search(text) else text
+
+
+def words(text: str) -> list[str]:
+    """Lowercase, unstemmed and in order. An identifier, path or code gives itself and then its parts."""
+    found: list[str] = []
+    for token in TOKEN.findall(normalize(text)):
+        if HAN.match(token):
+            found += segmenter().lcut_for_search(token)
+            continue
+        parts = [token] if token[0] == "-" else JOINT.split(token)
+        if len(parts) > 1:  # maxRetries, max_retries and max-retries are one word
+            found.append("_".join(parts).lower())
+        found += [part.lower() for part in parts]
+    return [word for word in found if len(word) <= MAX_WORD_CHARS]
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    if not word.isalpha():
+        return word
+    with _stemmer_lock:  # a stemmer keeps state while it works
+        return str(_stemmer.stemWord(word))
+
+
+def terms(text: str) -> list[str]:
+    return [stem(word) for word in words(text)]
+
+
+def squeezed(text: str) -> str:
+    """For finding a Chinese phrase wherever jieba happens to cut."""
+    return "".join(normalize(text).lower().split())
+
+
+@cache
+def segmenter() -> Any:
+    with warnings.catch_warnings(action="ignore"):  # about jieba's own source, under newer Pythons
+        import jieba
+
+    tokenizer = jieba.Tokenizer()
+    # jieba's `initialize` would trust a cache file in the shared temporary folder, and loads it no faster than this.
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    return tokenizer

@@ -1,0 +1,103 @@
+import uuid
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from memories.boot import BOOT_URIS
+from memories.index import models as _index_models  # noqa: F401  (Django looks for an app's models here)
+from memories.uris import Uri
+
+
+class NodeQuerySet(models.QuerySet["Node"]):
+    def at(self, uris: Iterable[Uri]) -> Self:
+        paths_by_domain: dict[str, list[str]] = {}
+        for uri in uris:
+            paths_by_domain.setdefault(uri.domain, []).append(uri.path)
+        conditions = [Q(domain=domain, path__any=paths) for domain, paths in paths_by_domain.items()]
+        return self.filter(reduce(or_, conditions)) if conditions else self.none()
+
+    def subtree(self, uri: Uri) -> Self:
+        # A range, where LIKE would read `_` as a wildcard. "0" is the character after "/".
+        return self.filter(Q(path=uri.path) | Q(path__gt=f"{uri.path}/", path__lt=f"{uri.path}0"), domain=uri.domain)
+
+    def addresses(self) -> Self:
+        return self.only("domain", "path")
+
+
+class Memory(models.Model):
+    """What a node is at one version."""
+
+    domain = models.TextField(db_collation="C")
+    path = models.TextField(db_collation="C")
+    content = models.TextField(blank=True)
+    disclosure = models.TextField(blank=True)
+    glossary = ArrayField(models.TextField(), default=list, blank=True)
+    priority = models.PositiveIntegerField()
+    version = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.uri)
+
+    @property
+    def uri(self) -> Uri:
+        return Uri(self.domain, self.path)
+
+    @property
+    def is_boot(self) -> bool:
+        return self.uri in BOOT_URIS
+
+
+class Node(Memory):
+    """Written only by `memories.services`."""
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    # A subtree is deleted by one statement; the constraint still refuses to leave an orphan.
+    parent = models.ForeignKey("self", models.DO_NOTHING, null=True, blank=True, related_name="children")
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+    content_written_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    objects = NodeQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["domain", "path"], name="node_uri_is_unique"),
+            models.CheckConstraint(condition=~Q(path=""), name="node_is_not_a_root"),
+        ]
+        indexes = [models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority")]
+
+
+class Change(models.Model):
+    """One accepted write, which may touch many nodes."""
+
+    class Operation(models.TextChoices):
+        CREATE = "create"
+        UPDATE = "update"
+        MOVE = "move"
+        DELETE = "delete"
+
+    operation = models.TextField(choices=Operation)
+    actor = models.TextField(help_text="The name of the token, or of the command, that made the change.")
+    client_type = models.TextField(blank=True)
+    session_id = models.TextField(blank=True, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Revision(Memory):
+    """A node as a change left it, or as a delete found it. The revision before it is what an undo restores."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="revisions")
+    node_uuid = models.UUIDField()
+    deleted = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["node_uuid", "version"], name="revision_version_is_unique")]

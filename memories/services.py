@@ -1,0 +1,241 @@
+"""The one write path. Each write validates, saves, records history and updates the index in one transaction.
+
+Writers take turns under the library lock. The caps and the shape of the tree span many rows, and nearly any two
+writes update the count of some common word, so finer locks would queue them just the same. Readers never wait.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import groupby
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Value
+from django.db.models.functions import Concat, Substr
+from django.utils import timezone
+
+from memories import policy
+from memories.boot import BOOT_URIS
+from memories.history import ROWS_PER_INSERT, Author, record_change
+from memories.index.updates import index_nodes, unindex_nodes
+from memories.models import Change, Node
+from memories.selectors import node_at, node_with_uuid
+from memories.settings import DISCLOSURE_WARNINGS_ON, PRIORITY_CAPS_ON
+from memories.uris import Uri, check_domain, check_size, check_title
+from settings_app.services import current_settings
+from wire.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
+from wire.locks import Lock, lock_until_commit
+
+
+@dataclass(frozen=True)
+class Draft:
+    parent: Uri
+    title: str = ""  # blank: the next free number
+    content: str = ""
+    disclosure: str = ""
+    glossary: Sequence[str] = ()
+    priority: int = policy.DEFAULT_PRIORITY
+
+
+@dataclass(frozen=True)
+class Edit:
+    """None leaves a field as it is. `glossary` replaces the list, and wins over adding and removing."""
+
+    content: str | None = None
+    disclosure: str | None = None
+    priority: int | None = None
+    glossary: Sequence[str] | None = None
+    glossary_add: Sequence[str] = ()
+    glossary_remove: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    node: Node
+    changed: bool = True
+    warnings: Sequence[str] = ()
+    terms_added: Sequence[str] = ()
+    terms_removed: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class BootResult:
+    uri: Uri
+    status: str
+    node_uuid: UUID | None = None
+    detail: str | None = None
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    with transaction.atomic():
+        lock_until_commit(Lock.LIBRARY)
+        yield
+
+
+def create_memory(draft: Draft, author: Author) -> Receipt:
+    return create_memories([draft], author)[0]
+
+
+@writing()
+def create_memories(drafts: Sequence[Draft], author: Author) -> list[Receipt]:
+    """Create all of them or none. A parent may be among them, before its children."""
+    settings = current_settings()
+    named = [uri for draft in drafts for uri in (draft.parent, draft.parent.child(draft.title))]
+    known = {node.uri: node for node in Node.objects.at(named).addresses()}
+    nodes = []
+    for draft in drafts:
+        title = draft.title or _next_number(draft.parent, known)
+        check_title(title)
+        uri = draft.parent.child(title)
+        node = Node(
+            domain=uri.domain,
+            path=uri.path,
+            parent=_parent_for(uri, known),
+            content=draft.content,
+            disclosure=draft.disclosure,
+            glossary=policy.tidy_glossary(draft.glossary),
+            priority=draft.priority,
+        )
+        policy.check_fields(node)
+        known[uri] = node
+        nodes.append(node)
+    if settings[PRIORITY_CAPS_ON]:
+        policy.check_caps(nodes)
+
+    for _, level in groupby(sorted(nodes, key=_depth), key=_depth):  # a child needs its parent's id
+        Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
+    record_change(Change.Operation.CREATE, nodes, author)
+    index_nodes(nodes, new=True)
+    warn = settings[DISCLOSURE_WARNINGS_ON]
+    return [Receipt(node, warnings=policy.disclosure_warnings(node.disclosure) if warn else ()) for node in nodes]
+
+
+@writing()
+def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
+    settings = current_settings()
+    node = node_at(target) if isinstance(target, Uri) else node_with_uuid(target)
+    old_terms = set(node.glossary)
+    terms = (old_terms | set(policy.tidy_glossary(edit.glossary_add))) - set(policy.tidy_glossary(edit.glossary_remove))
+    wanted = {
+        "content": edit.content,
+        "disclosure": edit.disclosure,
+        "priority": edit.priority,
+        "glossary": policy.tidy_glossary(terms if edit.glossary is None else edit.glossary),
+    }
+    changes = {name: value for name, value in wanted.items() if value is not None and value != getattr(node, name)}
+    warn = edit.disclosure and settings[DISCLOSURE_WARNINGS_ON]
+    receipt = Receipt(node, bool(changes), policy.disclosure_warnings(edit.disclosure or "") if warn else ())
+    if not changes:
+        return receipt
+
+    for name, value in changes.items():
+        setattr(node, name, value)
+    policy.check_fields(node)
+    if "priority" in changes and settings[PRIORITY_CAPS_ON]:
+        policy.check_caps([node])
+    node.version += 1
+    node.updated_at = timezone.now()
+    if "content" in changes:
+        node.content_written_at = node.updated_at
+    node.save()
+    record_change(Change.Operation.UPDATE, [node], author)
+    index_nodes([node])
+    new_terms = set(node.glossary)
+    return replace(receipt, terms_added=sorted(new_terms - old_terms), terms_removed=sorted(old_terms - new_terms))
+
+
+@writing()
+def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
+    """Move a node with its subtree."""
+    _refuse_boot(old, "moved")
+    _refuse_boot(new, "replaced by a move")
+    try:
+        source = node_at(old)
+    except NotFound as error:
+        raise Invalid(str(error)) from error
+    check_title(new.title)
+    if old != new and old.contains(new):
+        raise Invalid(f"{new.quoted} is inside {old.quoted}. A memory cannot move into its own subtree.")
+    parent = _parent_for(new, {node.uri: node for node in Node.objects.at([new, new.parent]).addresses()})
+
+    Node.objects.filter(pk=source.pk).update(parent=parent)
+    Node.objects.subtree(old).update(
+        domain=new.domain,
+        path=Concat(Value(new.path), Substr("path", len(old.path) + 1), output_field=Node._meta.get_field("path")),
+        version=F("version") + 1,
+        updated_at=timezone.now(),
+    )
+    nodes = list(Node.objects.subtree(new).order_by("path"))
+    for node in nodes:
+        check_size(node.uri)
+    record_change(Change.Operation.MOVE, nodes, author)
+    index_nodes(nodes)
+    return Receipt(nodes[0])
+
+
+@writing()
+def delete_memory(uri: Uri, author: Author) -> Receipt:
+    """Delete a node with its subtree. History keeps all of it."""
+    _refuse_boot(uri, "deleted")
+    receipt = Receipt(node_at(uri))
+    subtree = Node.objects.subtree(uri)
+    nodes = list(subtree.select_for_update())  # so that the indexer adds no vector meanwhile
+    for node in nodes:
+        node.version += 1
+    record_change(Change.Operation.DELETE, nodes, author)
+    unindex_nodes(nodes)
+    subtree.delete()
+    return receipt
+
+
+@writing()
+def save_boot_nodes(contents: Mapping[Uri, str], author: Author) -> list[BootResult]:
+    if not contents or contents.keys() - BOOT_URIS:
+        raise Invalid(
+            f"`nodes` must map one or more of these to their content: {', '.join(map(str, sorted(BOOT_URIS)))}."
+        )
+    return [_save_boot_node(uri, contents[uri], author) for uri in sorted(contents)]  # parents sort first
+
+
+def _save_boot_node(uri: Uri, content: str, author: Author) -> BootResult:
+    try:
+        if Node.objects.at([uri]).exists():
+            receipt = update_memory(uri, Edit(content=content), author)
+            return BootResult(uri, "updated" if receipt.changed else "unchanged", receipt.node.uuid)
+        receipt = create_memory(Draft(uri.parent, uri.title, content, priority=0), author)
+        return BootResult(uri, "created", receipt.node.uuid)
+    except Refusal as refusal:
+        return BootResult(uri, "failed", detail=str(refusal))
+
+
+def _parent_for(uri: Uri, known: Mapping[Uri, Node]) -> Node | None:
+    """Check that a node may take this address, and return the parent that it would have."""
+    check_size(uri)
+    if uri in known:
+        raise Conflict(f"{uri.quoted} already exists. Update it instead, or choose another title.")
+    if uri.parent.is_root:
+        check_domain(uri.domain)
+        return None
+    if uri.parent not in known:
+        for title in uri.parent.path.split("/"):
+            check_title(title)
+        raise Invalid(f"The parent {uri.parent.quoted} does not exist. Create it first, as a memory of its own.")
+    return known[uri.parent]
+
+
+def _next_number(parent: Uri, known: Mapping[Uri, Node]) -> str:
+    siblings = Node.objects.filter(domain=parent.domain, parent_id=known[parent].pk if parent in known else None)
+    numbered = siblings.filter(path__regex=r"(^|/)[0-9]+$").values_list("path", flat=True)
+    taken = [*(Uri(parent.domain, path) for path in numbered), *known]
+    return str(1 + max((int(uri.title) for uri in taken if uri.parent == parent and uri.title.isdecimal()), default=0))
+
+
+def _refuse_boot(uri: Uri, action: str) -> None:
+    if uri in BOOT_URIS:
+        raise BootProtected(f"{uri.quoted} is a boot node and cannot be {action}. Edit its content instead.")
+
+
+def _depth(node: Node) -> int:
+    return node.path.count("/")

@@ -1,0 +1,17 @@
+from memories.index import settings as _index_settings  # noqa: F401  (declares the embedding section)
+from settings_app.declarations import Section
+
+POLICY = Section("policy")
+
+PRIORITY_CAPS_ON = POLICY.declare(
+    "policy.priority_budget_enabled",
+    True,
+    "Cap priorities 0 and 1",
+    "Allow at most 5 memories at priority 0 and 15 at priority 1, so that a high priority keeps its meaning.",
+)
+DISCLOSURE_WARNINGS_ON = POLICY.declare(
+    "policy.disclosure_warning_enabled",
+    True,
+    "Warn about disclosures",
+    "Tell the writer when a disclosure is missing or lists several situations.",
+)

@@ -1,0 +1,167 @@
+"""The requests and replies of the memory routes."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from memories.policy import DEFAULT_PRIORITY
+from memories.uris import DEFAULT_DOMAIN
+from wire.shapes import SessionId, Shape, Text
+
+
+class OptionalText(Text):
+    """Stored as "", and shown as null."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None
+
+
+class Terms(serializers.ListField):
+    child = Text()
+
+
+class NodeAddress(Shape):
+    domain = Text(default=DEFAULT_DOMAIN)
+    path = Text(default="", help_text="Empty for the domain's root.")
+
+
+class Write(Shape):
+    session_id = SessionId()
+
+
+class CreateNode(Write):
+    domain = Text(default=DEFAULT_DOMAIN)
+    parent_path = Text(default="")
+    title = Text(default="", help_text="Left out: the next free number.")
+    content = Text(default="")
+    priority = serializers.IntegerField(default=DEFAULT_PRIORITY)
+    disclosure = Text(default="")
+    glossary = Terms(default=list)
+
+
+class UpdateNode(Write):
+    content = Text(required=False)
+    priority = serializers.IntegerField(required=False)
+    disclosure = Text(required=False, help_text="An empty string clears it.")
+    glossary = Terms(required=False, help_text="Replaces the list.")
+    glossary_add = Terms(required=False)
+    glossary_remove = Terms(required=False)
+
+
+class MoveNode(Write):
+    old_uri = Text()
+    new_uri = Text()
+
+
+class GlossaryEntry(Shape):
+    keyword = serializers.CharField()
+    node_uuid = serializers.CharField()
+
+
+class ChangeGlossary(Write, GlossaryEntry):
+    pass
+
+
+class SaveBoot(Write):
+    nodes = serializers.DictField(child=Text(), help_text="Content by boot URI.")
+
+
+class Summary(Shape):
+    uri = Text()
+    node_uuid = serializers.UUIDField(source="uuid")
+    priority = serializers.IntegerField()
+    disclosure = OptionalText()
+
+
+class NodeDetail(Summary):
+    domain = Text()
+    path = Text()
+    content = Text()
+    glossary_keywords = Terms(source="glossary")
+    aliases = Terms(default=list)
+    created_at = serializers.DateTimeField()
+    is_virtual = serializers.BooleanField(source="uri.is_root")
+
+
+class ChildSummary(Summary):
+    content_snippet = Text(source="snippet")
+    approx_children_count = serializers.IntegerField(source="child_count")
+
+
+class NodeReply(Shape):
+    node = NodeDetail()
+    children = ChildSummary(many=True)
+
+
+class WriteReply(Shape):
+    success = serializers.BooleanField(default=True)
+    operation = Text()
+    uri = Text(source="receipt.node.uri")
+    path = Text(source="receipt.node.path")
+    node_uuid = serializers.UUIDField(source="receipt.node.uuid")
+    warnings = Terms(source="receipt.warnings")
+    policy_warnings = Terms(source="receipt.warnings")
+
+
+class DeleteReply(WriteReply):
+    deleted_uri = Text(source="receipt.node.uri")
+
+
+class MoveReply(WriteReply):
+    old_uri = Text()
+    new_uri = Text(source="receipt.node.uri")
+
+
+class GlossaryReply(GlossaryEntry):
+    success = serializers.BooleanField()
+
+
+class GlossaryList(Shape):
+    glossary = GlossaryEntry(many=True)
+
+
+class DomainCount(Shape):
+    domain = Text()
+    root_count = serializers.IntegerField()
+
+
+class BootMemory(Shape):
+    uri = Text(source="node.uri")
+    node_uuid = serializers.UUIDField(source="node.uuid")
+    content = Text(source="node.content")
+    priority = serializers.IntegerField(source="node.priority")
+    disclosure = OptionalText(source="node.disclosure")
+    scope = Text(source="role.scope")
+    boot_role_label = Text(source="role.label")
+    boot_purpose = Text(source="role.purpose")
+
+
+class RecentMemory(Summary):
+    created_at = serializers.DateTimeField(source="content_written_at")
+
+
+class BootReply(Shape):
+    total = serializers.IntegerField()
+    loaded = serializers.IntegerField()
+    failed = Terms()
+    core_memories = BootMemory(many=True)
+    recent_memories = RecentMemory(many=True)
+
+
+class BootResult(Shape):
+    uri = Text()
+    status = Text(help_text="`created`, `updated`, `unchanged` or `failed`.")
+    node_uuid = serializers.UUIDField(allow_null=True)
+    detail = OptionalText()
+
+
+class SaveBootReply(Shape):
+    results = BootResult(many=True)
+
+
+class RebuildReply(Shape):
+    success = serializers.BooleanField(default=True)
+    queued = serializers.IntegerField(help_text="Memories to index again. `index.pending` in health counts them down.")
