@@ -1,0 +1,54 @@
+"""What is known of each agent conversation: its project, and the memories that it has already opened."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.utils import timezone
+
+from analytics.models import Conversation
+from memories.models import Node
+
+HOLD_BACK_PROMPTS = 10
+STARTUP_SESSION_ID = "boot"
+NOT_CONVERSATIONS = ("", STARTUP_SESSION_ID)
+
+
+@dataclass(frozen=True)
+class Context:
+    projects: Sequence[str] = ()
+    opened: Mapping[str, int] = field(default_factory=dict)  # the version that was read, by node UUID
+
+
+def context_of(session_id: str) -> Context:
+    if session_id not in NOT_CONVERSATIONS:
+        rows = Conversation.objects.filter(pk=session_id).values_list("projects", "prompt_count", "opened")
+        for projects, prompt_count, opened in rows:
+            return Context(projects, {uuid: version for uuid, (version, _) in _recent(opened, prompt_count).items()})
+    return Context()
+
+
+def start_conversation(session_id: str, projects: Sequence[str]) -> None:
+    """Forgets what was opened: a start may follow a compaction, after which the agent no longer has it."""
+    if session_id not in NOT_CONVERSATIONS:
+        Conversation.objects.bulk_create(
+            [Conversation(session_id, projects=list(projects), started_at=timezone.now())],
+            update_conflicts=True,
+            unique_fields=["session_id"],
+            update_fields=["opened", "started_at", *(["projects"] if projects else [])],
+        )
+
+
+@transaction.atomic
+def note_opened(session_id: str, nodes: Iterable[Node]) -> None:
+    if session_id not in NOT_CONVERSATIONS:
+        conversation, _ = Conversation.objects.select_for_update().get_or_create(pk=session_id)
+        now = conversation.prompt_count
+        conversation.opened = _recent(conversation.opened, now) | {
+            str(node.uuid): [node.version, now] for node in nodes
+        }
+        conversation.save(update_fields=["opened"])
+
+
+def _recent(opened: Mapping[str, list[int]], prompt_count: int) -> dict[str, list[int]]:
+    return {uuid: entry for uuid, entry in opened.items() if prompt_count - entry[1] < HOLD_BACK_PROMPTS}

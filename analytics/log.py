@@ -1,0 +1,70 @@
+"""Writing the recall log: what was Shown, and which of it was Used."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
+
+from analytics.conversations import note_opened
+from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
+from memories.models import Node
+from memories.uris import Uri
+
+# One statement, whose commit does not wait for the disk: every prompt does this, and a crash of the whole machine
+# may lose the last moment's log.
+INSERT = """
+with recall as (
+    insert into analytics_loggedrecall
+        (query_id, created_at, client_type, session_id, phase, prompt, projects, outcome, degraded, duration_ms)
+    values (%(query_id)s, now(), %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s, %(projects)s::text[],
+            %(outcome)s, %(degraded)s, %(duration_ms)s)
+), lines as (
+    insert into analytics_shownline (recall_id, node_uuid, uri, score)
+    select %(query_id)s, * from unnest(%(uuids)s::uuid[], %(uris)s::text[], %(scores)s::float8[])
+), counted as (
+    update analytics_conversation set prompt_count = prompt_count + 1
+    where session_id = %(session_id)s and %(phase)s = 'prompt'
+)
+select set_config('synchronous_commit', 'off', true)
+"""
+
+
+def log_recall(recall: LoggedRecall, lines: Sequence[ShownLine]) -> None:
+    columns: dict[str, Any] = {
+        "uuids": [line.node_uuid for line in lines],
+        "uris": [line.uri for line in lines],
+        "scores": [line.score for line in lines],
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(INSERT, vars(recall) | columns)
+
+
+def report_opened(uris: Sequence[Uri], query_id: str, session_id: str = "") -> int:
+    """Note that an agent opened these memories, or all that the recall showed if none is named.
+
+    Returns how many lines this turned from Shown to Used.
+    """
+    recall = _logged(query_id)
+    lines = ShownLine.objects.filter(recall=recall)
+    nodes = Node.objects.at(uris) if uris else Node.objects.filter(uuid__in=lines.values("node_uuid"))
+    opened = list(nodes.only("uuid", "version"))
+    note_opened(recall.session_id if recall else session_id, opened)
+    if uris:  # by UUID too, since the memory may have moved
+        lines = lines.filter(Q(uri__any=map(str, uris)) | Q(node_uuid__any=[node.uuid for node in opened]))
+    return lines.filter(used_at=None).update(used_at=timezone.now()) if recall else 0
+
+
+def had_startup_recall(session_id: str, within: timedelta) -> bool:
+    recent = LoggedRecall.objects.filter(session_id=session_id, created_at__gt=timezone.now() - within)
+    return bool(session_id) and recent.filter(phase=Phase.STARTUP).exclude(outcome=Outcome.TIMED_OUT).exists()
+
+
+def _logged(query_id: str) -> LoggedRecall | None:
+    try:
+        return LoggedRecall.objects.only("session_id").filter(pk=UUID(query_id.strip())).first()
+    except ValueError:
+        return None

@@ -1,0 +1,73 @@
+import django.contrib.postgres.fields
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Conversation",
+            fields=[
+                ("session_id", models.TextField(primary_key=True, serialize=False)),
+                (
+                    "projects",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.TextField(), blank=True, default=list, size=None
+                    ),
+                ),
+                ("prompt_count", models.PositiveIntegerField(default=0)),
+                (
+                    "opened",
+                    models.JSONField(
+                        default=dict, help_text="By node UUID: its version, and the prompt count, when opened."
+                    ),
+                ),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LoggedRecall",
+            fields=[
+                ("query_id", models.UUIDField(primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(db_index=True)),
+                ("client_type", models.TextField(blank=True)),
+                ("session_id", models.TextField(blank=True)),
+                ("phase", models.TextField(choices=[("prompt", "Prompt"), ("startup", "Startup")])),
+                ("prompt", models.TextField(blank=True)),
+                (
+                    "projects",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), blank=True, size=None),
+                ),
+                (
+                    "outcome",
+                    models.TextField(choices=[("shown", "Shown"), ("silent", "Silent"), ("timed_out", "Timed Out")]),
+                ),
+                ("degraded", models.TextField(blank=True, help_text="Why it had only keywords.")),
+                ("duration_ms", models.FloatField()),
+            ],
+            options={
+                "indexes": [models.Index(fields=["session_id", "created_at"], name="recall_by_session")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ShownLine",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("node_uuid", models.UUIDField(db_index=True)),
+                ("uri", models.TextField()),
+                ("score", models.FloatField()),
+                ("used_at", models.DateTimeField(null=True)),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="lines", to="analytics.loggedrecall"
+                    ),
+                ),
+            ],
+        ),
+    ]

@@ -1,0 +1,22 @@
+"""The first stage: from what a host sent to the text that recall reads."""
+
+import re
+
+from wire.text import storable
+
+OPENCLAW_METADATA = re.compile(
+    r"\s*(?:Conversation info|Sender|Channel info|Reply info)\s*\(untrusted metadata\):\s*```.*?```",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def clean_prompt(prompt: str, max_chars: int) -> tuple[str, bool]:
+    """The cleaned prompt, and whether its middle was left out."""
+    start = 0
+    while metadata := OPENCLAW_METADATA.match(prompt, start):
+        start = metadata.end()
+    text = (prompt[start:].strip() or prompt.strip()).replace("\r\n", "\n")
+    if len(text) <= max_chars:
+        return storable(text), False
+    head = max_chars // 2
+    return storable(f"{text[:head]}\n{text[head + 1 - max_chars :]}"), True

@@ -1,0 +1,62 @@
+"""One time limit over everything that a recall does, its queries included."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psycopg
+from django.db import OperationalError, connection
+
+# PostgreSQL's limit is for each statement. Setting it again only when it is this far out saves a round trip a query.
+SLACK_S = 0.03
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Deadline:
+    def __init__(self, limit_ms: float) -> None:
+        self.limit_ms = limit_ms
+        self._started = time.monotonic()
+
+    @property
+    def elapsed_ms(self) -> float:
+        return (time.monotonic() - self._started) * 1000
+
+    def remaining_s(self) -> float:
+        if (remaining_ms := self.limit_ms - self.elapsed_ms) <= 0:
+            raise OutOfTime
+        return remaining_ms / 1000
+
+    @contextmanager
+    def over_queries(self) -> Iterator[None]:
+        """Inside, a query that would end after the deadline is cancelled and raises OutOfTime."""
+        limit_s: float | None = None
+
+        def bounded(execute: Callable[..., Any], *arguments: Any) -> Any:
+            nonlocal limit_s
+            remaining_s = self.remaining_s()
+            if limit_s is None or limit_s - remaining_s > SLACK_S:
+                limit_s = remaining_s
+                _set_statement_timeout(f"{int(limit_s * 1000) + 1}")
+            try:
+                return execute(*arguments)
+            except OperationalError as error:
+                if isinstance(error.__cause__, psycopg.errors.QueryCanceled):
+                    raise OutOfTime from error
+                raise
+
+        try:
+            with connection.execute_wrapper(bounded):
+                yield
+        finally:
+            if limit_s is not None:
+                with suppress(OperationalError):  # the connection is gone, and the limit with it
+                    _set_statement_timeout("default")
+
+
+def _set_statement_timeout(value: str) -> None:
+    with connection.wrap_database_errors:
+        connection.connection.execute(f"set statement_timeout = {value}", prepare=False)

@@ -1,0 +1,98 @@
+"""Which of an ask's words a memory has: the same word, a related one, or a glossary term with a slip in it."""
+
+import heapq
+from collections import defaultdict
+from dataclasses import dataclass
+
+from rapidfuzz.distance import OSA
+
+from memories.index import lexicon
+from memories.index.node_terms import MIN_TYPO_CHARS, GlossaryEntry, NodeTerms, phrase_keys, typo_keys
+from memories.index.words import squeezed
+from recall.asks import Ask
+from recall.vocabulary import Vocabulary
+
+MAX_POSTING_TERMS = 12
+MAX_ODD_WORDS = 4
+GUESS_WEIGHT = 0.5  # in retrieval, of a key that only may lead to a match
+MIN_CUE_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Match:
+    covered: float  # the weight of the ask's terms that the memory has; a related word counts in part
+    glossary: float  # the weight of the best glossary entry that the ask holds whole
+    entries: list[GlossaryEntry]  # those entries, best first
+    terms: set[str]  # the ask's terms that the memory has as they are
+
+
+class Matcher:
+    def __init__(self, ask: Ask, vocabulary: Vocabulary) -> None:
+        self._ask, self._vocabulary = ask, vocabulary
+        self.weights = {term: vocabulary.weights[term] for term in ask.spellings}
+        self._squeezed = squeezed(ask.text)
+        # Only a word that neither the language nor the library knows can be a slip: "form" is not "from".
+        self._odd = {
+            term: word
+            for term, word in ask.spellings.items()
+            if typo_keys(word) and not lexicon.is_known(term) and not vocabulary.counts[term]
+        }
+        self._stands_for: dict[str, list[tuple[str, float]]] = defaultdict(list)
+        for term in self.weights:
+            for other, strength in lexicon.related(term).items():
+                self._stands_for[other].append((term, strength))
+
+    def posting_keys(self) -> dict[str, float]:
+        counts = self._vocabulary.counts
+        stored = heapq.nlargest(
+            MAX_POSTING_TERMS, filter(counts.__getitem__, self.weights), key=self.weights.__getitem__
+        )
+        in_glossaries_at_most = [term for term in self.weights if not counts[term]]
+        guesses = [key for word in list(self._odd.values())[:MAX_ODD_WORDS] for key in typo_keys(word)]
+        guesses += phrase_keys(self._squeezed)
+        return dict.fromkeys(guesses, GUESS_WEIGHT) | {
+            term: self.weights[term] for term in stored + in_glossaries_at_most
+        }
+
+    def match(self, node: NodeTerms) -> Match:
+        held = node.counts.keys() | node.glossary_terms
+        slips = self._slips(node)
+        present = self.weights.keys() | {intended for _, intended in slips}
+        found = [
+            (sum(map(self._vocabulary.weight, entry.terms)), entry)
+            for entry in node.glossary
+            if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed)
+        ]
+        found.sort(reverse=True)
+        own = held & self.weights.keys()
+        strengths = dict.fromkeys(own | {term for term, _ in slips}, 1.0)
+        for other in held & self._stands_for.keys():
+            for term, strength in self._stands_for[other]:
+                strengths[term] = max(strength, strengths.get(term, 0))
+        return Match(
+            covered=sum(self.weights[term] * strength for term, strength in strengths.items()),
+            glossary=found[0][0] if found else 0,
+            entries=[entry for _, entry in found],
+            terms=own,
+        )
+
+    def cues(self, match: Match) -> list[str]:
+        """What really matched, most telling first, with no word given twice."""
+        in_entries = {term for entry in match.entries for term in entry.terms}
+        telling = [term for term in self.weights if term in match.terms and self.weights[term] >= MIN_CUE_WEIGHT]
+        telling.sort(key=self.weights.__getitem__, reverse=True)
+        spelt = [self._ask.spellings[term] for term in telling if term not in in_entries]
+        entries = [entry.text for entry in match.entries]
+        return entries + [
+            word for word in spelt if not any(word != other and word in other for other in spelt + entries)
+        ]
+
+    def _slips(self, node: NodeTerms) -> set[tuple[str, str]]:
+        """Odd terms of the ask, each with a glossary term that it is one slip away from."""
+        return {
+            (term, intended_term)
+            for term, word in self._odd.items()
+            for entry in node.glossary
+            for intended, intended_term in zip(entry.words, entry.terms, strict=True)
+            if len(intended) >= MIN_TYPO_CHARS and OSA.distance(word, intended, score_cutoff=1) <= 1
+        }

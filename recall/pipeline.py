@@ -1,0 +1,167 @@
+"""The one recall pipeline, which hooks, the API and search all run.
+
+clean → cut into asks → embed → retrieve → evidence → score → select
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from memories.boot import BOOT_URIS
+from memories.index import lexicon
+from memories.index.calibration import calibration_of
+from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout
+from memories.index.models import Space
+from memories.index.retrieval import Scope, retrieve
+from memories.index.space_embedding import embed_prompt, probe
+from memories.index.spaces import serving_space
+from memories.index.status import embedder_trouble
+from memories.index.words import words
+from recall.asks import Ask, cut_into_asks
+from recall.cleaning import clean_prompt
+from recall.deadline import Deadline
+from recall.evidence import Evidence, Meaning, gather_evidence
+from recall.matching import Matcher
+from recall.projects import existing_projects, standings
+from recall.query import Query
+from recall.scoring import PARTS, Scorer, fitted_scorer, score_parts
+from recall.selection import Candidate, Rules, Verdict, select
+from recall.settings import (
+    MAX_DISPLAY_ITEMS,
+    MAX_QUERY_CHARS,
+    MIN_DISPLAY_SCORE,
+    PART_SCALES,
+    PRIORITY_BASE,
+    PRIORITY_STEP,
+)
+from recall.vocabulary import Vocabulary
+from settings_app.declarations import Values
+from wire.replies import DATABASE_ERRORS
+
+EMBEDDER_SHARE = 0.75  # of the time that is left; keywords need the rest
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    kept: int
+    dropped: int
+    took_ms: float
+
+
+@dataclass
+class Trace:
+    """The record of one run."""
+
+    prompt: str = ""
+    truncated: bool = False
+    projects: list[str] = field(default_factory=list)
+    asks: list[Ask] = field(default_factory=list)
+    degraded: str = ""  # why it had only keywords
+    embedder_was_slow: bool = False
+    evidence: list[Evidence] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    stages: list[Stage] = field(default_factory=list)
+    _stage_began: float = field(default_factory=time.perf_counter)
+
+    @property
+    def shown(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.verdict == Verdict.SHOWN]
+
+    def end_stage(self, name: str, kept: int, of: int = 0) -> None:
+        began, self._stage_began = self._stage_began, time.perf_counter()
+        self.stages.append(Stage(name, kept, max(of - kept, 0), (self._stage_began - began) * 1000))
+
+
+def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
+    trace = Trace()
+    trace.prompt, trace.truncated = clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])
+    trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
+
+    vocabulary = Vocabulary()
+    trace.asks = cut_into_asks(trace.prompt, vocabulary, literal=query.literal)
+    trace.end_stage("asks", len(trace.asks))
+    if not trace.asks or not vocabulary.library_size:
+        return trace
+
+    space = None if query.keywords_only else serving_space()
+    meanings = _embed(trace, space, deadline)
+    trace.end_stage("embed", len(meanings), of=len(trace.asks))
+
+    trace.projects = existing_projects(query.projects)
+    scope = Scope(query.domain, trace.projects, query.candidates)
+    matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
+    hits = {
+        ask: retrieve(matcher.posting_keys(), space, meanings[ask].vector if meanings else None, scope)
+        for ask, matcher in matchers.items()
+    }
+    retrieved = {hit.uri for of_ask in hits.values() for hit in of_ask}
+    trace.end_stage("retrieve", len(retrieved))
+
+    by_project = standings(retrieved, trace.projects, {term for ask in trace.asks for term in ask.spellings})
+    for ask, matcher in matchers.items():
+        deadline.remaining_s()
+        trace.evidence.append(
+            gather_evidence(ask, matcher, meanings.get(ask), hits[ask], vocabulary.library_size, by_project)
+        )
+    trace.end_stage(
+        "evidence", len({hit.node_id for of_ask in trace.evidence for hit in of_ask.hits}), of=len(retrieved)
+    )
+
+    scored = _score(trace.evidence, fitted_scorer(), {part: settings[scale] for part, scale in PART_SCALES.items()})
+    trace.end_stage("score", len(scored))
+
+    trace.candidates = select(scored, query, rules_for(query, settings))
+    trace.end_stage("select", len(trace.shown), of=len(scored))
+    return trace
+
+
+def rules_for(query: Query, settings: Values) -> Rules:
+    return Rules(
+        threshold=settings[MIN_DISPLAY_SCORE] if query.threshold is None else query.threshold,
+        max_items=query.max_items or settings[MAX_DISPLAY_ITEMS],
+        priority_base=settings[PRIORITY_BASE],
+        priority_step=settings[PRIORITY_STEP],
+    )
+
+
+def warm_up() -> None:
+    """Load the dictionaries and the local model, so that no prompt waits for them."""
+    words("预热 warm")
+    lexicon.entries()
+    with suppress(EmbedderError, *DATABASE_ERRORS):  # health reports either
+        if (space := serving_space()) and space.dimension and space.config.provider == LOCAL:
+            probe(space)
+            calibration_of(space)
+
+
+def _embed(trace: Trace, space: Space | None, deadline: Deadline) -> dict[Ask, Meaning]:
+    if space is None:
+        trace.degraded = embedder_trouble(space)
+        return {}
+    try:
+        vectors = embed_prompt(space, [ask.text for ask in trace.asks], deadline.remaining_s() * EMBEDDER_SHARE)
+    except EmbedderError as error:
+        trace.degraded, trace.embedder_was_slow = str(error), isinstance(error, EmbedderTimeout)
+        return {}
+    return {ask: Meaning(vector, calibration_of(space)) for ask, vector in zip(trace.asks, vectors, strict=True)}
+
+
+def _score(evidence: Iterable[Evidence], scorer: Scorer, scales: Mapping[str, float]) -> Sequence[Candidate]:
+    """A memory keeps the score of its best ask."""
+    best: dict[int, Candidate] = {}
+    for of_ask in evidence:
+        # A boot node is never shown, so it must not hold down a memory that could be.
+        is_rival = np.array([hit.uri not in BOOT_URIS for hit in of_ask.hits], bool)
+        embedded = np.array([hit.cosines is not None for hit in of_ask.hits], bool)
+        parts = score_parts(of_ask.table, is_rival & embedded, scorer.with_meaning, scales)
+        if not embedded.all():  # a write that the worker has not reached yet is judged by its words
+            parts[~embedded] = score_parts(of_ask.table, is_rival, scorer.keywords_only, scales)[~embedded]
+        for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):
+            candidate = Candidate(hit, of_ask, match, dict(zip(PARTS, row, strict=True)))
+            if hit.node_id not in best or candidate.score > best[hit.node_id].score:
+                best[hit.node_id] = candidate
+    return list(best.values())

@@ -1,0 +1,21 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from memories.index.retrieval import CANDIDATES
+
+
+@dataclass(frozen=True)
+class Query:
+    """What the pipeline is asked. None stands for the value in the settings."""
+
+    prompt: str
+    domain: str = ""
+    projects: Sequence[str] = ()  # names that the project at hand may go by
+    threshold: float | None = None
+    max_items: int | None = None
+    candidates: int = CANDIDATES
+    show_boot: bool = False
+    opened: Mapping[str, int] = field(default_factory=dict)  # the version that the agent has read, by node UUID
+    already_shown: frozenset[str] = frozenset()  # URIs
+    literal: bool = False  # a search, which takes even "ok" at its word
+    keywords_only: bool = False  # as if the embedder were down

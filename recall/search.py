@@ -1,0 +1,78 @@
+"""A search is the recall pipeline with no threshold and no log, and with the memories' content."""
+
+import re
+from dataclasses import dataclass
+
+from memories.index.retrieval import CANDIDATES
+from memories.models import Node
+from recall.block import MAX_CUES
+from recall.deadline import Deadline, OutOfTime
+from recall.pipeline import run_pipeline
+from recall.query import Query
+from recall.selection import Candidate
+from settings_app.services import current_settings
+from wire.errors import TooSlow
+from wire.text import clip, one_line
+
+RESULTS, MAX_RESULTS = 10, 100
+CONTENT_LIMIT, MAX_CONTENT_LIMIT = 5, 20
+# An agent turns to search when recall ran out of time, so it gets more. Plugins wait 30 s for a tool.
+TIME_LIMIT_MS = 10_000
+SNIPPET_CHARS, SNIPPET_LEAD_CHARS = 200, 40
+
+
+@dataclass(frozen=True)
+class Result:
+    uri: str
+    domain: str
+    path: str
+    priority: int
+    disclosure: str
+    score: float
+    cues: list[str]
+    matched_on: list[str]
+    snippet: str
+    content: str | None
+
+
+@dataclass(frozen=True)
+class SearchResults:
+    results: list[Result]
+    degraded: str
+
+
+def search(text: str, domain: str, limit: int, content_limit: int) -> SearchResults:
+    query = Query(text, domain.strip(), candidates=max(limit, CANDIDATES), show_boot=True, literal=True)
+    deadline = Deadline(TIME_LIMIT_MS)
+    try:
+        with deadline.over_queries():
+            trace = run_pipeline(query, current_settings(), deadline)
+            best = trace.candidates[:limit]
+            nodes = {node.pk: node for node in Node.objects.filter(pk__any=[found.hit.node_id for found in best])}
+    except OutOfTime:
+        raise TooSlow(f"The search took over {TIME_LIMIT_MS // 1000} seconds. The server is busy; try again.") from None
+    present = [(found, nodes[found.hit.node_id]) for found in best if found.hit.node_id in nodes]
+    return SearchResults([_result(*pair, rank < content_limit) for rank, pair in enumerate(present)], trace.degraded)
+
+
+def _result(found: Candidate, node: Node, with_content: bool) -> Result:
+    return Result(
+        uri=str(node.uri),
+        domain=node.domain,
+        path=node.path,
+        priority=node.priority,
+        disclosure=node.disclosure,
+        score=found.score,
+        cues=found.cues[:MAX_CUES],
+        matched_on=found.matched_on,
+        snippet=_excerpt(node.content, found.cues) or one_line(node.disclosure) or "(empty)",
+        content=node.content if with_content else None,
+    )
+
+
+def _excerpt(content: str, cues: list[str]) -> str:
+    """Around the most telling cue that the content has as it was typed."""
+    matches = (re.search(re.escape(cue), content, re.IGNORECASE) for cue in cues[:MAX_CUES])
+    at = next((match.start() for match in matches if match), 0)
+    start = 0 if at < SNIPPET_CHARS - SNIPPET_LEAD_CHARS else at - SNIPPET_LEAD_CHARS
+    return ("..." if start else "") + clip(one_line(content[start : start + 4 * SNIPPET_CHARS]), SNIPPET_CHARS)

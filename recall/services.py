@@ -1,0 +1,81 @@
+"""A recall for an agent: the pipeline under its deadline, in the light of the conversation, and logged."""
+
+import logging
+from dataclasses import dataclass, replace
+from uuid import UUID, uuid4
+
+from analytics.conversations import context_of
+from analytics.log import log_recall
+from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
+from recall.block import MAX_CUES, Line, timeout_notice, truncation_notice
+from recall.cleaning import clean_prompt
+from recall.deadline import Deadline, OutOfTime
+from recall.pipeline import Trace, run_pipeline
+from recall.query import Query
+from recall.settings import MAX_QUERY_CHARS
+from settings_app.declarations import Values
+
+logger = logging.getLogger(__name__)
+
+LOG_GRACE_MS = 25  # for logging a recall that has used up its time
+
+
+@dataclass(frozen=True)
+class Caller:
+    client_type: str = ""
+    session_id: str = ""
+    phase: Phase = Phase.PROMPT
+
+
+@dataclass(frozen=True)
+class Answer:
+    lines: list[Line]  # notices first
+    trace: Trace | None = None  # None if it ran out of time
+    query_id: UUID | None = None
+
+    @property
+    def uris(self) -> list[str]:
+        return [line.uri for line in self.lines if line.score is not None]
+
+
+def recall(query: Query, caller: Caller, settings: Values, deadline: Deadline) -> Answer:
+    answer = preview(query, caller.session_id, settings, deadline)
+    query_id = uuid4()
+    try:
+        with Deadline(max(deadline.limit_ms - deadline.elapsed_ms, LOG_GRACE_MS)).over_queries():
+            _log(query_id, answer, query, caller, settings, deadline.elapsed_ms)
+    except OutOfTime:
+        logger.warning("A recall was not logged, because the database was too slow.")
+    return replace(answer, query_id=query_id) if answer.trace else answer
+
+
+def preview(query: Query, session_id: str, settings: Values, deadline: Deadline) -> Answer:
+    """What `recall` would answer. It leaves no trace, so nothing counts as Shown."""
+    try:
+        with deadline.over_queries():
+            context = context_of(session_id)
+            query = replace(query, projects=query.projects or context.projects, opened=context.opened)
+            trace = run_pipeline(query, settings, deadline)
+    except OutOfTime:
+        return Answer([timeout_notice(deadline.limit_ms)])
+    lines = [Line(candidate.uri, candidate.score, candidate.cues[:MAX_CUES]) for candidate in trace.shown]
+    if trace.embedder_was_slow and not lines:  # silence would claim that nothing is stored
+        return Answer([timeout_notice(deadline.limit_ms)])
+    return Answer([truncation_notice(len(trace.prompt)), *lines] if trace.truncated else lines, trace)
+
+
+def _log(query_id: UUID, answer: Answer, query: Query, caller: Caller, settings: Values, duration_ms: float) -> None:
+    trace = answer.trace
+    shown = trace.shown if trace else []
+    entry = LoggedRecall(
+        query_id=query_id,
+        client_type=caller.client_type,
+        session_id=caller.session_id,
+        phase=caller.phase.value,
+        prompt=trace.prompt if trace else clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])[0],
+        projects=trace.projects if trace else [],
+        outcome=(Outcome.SHOWN if shown else Outcome.SILENT if trace else Outcome.TIMED_OUT).value,
+        degraded=trace.degraded if trace else "",
+        duration_ms=duration_ms,
+    )
+    log_recall(entry, [ShownLine(node_uuid=line.hit.uuid, uri=line.uri, score=line.score) for line in shown])

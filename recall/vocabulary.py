@@ -1,0 +1,29 @@
+"""How much each of a prompt's terms says."""
+
+import math
+from collections.abc import Iterable
+
+from memories.index.lexicon import rarity
+from memories.index.retrieval import term_counts
+
+# As if the library had this many more memories, so that in a new one a word is not common for being in two.
+PHANTOM_MEMORIES = 30
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        self.library_size = 0
+        self.counts: dict[str, int] = {}
+        self.weights: dict[str, float] = {}
+
+    def learn(self, terms: Iterable[str]) -> None:
+        if new := set(terms) - self.counts.keys():
+            self.library_size, found = term_counts(new)
+            for term in new:
+                self.counts[term] = found.get(term, 0)
+                self.weights[term] = self.weight(term)
+
+    def weight(self, term: str) -> float:
+        """Rare in the language and rare in this library: from 0 to 1, at any size of library."""
+        size = self.library_size + PHANTOM_MEMORIES + 1
+        return rarity(term) * math.log(size / (max(self.counts.get(term, 0), 1) + 0.5)) / math.log(size / 1.5)
