@@ -1,0 +1,3 @@
+from loreproject.cli import main
+
+main()

@@ -1,0 +1,50 @@
+"""The `lore` command. Each subcommand is a module of `loreproject.commands`, imported only when it is called."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wire.errors import Refusal
+from wire.version import VERSION
+
+# These use the database, so Django is set up before their modules are imported.
+DJANGO_COMMANDS = ("demo", "prepare", "recall")
+PLAIN_COMMANDS = ("up",)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(DJANGO_COMMANDS + PLAIN_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        if cmd_name in DJANGO_COMMANDS:
+            import django
+
+            os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
+            django.setup()
+        command: click.Command = getattr(import_module(f"loreproject.commands.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from django.db.utils import OperationalError
+
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            raise click.ClickException(str(refusal)) from refusal
+        except OperationalError as error:
+            cause = str(error).partition("\n")[0]
+            raise click.ClickException(
+                f"The database does not answer: {cause}\n"
+                "Start the server with `lore up`, and use the same LORE_HOME or DATABASE_URL here as there."
+            ) from error
+
+
+@click.group(cls=Commands)
+@click.version_option(VERSION, prog_name="lore")
+def main() -> None:
+    """A long-term memory server for coding agents."""

@@ -1,0 +1,43 @@
+import click
+from django.conf import settings
+from django.core.management import call_command
+from django.db import DatabaseError, OperationalError
+
+from access.tokens import ensure_first_token
+from memories.index.embedders.base import LOCAL, EmbedderError
+from memories.index.indexer import open_space, record_failure
+from memories.index.spaces import follow_settings, live_spaces
+from wire.locks import Lock, try_lock, wait_for_lock
+
+
+@click.command(hidden=True)
+def prepare() -> None:
+    """Migrate the database, make the first token and prepare the model. `lore up` runs this."""
+    try:
+        with wait_for_lock(Lock.MIGRATIONS):
+            call_command("migrate", verbosity=0, skip_checks=True)
+    except OperationalError as error:
+        raise click.ClickException(f"Cannot connect to PostgreSQL: {error}\nCheck DATABASE_URL.") from error
+    except DatabaseError as error:
+        raise click.ClickException(
+            f"Cannot migrate the database: {error}\n"
+            "A PostgreSQL of your own needs pgvector 0.8, and `CREATE EXTENSION vector` run by a superuser."
+        ) from error
+    if not settings.API_TOKEN:
+        ensure_first_token(settings.HOME.token_file)
+    follow_settings()
+    _prepare_local_model()
+
+
+def _prepare_local_model() -> None:
+    space, _ = live_spaces()
+    if space is None or space.dimension or space.config.provider != LOCAL:
+        return
+    click.echo(f"Preparing the model {space.config.model} (first start only) ...")
+    with try_lock(Lock.SPACE, space.pk) as alone:
+        try:
+            if alone:
+                open_space(space)
+        except EmbedderError as error:
+            record_failure(space, error)
+            click.echo(f"{error}\nStarting with keyword recall only. The server keeps trying to get the model.")

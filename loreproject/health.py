@@ -1,0 +1,86 @@
+from dataclasses import dataclass
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from memories.index.spaces import live_spaces
+from memories.index.status import embedder_trouble, index_status
+from wire.replies import DATABASE_ERRORS
+from wire.shapes import Shape, Text
+from wire.version import VERSION
+
+
+@dataclass(frozen=True)
+class Health:
+    """What anyone may know, without a token."""
+
+    status: str
+    database: str
+    recall: str
+    version: str = VERSION
+
+
+DATABASE_DOWN = Health("degraded", "disconnected", "unavailable")
+
+
+def check_health() -> Health:
+    try:
+        serving, _ = live_spaces()
+    except DATABASE_ERRORS:
+        return DATABASE_DOWN
+    return (
+        Health("degraded", "connected", "keywords_only")
+        if embedder_trouble(serving)
+        else Health("ok", "connected", "full")
+    )
+
+
+class FailedMemory(Shape):
+    uri = Text()
+    error = Text()
+
+
+class Refill(Shape):
+    model = Text()
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+    seconds_left = serializers.IntegerField(allow_null=True)
+    error = Text(allow_null=True)
+
+
+class Index(Shape):
+    memories = serializers.IntegerField()
+    pending = serializers.IntegerField(help_text="Memories whose latest state is not yet searchable by meaning.")
+    provider = Text(allow_null=True)
+    model = Text(allow_null=True)
+    dimension = serializers.IntegerField(allow_null=True)
+    error = Text(allow_null=True, help_text="Why recall has only keywords.")
+    failed = serializers.IntegerField(help_text="Pending memories that the embedder refuses.")
+    failures = FailedMemory(many=True)
+    refill = Refill(allow_null=True, help_text="A model change or rebuild that is under way.")
+
+
+class HealthReply(Shape):
+    status = Text(help_text="`ok` or `degraded`.")
+    database = Text(help_text="`connected` or `disconnected`.")
+    recall = Text(help_text="`full`, `keywords_only` or `unavailable`.")
+    version = Text()
+    index = Index(required=False, help_text="Only with a valid token.")
+
+
+class HealthApi(APIView):
+    permission_classes = ()
+
+    def perform_authentication(self, request: Request) -> None:
+        """Put off until the database is known to answer."""
+
+    @extend_schema(responses={200: HealthReply, 503: HealthReply})
+    def get(self, request: Request) -> Response:
+        """503 only if the database is down: plugins take any other status for a server that is gone."""
+        health = check_health()
+        if health is DATABASE_DOWN:
+            return Response(HealthReply.show(health), 503)
+        return Response(HealthReply.show({**vars(health), "index": index_status()} if request.auth else health))

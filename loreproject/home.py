@@ -1,0 +1,69 @@
+"""Where one server keeps its files, and where it finds the servers that it depends on."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import platformdirs
+
+APP_NAME = "lore-server"
+DATABASE_USER = "lore"
+# A socket's path ends at 104 bytes on macOS, and PostgreSQL adds a name of 14.
+MAX_SOCKET_FOLDER_BYTES = 85
+
+
+def is_root() -> bool:
+    return os.geteuid() == 0
+
+
+def _folder(variable: str, for_root: str, for_user: Path) -> Path:
+    # Under root, PostgreSQL runs as another user, who cannot enter /root.
+    default = Path(for_root, APP_NAME) if is_root() else for_user
+    return Path(os.environ.get(variable) or default).expanduser().resolve()
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+    cache: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        return cls(
+            root=_folder("LORE_HOME", "/var/lib", platformdirs.user_data_path(APP_NAME)),
+            cache=_folder("LORE_CACHE", "/var/cache", platformdirs.user_cache_path(APP_NAME)),
+        )
+
+    @property
+    def database(self) -> Path:
+        return self.root / "postgres"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def token_file(self) -> Path:
+        return self.root / "token"
+
+    @property
+    def sockets(self) -> Path:
+        inside = self.root / "run"
+        if len(bytes(inside)) <= MAX_SOCKET_FOLDER_BYTES and "," not in str(inside):  # libpq splits hosts at commas
+            return inside
+        return Path("/tmp", f"lore-{hashlib.sha256(bytes(self.root)).hexdigest()[:16]}")
+
+    @property
+    def redis_socket(self) -> Path:
+        return self.sockets / "redis.sock"
+
+    @property
+    def database_url(self) -> str:
+        embedded = f"postgresql://{DATABASE_USER}@/postgres?host={quote(str(self.sockets))}&port=5432"
+        return os.environ.get("DATABASE_URL") or embedded
+
+    @property
+    def redis_url(self) -> str:
+        return os.environ.get("REDIS_URL") or f"redis+socket://{quote(str(self.redis_socket))}"

@@ -1,0 +1,100 @@
+"""Deployment settings, from the environment. What an owner tunes at run time is declared by each app instead."""
+
+import os
+from pathlib import Path
+
+import environ
+
+from loreproject.home import Home
+from wire.version import VERSION
+
+HOME = Home.from_environment()
+PACKAGE = Path(__file__).resolve().parent
+# A wheel holds templates/ and static/ inside this package; a checkout holds them beside it.
+ASSETS = PACKAGE if (PACKAGE / "templates").exists() else PACKAGE.parent
+
+API_TOKEN = os.environ.get("API_TOKEN", "").strip()
+MODELS_DIR = HOME.cache / "models"
+
+DEBUG = False
+# Nothing private is served without a token, and no link is built from the Host header.
+ALLOWED_HOSTS = ["*"]
+ROOT_URLCONF = "loreproject.urls"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "django.contrib.postgres",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
+    "access",
+    "settings_app",
+    "memories",
+    "analytics",
+    "recall",
+    "plugins",
+    "loreproject",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+APPEND_SLASH = False
+
+TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [ASSETS / "templates"]}]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+
+DATABASES = {
+    "default": environ.Env.db_url_config(HOME.database_url) | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+}
+DATABASES["default"]["OPTIONS"] = {
+    "connect_timeout": 2,
+    # Planning recall's queries takes as long as running them, so each connection prepares them once.
+    "server_side_binding": True,
+    "prepare_threshold": 2,
+} | DATABASES["default"].get("OPTIONS", {})
+
+CELERY_BROKER_URL = HOME.redis_url
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 2}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file: each job works out for itself what is due
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "memories.tasks.sweep_index", "schedule": 3, "options": {"expires": 10}}}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["access.authentication.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["access.authentication.HasScope"],
+    "DEFAULT_PARSER_CLASSES": ["wire.bodies.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "wire.bodies.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "wire.replies.error_reply",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Lore-compatible memory server",
+    "VERSION": VERSION,
+    "SERVE_PERMISSIONS": ["access.authentication.HasScope"],
+    "SERVE_INCLUDE_SCHEMA": False,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

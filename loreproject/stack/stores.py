@@ -1,0 +1,85 @@
+"""The embedded PostgreSQL and Redis. Both listen only on Unix sockets, in a private folder."""
+
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from loreproject.home import DATABASE_USER, Home
+from loreproject.stack.folders import make_private, server_account
+from loreproject.stack.programs import install_programs
+from loreproject.stack.supervisor import Service, Supervisor
+
+POSTGRES_OPTIONS = {
+    "listen_addresses": "",
+    "port": "5432",
+    "shared_buffers": "256MB",  # holds the whole index of 10,000 memories
+    "maintenance_work_mem": "256MB",
+    "random_page_cost": "1.1",
+    "autovacuum_naptime": "10s",  # an import should not be planned for as an empty table for a whole minute
+    "log_checkpoints": "off",
+    "log_min_error_statement": "panic",  # statements hold prompts and memories
+}
+# The user's locale may be one that these builds lack.
+PLAIN_LOCALE = {"LC_ALL": "C"}
+
+
+def start_stores(home: Home, supervisor: Supervisor, say: Callable[[str], None]) -> None:
+    """Start whichever of the two the environment does not place elsewhere."""
+    needs_postgres, needs_redis = not os.environ.get("DATABASE_URL"), not os.environ.get("REDIS_URL")
+    if not (needs_postgres or needs_redis):
+        return
+    account = server_account(home)
+    programs = install_programs(home.cache, say)
+    make_private(home.sockets, account)
+    if needs_postgres:
+        if not home.database.exists():
+            say(f"Creating the database in {home.database} ...")
+            _create_database(home, programs, account, supervisor)
+        make_private(home.database, account)
+        supervisor.start(_postgres(home, programs, account))
+    if needs_redis:
+        supervisor.start(_redis(home, programs, account))
+
+
+def _create_database(home: Home, programs: Path, account: pwd.struct_passwd | None, supervisor: Supervisor) -> None:
+    # Made under another name, so that a first start that is cut short leaves nothing that passes for a database.
+    draft = home.database.with_suffix(".new")
+    shutil.rmtree(draft, ignore_errors=True)
+    make_private(draft, account)
+    locale = ["--encoding=UTF8", "--locale-provider=builtin", "--locale=C", "--builtin-locale=C.UTF-8"]
+    command = [str(programs / "initdb"), f"--pgdata={draft}", f"--username={DATABASE_USER}", "--auth=trust", *locale]
+    supervisor.run(Service("initdb", command, account=account, environment=PLAIN_LOCALE))
+    draft.rename(home.database)
+
+
+def _postgres(home: Home, programs: Path, account: pwd.struct_passwd | None) -> Service:
+    options = {**POSTGRES_OPTIONS, "unix_socket_directories": f'"{home.sockets}"'}
+    return Service(
+        "postgres",
+        [programs / "postgres", "-D", home.database, *(f"--{name}={value}" for name, value in options.items())],
+        is_ready=lambda: _succeeds(programs / "pg_isready", "--dbname", home.database_url),
+        stop_signal=signal.SIGINT,  # "fast" shutdown: SIGTERM would wait for every client to leave
+        stop_timeout_s=60,
+        account=account,
+        environment=PLAIN_LOCALE,
+    )
+
+
+def _redis(home: Home, programs: Path, account: pwd.struct_passwd | None) -> Service:
+    # Redis carries only nudges for the worker, so it saves nothing.
+    options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--dir", str(home.sockets), "--save", ""]
+    return Service(
+        "redis",
+        [programs / "redis-server", *options],
+        is_ready=lambda: _succeeds(programs / "redis-cli", "-s", home.redis_socket, "ping"),
+        account=account,
+        environment=PLAIN_LOCALE,
+    )
+
+
+def _succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0

@@ -1,0 +1,22 @@
+import gc
+import os
+from importlib import import_module
+
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
+
+django_application = get_wsgi_application()
+
+from recall.pipeline import warm_up  # noqa: E402  (needs Django set up)
+from wire.bodies import with_chunked_bodies  # noqa: E402
+
+# Whatever loads slowly loads now, not inside the first prompt's deadline.
+for module in ("loreproject.urls", "plugins.mcp.server"):
+    import_module(module)
+warm_up()
+connection.close()
+gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
+
+application = with_chunked_bodies(django_application)
