@@ -10,7 +10,7 @@ from wire.errors import Refusal
 from wire.version import VERSION
 
 # These use the database, so Django is set up before their modules are imported.
-DJANGO_COMMANDS = ("demo", "prepare", "recall")
+DJANGO_COMMANDS = ("demo", "doctor", "eval", "prepare", "rebuild", "recall", "settings", "status")
 PLAIN_COMMANDS = ("up",)
 
 

@@ -6,8 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from memories.index.llm.writer import llm_status
 from memories.index.spaces import live_spaces
 from memories.index.status import embedder_trouble, index_status
+from settings_app.services import current_settings
 from wire.replies import DATABASE_ERRORS
 from wire.shapes import Shape, Text
 from wire.version import VERSION
@@ -63,12 +65,20 @@ class Index(Shape):
     refill = Refill(allow_null=True, help_text="A model change or rebuild that is under way.")
 
 
+class ViewLlm(Shape):
+    waiting = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    calls_today = serializers.IntegerField()
+    error = Text(allow_null=True)
+
+
 class HealthReply(Shape):
     status = Text(help_text="`ok` or `degraded`.")
     database = Text(help_text="`connected` or `disconnected`.")
     recall = Text(help_text="`full`, `keywords_only` or `unavailable`.")
     version = Text()
     index = Index(required=False, help_text="Only with a valid token.")
+    view_llm = ViewLlm(required=False, help_text="Only with a valid token, and if one is set.")
 
 
 class HealthApi(APIView):
@@ -83,4 +93,5 @@ class HealthApi(APIView):
         health = check_health()
         if health is DATABASE_DOWN:
             return Response(HealthReply.show(health), 503)
-        return Response(HealthReply.show({**vars(health), "index": index_status()} if request.auth else health))
+        private = {"index": index_status(), "view_llm": llm_status(current_settings())} if request.auth else {}
+        return Response(HealthReply.show(vars(health) | {name: part for name, part in private.items() if part}))

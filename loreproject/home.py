@@ -66,4 +66,4 @@ class Home:
 
     @property
     def redis_url(self) -> str:
-        return os.environ.get("REDIS_URL") or f"redis+socket://{quote(str(self.redis_socket))}"
+        return os.environ.get("REDIS_URL") or f"unix://{quote(str(self.redis_socket))}"

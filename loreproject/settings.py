@@ -63,15 +63,31 @@ DATABASES["default"]["OPTIONS"] = {
     "prepare_threshold": 2,
 } | DATABASES["default"].get("OPTIONS", {})
 
-CELERY_BROKER_URL = HOME.redis_url
+REDIS_TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 2}
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": [HOME.redis_url],
+        "OPTIONS": REDIS_TIMEOUTS,
+    }
+}
+
+CELERY_BROKER_URL = HOME.redis_url.replace("unix://", "redis+socket://")
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 5, "socket_connect_timeout": 2}
+CELERY_BROKER_TRANSPORT_OPTIONS = REDIS_TIMEOUTS
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file: each job works out for itself what is due
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "memories.tasks.sweep_index", "schedule": 3, "options": {"expires": 10}}}
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": every_s, "options": {"expires": 10}}
+    for task, every_s in (
+        ("memories.tasks.sweep_index", 3),
+        ("memories.tasks.write_views", 5),
+        ("loreproject.tasks.heartbeat", 3),
+    )
+}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.authentication.BearerToken"],

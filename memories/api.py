@@ -8,8 +8,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.authentication import grant_of
+from access.models import Scope
 from memories import selectors, services, shapes
 from memories.history import Author
+from memories.index.spaces import cancel_change
 from memories.index.updates import rebuild_index
 from memories.services import Draft, Edit, Receipt
 from memories.uris import Uri
@@ -134,6 +136,13 @@ class RebuildApi(APIView):
         uri = Uri.of(**shapes.NodeAddress.read(request.data))
         queued = rebuild_index(None if uri.is_root else selectors.node_at(uri))
         return Response(shapes.RebuildReply.show({"queued": queued}))
+
+    @extend_schema(responses=shapes.Success)
+    def delete(self, request: Request) -> Response:
+        """Cancel the rebuild or model change that is under way. The settings go back to the model that serves."""
+        grant_of(request).require(Scope.ADMIN)
+        cancel_change()
+        return Response({"success": True})
 
 
 urlpatterns = [

@@ -7,6 +7,14 @@ from django.db.backends.signals import connection_created
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
+# A lookup, and the index's settings with what it does to test them and to follow a change.
+SELF_REGISTERING = (
+    "wire.lookups",
+    "memories.index.spaces",
+    "memories.index.space_embedding",
+    "memories.index.llm.writer",
+)
+
 SESSION_SETTINGS = """
 select set_config('hnsw.ef_search', '100', false),
        -- Without this, a fifth of searches after a mass delete find only dead rows, and return nothing.
@@ -21,8 +29,8 @@ class MemoriesConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(prepare_connection)
-        for module in ("wire.lookups", "memories.index.spaces", "memories.index.space_embedding"):
-            import_module(module)  # each registers something: a lookup, and what the embedding settings do
+        for module in SELF_REGISTERING:
+            import_module(module)
 
 
 def prepare_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:

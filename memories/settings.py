@@ -1,4 +1,3 @@
-from memories.index import settings as _index_settings  # noqa: F401  (declares the embedding section)
 from settings_app.declarations import Section
 
 POLICY = Section("policy")

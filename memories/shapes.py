@@ -96,8 +96,11 @@ class NodeReply(Shape):
     children = ChildSummary(many=True)
 
 
-class WriteReply(Shape):
+class Success(Shape):
     success = serializers.BooleanField(default=True)
+
+
+class WriteReply(Success):
     operation = Text()
     uri = Text(source="receipt.node.uri")
     path = Text(source="receipt.node.path")
@@ -115,8 +118,8 @@ class MoveReply(WriteReply):
     new_uri = Text(source="receipt.node.uri")
 
 
-class GlossaryReply(GlossaryEntry):
-    success = serializers.BooleanField()
+class GlossaryReply(Success, GlossaryEntry):
+    pass
 
 
 class GlossaryList(Shape):
@@ -162,6 +165,5 @@ class SaveBootReply(Shape):
     results = BootResult(many=True)
 
 
-class RebuildReply(Shape):
-    success = serializers.BooleanField(default=True)
+class RebuildReply(Success):
     queued = serializers.IntegerField(help_text="Memories to index again. `index.pending` in health counts them down.")

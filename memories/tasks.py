@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from memories.index import indexer
+from memories.index.llm.writer import write_due_views
 from memories.index.postings import outdated_postings, refresh_postings
 from memories.index.spaces import follow_settings, spaces
 
@@ -19,3 +20,8 @@ def sweep_index() -> None:
 @shared_task  # type: ignore[untyped-decorator]
 def tend_space(space_id: int) -> None:
     indexer.tend_space(space_id)
+
+
+@shared_task  # type: ignore[untyped-decorator]
+def write_views() -> None:
+    write_due_views()

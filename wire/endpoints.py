@@ -39,7 +39,7 @@ class EndpointTimeout(EndpointError):
 
 def base_url(text: str) -> str:
     """The same address however it was typed: with a trailing slash, or pasted with the route."""
-    return re.sub(r"/(embeddings|chat/completions|messages)$", "", text.strip().rstrip("/"))
+    return re.sub(r"/(embeddings|chat/completions|responses|messages)$", "", text.strip().rstrip("/"))
 
 
 def check_endpoint(section: str, url: str, api_key: str) -> None:

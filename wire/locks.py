@@ -15,6 +15,7 @@ class Lock(IntEnum):
     SETTINGS = 18902
     LIBRARY = 18903
     SPACE = 18904
+    VIEW_LLM = 18905
 
 
 def lock_until_commit(lock: Lock) -> None:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
+import pydantic
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
@@ -52,6 +53,11 @@ def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
 
 def describe_fields(error: ValidationError) -> str:
     return clip(" ".join(_complaints(error.detail, "")), 600)
+
+
+def describe_problems(error: pydantic.ValidationError) -> str:
+    problems = ((".".join(map(str, problem["loc"])), problem["msg"]) for problem in error.errors()[:5])
+    return " ".join(f"`{field}`: {message}." if field else f"{message}." for field, message in problems)
 
 
 def _complaints(detail: Any, field: str) -> Iterator[str]:

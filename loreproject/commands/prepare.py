@@ -4,6 +4,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, OperationalError
 
 from access.tokens import ensure_first_token
+from loreproject.checkup import Level, check_redis
 from memories.index.embedders.base import LOCAL, EmbedderError
 from memories.index.indexer import open_space, record_failure
 from memories.index.spaces import follow_settings, live_spaces
@@ -25,6 +26,8 @@ def prepare() -> None:
         ) from error
     if not settings.API_TOKEN:
         ensure_first_token(settings.HOME.token_file)
+    if (redis := check_redis()).level == Level.FAULT:
+        click.echo(f"Redis: {redis.text}")
     follow_settings()
     _prepare_local_model()
 

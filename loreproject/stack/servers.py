@@ -32,7 +32,7 @@ def web(address: Address) -> Service:
 
 
 def worker() -> Service:
-    celery = [sys.executable, "-m", "celery", "--app=loreproject.celery", "--quiet", "worker", "--beat"]
+    celery = [sys.executable, "-m", "celery", "--app=loreproject.celery", "--quiet", "worker"]
     options = ["--pool=threads", f"--concurrency={WORKER_THREADS}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     return Service(

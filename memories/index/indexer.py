@@ -16,7 +16,7 @@ from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import create_vector_index, drop_space, replace_space, spaces, switch_to
-from memories.index.views import View, views_of
+from memories.index.views import View, views_by_node
 from memories.models import Node
 from wire.locks import Lock, lock_until_commit, try_lock
 
@@ -70,6 +70,15 @@ def open_space(space: Space) -> None:
     )
 
 
+def index_batch(space: Space) -> int:
+    """Returns how many nodes it took from the queue."""
+    marks = list(due_marks(space).select_related("node")[:BATCH_NODES])
+    if marks and not _index(space, marks):
+        with transaction.atomic():  # a writer holds them all: let it finish before embedding them again
+            lock_until_commit(Lock.LIBRARY)
+    return len(marks)
+
+
 def record_failure(space: Space, error: EmbedderError) -> None:
     if str(error) != space.error:
         logger.warning("Indexing is held up: %s", error)
@@ -88,14 +97,11 @@ def _advance(space: Space) -> bool:
         open_space(space)
         return True
     embedder_for(space.config).prepare()  # the cache may have been emptied
-    marks = list(due_marks(space).select_related("node")[:BATCH_NODES])
-    if marks and not _index(space, marks):
-        with transaction.atomic():  # a writer holds them all: let it finish before embedding them again
-            lock_until_commit(Lock.LIBRARY)
+    taken = index_batch(space)
     _check_recovery(space)
-    if space.state == Space.State.FILLING and len(marks) < BATCH_NODES:
+    if space.state == Space.State.FILLING and taken < BATCH_NODES:
         switch_to(space)
-    return bool(marks)
+    return taken > 0
 
 
 def _check_recovery(space: Space) -> None:
@@ -112,11 +118,12 @@ def _check_recovery(space: Space) -> None:
 def _index(space: Space, marks: Sequence[Stale]) -> int:
     kept = [mark.node_id for mark in marks if not mark.rebuild]
     present = set(ViewVector.objects.filter(space=space, node__id__any=kept).values_list("node", "kind", "digest"))
+    views = views_by_node([mark.node for mark in marks])
     missing = [
-        (mark.node_id, view)
-        for mark in marks
-        for view in views_of(mark.node)
-        if (mark.node_id, view.kind, view.digest) not in present
+        (node_id, view)
+        for node_id, of_node in views.items()
+        for view in of_node
+        if (node_id, view.kind, view.digest) not in present
     ]
     texts = list(dict.fromkeys(view.text for _, view in missing))
     try:

@@ -1,6 +1,6 @@
 """What is known of words in general: how common each is, and which others mean nearly the same.
 
-`tools/build_lexicon.py` makes the file. It is the same for every embedding model, and also serves without one.
+`python -m fitting lexicon` makes the file. It is the same for every embedding model, and also serves without one.
 """
 
 import lzma
@@ -28,7 +28,7 @@ def rarity(term: str) -> float:
 
 @lru_cache(maxsize=2000)
 def related(term: str) -> dict[str, float]:
-    """Synonyms and translations, each with a strength of up to 1."""
+    """The synonyms and translations of a term or of two terms with a space between, each with a strength of up to 1."""
     pairs = entries().get(term, "").split()[1:]
     return {pair[1:]: (int(pair[0]) + 1) / 10 for pair in pairs}
 

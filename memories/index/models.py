@@ -2,6 +2,7 @@
 
 import uuid
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -111,3 +112,24 @@ class TermCount(models.Model):
 
     term = models.TextField(primary_key=True, db_collation="C")
     nodes = models.IntegerField()
+
+
+class WrittenViews(models.Model):
+    """What the view LLM wrote for a node, or why it could not."""
+
+    node = models.OneToOneField("memories.Node", models.DO_NOTHING, primary_key=True, related_name="written_views")
+    source = models.BigIntegerField(help_text="The digest of the text that it read.")
+    gists = ArrayField(models.TextField(), default=list)
+    questions = ArrayField(models.TextField(), default=list)
+    error = models.TextField(blank=True)
+    redo_at = models.DateTimeField(null=True)
+
+
+class LlmDay(models.Model):
+    """One day's use of the view LLM."""
+
+    date = models.DateField(primary_key=True)
+    calls = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    failures = models.PositiveIntegerField(default=0)
+    paused_until = models.DateTimeField(null=True)

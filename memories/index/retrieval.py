@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import numpy as np
 from django.db import connection
+from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from memories.index.embedders.base import Vectors
@@ -28,13 +30,10 @@ FROM_PROJECT = 3  # more by each route, so that many twins in other projects can
 SMALL_DOMAIN = 1000
 
 
-class Cosines(NamedTuple):
-    """Each is that of the best view of its kind."""
-
-    gist: float
-    question: float | None
-    passage: float | None
-    over_hubness: float
+class Closeness(NamedTuple):
+    gist: float  # a cosine
+    best_over_hubness: float  # of all its views
+    gist_vector: NDArray[np.float16]
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Hit:
     version: int
     has_children: bool
     terms: NodeTerms
-    cosines: Cosines | None  # None until the node has been embedded
+    closeness: Closeness | None  # None until the node has been embedded
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def retrieve(keys: Mapping[str, float], space: Space | None, vector: Vectors | N
     """Candidates by the weighted posting keys and, if there is a vector, by meaning."""
     with connection.cursor() as cursor:
         cursor.execute(*retrieval_query(keys, space, vector, scope))
-        return [_hit(*row) for row in cursor.fetchall()]
+        return [_hit(row) for row in cursor.fetchall()]
 
 
 def retrieval_query(
@@ -108,14 +107,17 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
                 where space_id = {nearest.space_id} {in_domain}
                 order by distance limit {candidates * VIEWS_PER_CANDIDATE}
             ) views group by node_id"""
-        best_of_kinds = ", ".join(f"max(cosine) filter (where kind = {kind.value})" for kind in Kind)
+        of_node = f"from memories_viewvector where node_id = chosen.node_id and space_id = {nearest.space_id}"
         cosines = f"""
-            select {best_of_kinds}, max(cosine - hubness) from (
-                select kind, hubness, -(vector <#> %(vector)s::halfvec) as cosine from memories_viewvector
-                where node_id = chosen.node_id and space_id = {nearest.space_id} offset 0
-            ) views"""
+            select -(vector <#> %(vector)s::halfvec),
+                (select max(-(vector <#> %(vector)s::halfvec) - hubness) {of_node}),
+                halfvec_send(vector)
+            {of_node} and kind = {Kind.GIST.value} limit 1"""
     else:
-        near, cosines = "select null::bigint as node_id, 0 as closeness where false", "select null::float8"
+        near, cosines = (
+            "select null::bigint as node_id, 0 as closeness where false",
+            "select null::float8, null::float8, null::bytea",
+        )
     from_project = [
         f"""union (select node_id from {route} where (
             select domain = '{PROJECT_DOMAIN}' and split_part(path, '/', 1) = any(%(projects)b::text[])
@@ -151,22 +153,22 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
                 (select true from memories_node child where child.parent_id = found.id limit 1),
                 (select terms from memories_storedterms where node_id = found.id)
             from memories_node found where id = chosen.node_id offset 0
-        ) node,
-        lateral ({cosines}) cosines
+        ) node
+        left join lateral ({cosines}) cosines on true
         order by id"""
 
 
-def _hit(
-    node_id: int,
-    uuid: UUID,
-    domain: str,
-    path: str,
-    priority: int,
-    version: int,
-    parent: bool | None,
-    terms: str,
-    *cosines: Any,
-) -> Hit:
-    measured = None if cosines[0] is None else Cosines(*cosines)
-    node_terms = NodeTerms.from_json(json.loads(terms))
-    return Hit(node_id, uuid, Uri(domain, path), priority, version, bool(parent), node_terms, measured)
+def _hit(row: tuple[Any, ...]) -> Hit:
+    node_id, uuid, domain, path, priority, version, parent, terms, gist, best, packed = row
+    # pgvector's binary form is four bytes of header, then big-endian numbers.
+    closeness = packed and Closeness(gist, best, np.frombuffer(packed, ">f2", offset=4))
+    return Hit(
+        node_id,
+        uuid,
+        Uri(domain, path),
+        priority,
+        version,
+        bool(parent),
+        NodeTerms.from_json(json.loads(terms)),
+        closeness,
+    )

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils import timezone
 
-from memories.index.models import Stale, ViewVector
+from memories.index.models import Stale, ViewVector, WrittenViews
 from memories.index.postings import outdate_postings, remove_postings, write_postings
 from memories.index.queue import mark_nodes_stale
 from memories.index.spaces import reconcile_spaces
-from memories.index.views import views_of
+from memories.index.views import source_digest, views_by_node
 from memories.models import Node
 from settings_app.services import current_settings
 from wire.locks import Lock, lock_until_commit
@@ -16,21 +17,30 @@ from wire.locks import Lock, lock_until_commit
 
 def index_nodes(nodes: Sequence[Node], *, new: bool = False) -> None:
     ids = [node.pk for node in nodes]
-    if not new:
+    if new:
+        mark_nodes_stale(ids)
+    else:
         remove_postings(ids)
-        # The vector of a text that is gone must not be found again, even before its successor is ready.
-        current = {(node.pk, view.kind, view.digest) for node in nodes for view in views_of(node)}
-        stored = ViewVector.objects.filter(node__id__any=ids).values_list("pk", "node", "kind", "digest")
-        ViewVector.objects.filter(pk__any=[row[0] for row in stored if row[1:] not in current]).delete()
+        sources = [source_digest(node) for node in nodes]
+        WrittenViews.objects.filter(node__id__any=ids).exclude(source__any=sources).delete()
+        refresh_vectors(nodes)
     write_postings(nodes)
-    mark_nodes_stale(ids)
+
+
+def refresh_vectors(nodes: Sequence[Node]) -> None:
+    """The vector of a text that is gone must not be found again, even before its successor is ready."""
+    views = views_by_node(nodes)
+    current = {(node_id, view.kind, view.digest) for node_id, of_node in views.items() for view in of_node}
+    stored = ViewVector.objects.filter(node__id__any=views).values_list("pk", "node", "kind", "digest")
+    ViewVector.objects.filter(pk__any=[row[0] for row in stored if row[1:] not in current]).delete()
+    mark_nodes_stale(list(views))
 
 
 def unindex_nodes(nodes: Sequence[Node]) -> None:
     ids = [node.pk for node in nodes]
     remove_postings(ids)
-    ViewVector.objects.filter(node__id__any=ids).delete()
-    Stale.objects.filter(node__id__any=ids).delete()
+    for model in (ViewVector, Stale, WrittenViews):
+        model.objects.filter(node__id__any=ids).delete()
 
 
 @transaction.atomic
@@ -40,6 +50,7 @@ def rebuild_index(node: Node | None = None) -> int:
     lock_until_commit(Lock.LIBRARY)
     if node:
         mark_nodes_stale([node.pk], rebuild=True)
+        WrittenViews.objects.filter(node=node).update(redo_at=timezone.now())
     else:
         reconcile_spaces(current_settings(), afresh=True)
     return outdate_postings(node)

@@ -5,11 +5,12 @@ The glossary is in none of them. So adding a term changes no vector, and can onl
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from memories.models import Memory
+from memories.index.models import WrittenViews
+from memories.models import Memory, Node
 
 VIEWS_RECIPE = 1  # raise it when a node would get other views: every server then fills a new space by itself
 
@@ -24,6 +25,7 @@ class Kind(IntEnum):
     GIST = 0  # the memory as a whole
     QUESTION = 1  # the situation in which it matters
     PASSAGE = 2  # a sentence or two; together they cover all of the content
+    WRITTEN = 3  # by the view LLM
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,20 @@ class View:
 
     @property
     def digest(self) -> int:
-        return int.from_bytes(hashlib.blake2b(self.text.encode(), digest_size=8).digest(), signed=True)
+        return _digest(self.text)
+
+
+def source_digest(memory: Memory) -> int:
+    """Of everything that views are made from."""
+    return _digest(f"{memory.uri.title}\0{memory.disclosure}\0{memory.content}")
+
+
+def views_by_node(nodes: Sequence[Node]) -> dict[int, list[View]]:
+    """The plain views, and any that an LLM wrote."""
+    views = {node.pk: views_of(node) for node in nodes}
+    for written in WrittenViews.objects.filter(node__id__any=views):
+        views[written.node_id] += [View(Kind.WRITTEN, text) for text in (*written.gists, *written.questions)]
+    return views
 
 
 def views_of(memory: Memory) -> list[View]:
@@ -56,3 +71,7 @@ def passages(content: str) -> Iterator[str]:
             passage += f"{run} "
     if passage:
         yield passage.strip()
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -34,6 +34,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LlmDay",
+            fields=[
+                ("date", models.DateField(primary_key=True, serialize=False)),
+                ("calls", models.PositiveIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("paused_until", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Node",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -87,6 +97,32 @@ class Migration(migrations.Migration):
                 ),
                 ("terms", models.JSONField()),
                 ("recipe", models.PositiveIntegerField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WrittenViews",
+            fields=[
+                (
+                    "node",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="written_views",
+                        serialize=False,
+                        to="memories.node",
+                    ),
+                ),
+                ("source", models.BigIntegerField(help_text="The digest of the text that it read.")),
+                (
+                    "gists",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                (
+                    "questions",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("redo_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(

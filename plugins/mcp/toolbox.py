@@ -13,7 +13,7 @@ from access.models import Scope
 from access.tokens import Grant
 from memories.history import Author
 from wire.errors import Invalid, NotFound, Refusal
-from wire.replies import DATABASE_DOWN, DATABASE_ERRORS, SERVER_FAULT
+from wire.replies import DATABASE_DOWN, DATABASE_ERRORS, SERVER_FAULT, describe_problems
 from wire.text import clip
 
 logger = logging.getLogger(__name__)
@@ -78,8 +78,7 @@ class Toolbox:
         try:
             return self._tools[name].model_validate(arguments)
         except ValidationError as error:
-            problems = (f"`{'.'.join(map(str, problem['loc']))}`: {problem['msg']}." for problem in error.errors()[:5])
-            raise Invalid(" ".join(problems)) from error
+            raise Invalid(describe_problems(error)) from error
 
 
 def _describe(tool: type[Tool]) -> mcp_types.Tool:

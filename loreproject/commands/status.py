@@ -1,0 +1,36 @@
+import click
+
+from loreproject.stack.address import Address
+from loreproject.stack.servers import answers
+from memories.index.llm.writer import llm_status
+from memories.index.status import Refill, index_status
+from settings_app.services import current_settings
+
+
+@click.command()
+def status() -> None:
+    """Show the server, the model and the index, and the cause if recall is degraded."""
+    index, address = index_status(), Address.from_environment().local
+    rows = [
+        ("Server", f"http://{address}" if answers(address) else f"not answering at http://{address}"),
+        ("Recall", f"keywords only. {index.error}" if index.error else "by meaning and by words"),
+        ("Model", f"{index.model} ({index.provider}, {index.dimension or 'unknown'} dimensions)"),
+        ("Memories", f"{index.memories}, of which {index.pending} wait to be embedded"),
+        *(("Failed", f"{failure.uri}: {failure.error}") for failure in index.failures),
+    ]
+    if index.refill:
+        rows.append(("Filling", _progress(index.refill)))
+    if llm := llm_status(current_settings()):
+        rows.append(
+            (
+                "View LLM",
+                f"{llm.calls_today} calls today, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}",
+            )
+        )
+    for label, text in rows:
+        click.echo(f"{label:10}{text}")
+
+
+def _progress(refill: Refill) -> str:
+    left = "" if refill.seconds_left is None else f", about {refill.seconds_left} s left"
+    return f"{refill.model}: {refill.done} of {refill.total}{left}. {refill.error or ''}"

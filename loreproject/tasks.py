@@ -1,0 +1,11 @@
+from celery import shared_task
+from django.core.cache import cache
+
+HEARTBEAT_KEY = "worker-heartbeat"
+HEARTBEAT_LIFE_S = 15
+
+
+@shared_task  # type: ignore[untyped-decorator]
+def heartbeat() -> None:
+    """Proves to `lore doctor` that the scheduler, Redis and the worker all work."""
+    cache.set(HEARTBEAT_KEY, True, HEARTBEAT_LIFE_S)

@@ -1,0 +1,51 @@
+"""One question to a chat model, in any of three APIs."""
+
+from typing import Any
+
+from memories.index.llm import settings
+from settings_app.declarations import Values
+from wire.endpoints import Endpoint, EndpointError, base_url
+
+MAX_REPLY_TOKENS = 2000  # Anthropic demands a limit
+
+
+class TemperatureRefused(EndpointError):
+    """Reasoning models take none. The same client leaves it out from then on."""
+
+
+class Llm:
+    def __init__(self, values: Values) -> None:
+        self._values = values
+        self._endpoint = Endpoint(base_url(values[settings.BASE_URL]), values[settings.API_KEY].strip())
+        self._body: dict[str, Any] = {
+            "model": values[settings.MODEL].strip(),
+            "temperature": values[settings.TEMPERATURE],
+        }
+
+    def complete(self, instructions: str, text: str, timeout_s: float) -> str:
+        try:
+            return self._complete(instructions, text, timeout_s)
+        except EndpointError as error:
+            if error.status == 400 and "temperature" in str(error) and self._body.pop("temperature", None) is not None:
+                raise TemperatureRefused(str(error), error.status) from error
+            raise
+        except (KeyError, IndexError, TypeError, AttributeError):
+            raise EndpointError(
+                f"{self._endpoint} did not answer as its API does. Check `view_llm.provider`."
+            ) from None
+
+    def _complete(self, instructions: str, text: str, timeout_s: float) -> str:
+        post, asked = self._endpoint.post, {"role": "user", "content": text}
+        match self._values[settings.PROVIDER]:
+            case settings.ANTHROPIC:
+                body = self._body | {"system": instructions, "messages": [asked], "max_tokens": MAX_REPLY_TOKENS}
+                headers = {"x-api-key": self._endpoint.api_key, "anthropic-version": self._values[settings.API_VERSION]}
+                blocks = post("messages", body, timeout_s, headers)["content"]
+                return "".join(block["text"] for block in blocks if block["type"] == "text")
+            case settings.RESPONSES:
+                body = self._body | {"instructions": instructions, "input": [asked], "store": False}
+                messages = [item for item in post("responses", body, timeout_s)["output"] if item["type"] == "message"]
+                return "".join(part.get("text", "") for message in messages for part in message["content"])
+            case _:
+                body = self._body | {"messages": [{"role": "system", "content": instructions}, asked]}
+                return str(post("chat/completions", body, timeout_s)["choices"][0]["message"]["content"] or "")

@@ -1,0 +1,152 @@
+"""The optional job that has an LLM write views. The plain views serve until then, and whenever it fails."""
+
+import logging
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from memories.boot import BOOT_URIS
+from memories.index.llm.client import Llm, TemperatureRefused
+from memories.index.llm.prompt import INSTRUCTIONS, Written, read_answer, sections_of
+from memories.index.llm.settings import CALLS_PER_DAY, MODEL, TIMEOUT_MS, VIEW_LLM, is_configured
+from memories.index.models import LlmDay, WrittenViews
+from memories.index.updates import refresh_vectors
+from memories.index.views import source_digest
+from memories.models import Node
+from settings_app.declarations import Values
+from settings_app.services import current_settings
+from wire.endpoints import EndpointError
+from wire.errors import ConnectionTestFailed
+from wire.locks import Lock, lock_until_commit, try_lock
+
+logger = logging.getLogger(__name__)
+
+REDO_FAILED = timedelta(days=1)
+MAX_PAUSE_MINUTES = 60
+TEST_TIMEOUT_S = 30
+ABOUT_THE_NOTE = (400, 413, 422)
+UNREADABLE = "The model did not answer with the JSON that it was asked for. Try a more capable one."
+
+
+class OverBudget(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class LlmStatus:
+    waiting: int
+    failed: int
+    calls_today: int
+    error: str | None
+
+
+def write_due_views() -> None:
+    values = current_settings()
+    if not is_configured(values) or LlmDay.objects.filter(paused_until__gt=Now()).exists():
+        return
+    with try_lock(Lock.VIEW_LLM) as alone:
+        llm = Llm(values)
+        # Stops when any setting changes, so that nothing more goes to an endpoint that the owner has just removed.
+        while alone and current_settings().stored == values.stored and (node := _due().order_by("-updated_at").first()):
+            try:
+                _write_for(node, llm, values)
+            except OverBudget:
+                return
+            except TemperatureRefused:
+                continue
+            except EndpointError as error:
+                _pause(error)
+                return
+
+
+def llm_status(values: Values) -> LlmStatus | None:
+    if not is_configured(values):
+        return None
+    today = LlmDay.objects.filter(date=timezone.now().date()).first() or LlmDay()
+    failed = WrittenViews.objects.exclude(error="")
+    error = today.error or failed.values_list("error", flat=True).first()
+    return LlmStatus(_due().count(), failed.count(), today.calls, error)
+
+
+def _due() -> QuerySet[Node]:
+    nodes = Node.objects.filter(Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
+    return nodes.exclude(pk__in=Node.objects.at(BOOT_URIS).values("pk"))  # recall never shows them
+
+
+def _write_for(node: Node, llm: Llm, values: Values) -> None:
+    sections: list[Written] = []
+    try:
+        for section in sections_of(node):
+            _spend_call(values[CALLS_PER_DAY])
+            sections.append(read_answer(llm.complete(INSTRUCTIONS, section, values[TIMEOUT_MS] / 1000)))
+    except ValueError:
+        _save(node, error=UNREADABLE, redo_at=timezone.now() + REDO_FAILED)
+    except EndpointError as error:
+        if isinstance(error, TemperatureRefused) or error.status not in ABOUT_THE_NOTE:
+            raise
+        _save(node, error=str(error), redo_at=timezone.now() + REDO_FAILED)
+    else:
+        gists = [gist for written in sections for gist in written.gists]
+        questions = [question for written in sections for question in written.questions]
+        _save(node, gists=gists, questions=questions, error="", redo_at=None)
+    _today().update(error="", failures=0)
+
+
+@transaction.atomic
+def _save(read: Node, **fields: object) -> None:
+    lock_until_commit(Lock.LIBRARY)
+    node = Node.objects.select_for_update().filter(pk=read.pk).first()
+    if node and source_digest(node) == source_digest(read):  # else it was edited while the model wrote
+        WrittenViews.objects.update_or_create(node=node, defaults={"source": source_digest(node), **fields})
+        refresh_vectors([node])
+
+
+def _today() -> QuerySet[LlmDay]:
+    return LlmDay.objects.filter(pk=LlmDay.objects.get_or_create(date=timezone.now().date())[0].pk)
+
+
+def _spend_call(limit: int) -> None:
+    if not _today().filter(calls__lt=limit).update(calls=F("calls") + 1):
+        raise OverBudget
+
+
+def _pause(error: EndpointError) -> None:
+    """For longer each time, so that an outage does not use up the day's calls."""
+    logger.warning("The view LLM failed: %s", error)
+    failures = _today().get().failures
+    pause = timedelta(minutes=min(2**failures / 4, MAX_PAUSE_MINUTES))
+    if error.status == 429:
+        pause = max(pause, timedelta(seconds=error.retry_after_s))
+    _today().update(error=str(error), failures=min(failures + 1, 10), paused_until=timezone.now() + pause)
+
+
+def try_again(values: Values) -> None:
+    LlmDay.objects.update(error="", failures=0, paused_until=None)
+    WrittenViews.objects.exclude(error="").update(redo_at=timezone.now())
+
+
+def try_llm(values: Values) -> tuple[str, str]:
+    if not is_configured(values):
+        raise ConnectionTestFailed("Set `view_llm.base_url` and `view_llm.model` first.")
+    llm, started = Llm(values), time.perf_counter()
+    (sample,) = sections_of(Node(path="backups", content="The database is backed up every night at two."))
+    try:
+        try:
+            answer = llm.complete(INSTRUCTIONS, sample, TEST_TIMEOUT_S)
+        except TemperatureRefused:
+            answer = llm.complete(INSTRUCTIONS, sample, TEST_TIMEOUT_S)
+        read_answer(answer)
+    except EndpointError as error:
+        raise ConnectionTestFailed(str(error)) from error
+    except ValueError as error:
+        raise ConnectionTestFailed(UNREADABLE) from error
+    return values[MODEL], f"Wrote views for a sample memory in {time.perf_counter() - started:.1f} s."
+
+
+VIEW_LLM.on_change.append(try_again)
+VIEW_LLM.test = try_llm
