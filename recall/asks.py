@@ -15,6 +15,7 @@ ASK_BYTES = 400
 MAX_PARTS = 3
 MAX_ERROR_LINES = 2
 MAX_MIXED_LINES = 6
+PIECES_FROM_EACH_END = 40  # sentences, error lines and other lines that are weighed at all
 
 NEXT_ASK = re.compile(
     r"(?<=[.!?;])\s+|(?<=[。！？；])|[,，]? (?:and also|and then|also|btw)\b[,:]?|另外|顺便|然后", re.IGNORECASE
@@ -47,9 +48,13 @@ class Ask:
     source: Source
 
     @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
     def spellings(self) -> dict[str, str]:
         """Each term, with a word of the prompt that gave it."""
-        return {stem(word): word for word in words(self.text)}
+        return {stem(word): word for word in self.words}
 
 
 def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False) -> list[Ask]:
@@ -58,9 +63,10 @@ def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False)
     sentences = list(dict.fromkeys(filter(None, (part.strip() for line in typed for part in NEXT_ASK.split(line)))))
     whole = " ".join(typed)
     asks = [_ask(whole if len(whole.encode()) <= ASK_BYTES else " ".join(sentences), Source.WHOLE)]
-    parts = [_ask(sentence, Source.PART) for sentence in sentences] if len(sentences) > 1 else []
+    parts = [_ask(sentence, Source.PART) for sentence in _both_ends(sentences)] if len(sentences) > 1 else []
     parts = [part for part in parts if len(part.spellings) > 1]
-    lines = [_ask(line, Source.LINE) for line in pasted]
+    errors = [line for line in pasted if ERROR.search(line)]
+    lines = [_ask(line, Source.LINE) for line in dict.fromkeys(_both_ends(errors) + _both_ends(pasted))]
     vocabulary.learn(term for ask in (*asks, *parts, *lines) for term in ask.spellings)
 
     def promise(ask: Ask) -> float:
@@ -81,6 +87,10 @@ def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False)
     for ask in asks:
         first_of_each.setdefault(ask.text, ask)
     return [ask for ask in first_of_each.values() if ask.spellings.keys() - (() if literal else FILLER)]
+
+
+def _both_ends(pieces: list[str]) -> list[str]:
+    return pieces[:PIECES_FROM_EACH_END] + pieces[PIECES_FROM_EACH_END:][-PIECES_FROM_EACH_END:]
 
 
 def _ask(text: str, source: Source) -> Ask:

@@ -14,12 +14,11 @@ from memories.uris import Uri
 from recall.asks import Ask, Source
 from recall.matching import Match, Matcher
 from recall.projects import Standing
-from recall.scoring import FEATURES, Table
+from recall.rivals import rivalry
+from recall.scoring import FEATURES, Flags, Table
 
 MAX_GLOSSARY_WEIGHT = 1.5
 MAX_LENGTH = 400
-SMALLEST_LIBRARY, USUAL_LIBRARY = 10, 100
-NO_PROJECT = Standing()
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Evidence:
     hits: list[Hit]
     matches: list[Match]
     table: Table  # a row for each hit, and a column for each of FEATURES
+    rivals: Flags
 
 
 def gather_evidence(
@@ -44,12 +44,9 @@ def gather_evidence(
     matcher: Matcher,
     meaning: Meaning | None,
     hits: Sequence[Hit],
-    library_size: int,
     standings: Mapping[Uri, Standing],
 ) -> Evidence:
-    # In a small library something always leads, though few prompts have an answer there.
-    smallness = math.log(USUAL_LIBRARY / min(USUAL_LIBRARY, max(SMALLEST_LIBRARY, library_size)))
-    of_ask = {"small": smallness} | {source.value: ask.source == source for source in Source}
+    of_ask: dict[str, float] = {"line": ask.source == Source.LINE, "mixed": ask.source == Source.MIXED}
     if meaning:
         calibration = meaning.calibration
         of_ask["generic"] = calibration.above_noise(float((calibration.background @ meaning.vector).max()))
@@ -58,25 +55,25 @@ def gather_evidence(
     kept, matches, rows = [], [], []
     for hit in hits:
         match = matcher.match(hit.terms)
-        if not (hit.cosines or match.covered or match.entries):
+        if not (hit.closeness or match.covered or match.entries):
             continue  # retrieval guessed at a slip or a phrase, and was wrong
-        standing = standings.get(hit.uri, NO_PROJECT)
+        standing = standings.get(hit.uri, Standing.NEUTRAL)
         row = of_ask | {
             "matched": math.log1p(match.covered),
             "coverage": match.covered / total_weight,
             "length": math.log1p(min(hit.terms.length, MAX_LENGTH) / USUAL_LENGTH),
             "glossary": min(match.glossary, MAX_GLOSSARY_WEIGHT),
             "parent": hit.has_children,
-            "favoured": standing.favoured,
-            "foreign": standing.foreign,
+            "favoured": standing == Standing.FAVOURED,
+            "foreign": standing == Standing.FOREIGN,
         }
-        if meaning and (cosines := hit.cosines):
-            above_noise = meaning.calibration.above_noise
-            row["gist"] = above_noise(cosines.gist)
-            row["question"] = above_noise(cosines.question or cosines.gist)
-            row["passage"] = above_noise(cosines.passage or cosines.gist)
-            row["unhubbed"] = cosines.over_hubness / meaning.calibration.scale
+        if meaning and hit.closeness:
+            row["gist"] = meaning.calibration.above_noise(hit.closeness.gist)
+            row["best_view"] = hit.closeness.best_over_hubness / meaning.calibration.scale
         kept.append(hit)
         matches.append(match)
         rows.append([row.get(feature.name, 0) for feature in FEATURES])
-    return Evidence(ask, matcher, kept, matches, np.array(rows, float).reshape(len(rows), len(FEATURES)))
+    table = np.array(rows, float).reshape(len(rows), len(FEATURES))
+    of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
+    rivals = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
+    return Evidence(ask, matcher, kept, matches, table, rivals)

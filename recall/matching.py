@@ -3,18 +3,21 @@
 import heapq
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
 from memories.index import lexicon
 from memories.index.node_terms import MIN_TYPO_CHARS, GlossaryEntry, NodeTerms, phrase_keys, typo_keys
-from memories.index.words import squeezed
+from memories.index.words import squeezed, stem
 from recall.asks import Ask
 from recall.vocabulary import Vocabulary
 
 MAX_POSTING_TERMS = 12
+MAX_RELATED_TERMS = 24
 MAX_ODD_WORDS = 4
 GUESS_WEIGHT = 0.5  # in retrieval, of a key that only may lead to a match
+COMPOUND_STRENGTH = 0.8
 MIN_CUE_WEIGHT = 0.2
 
 
@@ -41,18 +44,25 @@ class Matcher:
         for term in self.weights:
             for other, strength in lexicon.related(term).items():
                 self._stands_for[other].append((term, strength))
+        for pair in pairwise(map(stem, ask.words)):  # "sign in" may stand for "login", and "work tree" for "worktree"
+            joined = "".join(pair)
+            for other, strength in {**lexicon.related(" ".join(pair)), joined: COMPOUND_STRENGTH}.items():
+                self._stands_for[other] += [(term, strength) for term in pair]
 
-    def posting_keys(self) -> dict[str, float]:
-        counts = self._vocabulary.counts
-        stored = heapq.nlargest(
-            MAX_POSTING_TERMS, filter(counts.__getitem__, self.weights), key=self.weights.__getitem__
-        )
-        in_glossaries_at_most = [term for term in self.weights if not counts[term]]
-        guesses = [key for word in list(self._odd.values())[:MAX_ODD_WORDS] for key in typo_keys(word)]
-        guesses += phrase_keys(self._squeezed)
-        return dict.fromkeys(guesses, GUESS_WEIGHT) | {
-            term: self.weights[term] for term in stored + in_glossaries_at_most
-        }
+    def posting_keys(self, *, related: bool) -> dict[str, float]:
+        """With no vector to find a memory in other words or the other language, `related` words have to."""
+        unstored = {term: weight for term, weight in self.weights.items() if not self._vocabulary.counts[term]}
+        slips = [key for word in list(self._odd.values())[:MAX_ODD_WORDS] for key in typo_keys(word)]
+        guesses = dict.fromkeys(slips + phrase_keys(self._squeezed), GUESS_WEIGHT)
+        if related:
+            self._vocabulary.learn(self._stands_for)
+            stand_ins = {
+                other: GUESS_WEIGHT * max(self.weights[term] * strength for term, strength in meant)
+                for other, meant in self._stands_for.items()
+            }
+            guesses |= self._heaviest_stored(stand_ins, MAX_RELATED_TERMS)
+        # A term that no content has may still be in a glossary, and costs next to nothing to look up.
+        return guesses | unstored | self._heaviest_stored(self.weights, MAX_POSTING_TERMS)
 
     def match(self, node: NodeTerms) -> Match:
         held = node.counts.keys() | node.glossary_terms
@@ -86,6 +96,10 @@ class Matcher:
         return entries + [
             word for word in spelt if not any(word != other and word in other for other in spelt + entries)
         ]
+
+    def _heaviest_stored(self, weights: dict[str, float], count: int) -> dict[str, float]:
+        stored = filter(self._vocabulary.counts.__getitem__, weights)
+        return {term: weights[term] for term in heapq.nlargest(count, stored, key=weights.__getitem__)}
 
     def _slips(self, node: NodeTerms) -> set[tuple[str, str]]:
         """Odd terms of the ask, each with a glossary term that it is one slip away from."""

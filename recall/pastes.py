@@ -8,6 +8,7 @@ FENCE = re.compile(r"^[ \t]*(?:```|~~~).*$", re.MULTILINE)
 BLANK_LINE = re.compile(r"\n[ \t]*\n")
 PLAIN_WORD = re.compile(r"""[("“]?(?:[^\W\d_]|['’-](?=\w))+[)"”]?[.,:;!?]*""")
 MACHINE_START = re.compile(r"[\[\d$#>{}<@/]\S*\s.*\d|(?:import|from|def|class|return) [\w.]+(?: import |[(:;]|$)")
+TIMESTAMP = re.compile(r"\A[\W\dTZ]{0,40}\d:\d\d[\d:.,+Z\])-]*\s+")
 DIGITS = re.compile(r"\d+")
 
 
@@ -21,11 +22,11 @@ def typed_and_pasted(prompt: str) -> tuple[list[str], list[str]]:
             lines = [line for line in paragraph.split("\n") if line.strip()]
             for line, is_typed in zip(lines, [False] * len(lines) if fenced else _which_typed(lines), strict=True):
                 (typed if is_typed else pasted).setdefault(DIGITS.sub("0", line.strip()), line.strip())
-    return list(typed.values()), list(pasted.values())
+    return list(typed.values()), [TIMESTAMP.sub("", line) for line in pasted.values()]
 
 
 def _which_typed(lines: list[str]) -> list[bool]:
-    if len(lines) == 1 and not lines[0][0].isspace():
+    if len(lines) == 1 and not lines[0][0].isspace() and not TIMESTAMP.match(lines[0]):
         return [True]
     looks = [_looks_typed(line) for line in lines]
     mostly = sum(looks) > len(lines) / 2

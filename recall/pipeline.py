@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from memories.boot import BOOT_URIS
 from memories.index import lexicon
 from memories.index.calibration import calibration_of
 from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout
@@ -95,7 +94,9 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     scope = Scope(query.domain, trace.projects, query.candidates)
     matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
     hits = {
-        ask: retrieve(matcher.posting_keys(), space, meanings[ask].vector if meanings else None, scope)
+        ask: retrieve(
+            matcher.posting_keys(related=not meanings), space, meanings[ask].vector if meanings else None, scope
+        )
         for ask, matcher in matchers.items()
     }
     retrieved = {hit.uri for of_ask in hits.values() for hit in of_ask}
@@ -104,9 +105,7 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     by_project = standings(retrieved, trace.projects, {term for ask in trace.asks for term in ask.spellings})
     for ask, matcher in matchers.items():
         deadline.remaining_s()
-        trace.evidence.append(
-            gather_evidence(ask, matcher, meanings.get(ask), hits[ask], vocabulary.library_size, by_project)
-        )
+        trace.evidence.append(gather_evidence(ask, matcher, meanings.get(ask), hits[ask], by_project))
     trace.end_stage(
         "evidence", len({hit.node_id for of_ask in trace.evidence for hit in of_ask.hits}), of=len(retrieved)
     )
@@ -154,12 +153,8 @@ def _score(evidence: Iterable[Evidence], scorer: Scorer, scales: Mapping[str, fl
     """A memory keeps the score of its best ask."""
     best: dict[int, Candidate] = {}
     for of_ask in evidence:
-        # A boot node is never shown, so it must not hold down a memory that could be.
-        is_rival = np.array([hit.uri not in BOOT_URIS for hit in of_ask.hits], bool)
-        embedded = np.array([hit.cosines is not None for hit in of_ask.hits], bool)
-        parts = score_parts(of_ask.table, is_rival & embedded, scorer.with_meaning, scales)
-        if not embedded.all():  # a write that the worker has not reached yet is judged by its words
-            parts[~embedded] = score_parts(of_ask.table, is_rival, scorer.keywords_only, scales)[~embedded]
+        embedded = np.array([hit.closeness is not None for hit in of_ask.hits], bool)
+        parts = score_parts(of_ask.table, embedded, of_ask.rivals, scorer, scales)
         for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):
             candidate = Candidate(hit, of_ask, match, dict(zip(PARTS, row, strict=True)))
             if hit.node_id not in best or candidate.score > best[hit.node_id].score:

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from enum import Enum, auto
 
 from memories.index.words import JOINT, stem
 from memories.models import Node
 from memories.uris import PROJECT_DOMAIN, Uri
 
 
-@dataclass(frozen=True)
-class Standing:
-    """A memory in no project is neither."""
-
-    favoured: bool = False
-    foreign: bool = False
+class Standing(Enum):
+    NEUTRAL = auto()  # in no project, or no project is at hand
+    FAVOURED = auto()
+    SET_ASIDE = auto()  # in the project at hand, while the prompt names another
+    FOREIGN = auto()
 
 
 def existing_projects(names: Sequence[str]) -> list[str]:
@@ -36,7 +35,5 @@ def standings(uris: Iterable[Uri], at_hand: Sequence[str], prompt_terms: set[str
     """A project that the prompt names is favoured instead of the one at hand."""
     projects = {uri: uri.path.partition("/")[0] for uri in uris if at_hand and uri.domain == PROJECT_DOMAIN}
     named = {title for title in projects.values() if prompt_terms.issuperset(map(stem, title.split("_")))}
-    return {
-        uri: Standing(favoured=title in (named or at_hand), foreign=title not in (*named, *at_hand))
-        for uri, title in projects.items()
-    }
+    by_title = dict.fromkeys(at_hand, Standing.SET_ASIDE) | dict.fromkeys(named or at_hand, Standing.FAVOURED)
+    return {uri: by_title.get(title, Standing.FOREIGN) for uri, title in projects.items()}

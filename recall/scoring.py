@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Table = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Parts = dict[str, float]
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "weights.json"
@@ -28,19 +29,15 @@ class Feature(NamedTuple):
 
 FEATURES = (
     Feature("gist", "meaning", +1, presses=True),
-    Feature("question", "meaning", +1, presses=True),
-    Feature("passage", "meaning", +1, presses=True),
-    Feature("unhubbed", "meaning", +1, presses=True),
+    Feature("best_view", "meaning", +1, presses=True),
     Feature("matched", "words", +1, presses=True),
     Feature("coverage", "words", +1, presses=True),
     Feature("length", "words", -1, presses=True),
     Feature("glossary", "glossary", +1),
+    Feature("parent", "rivals", -1, presses=True),
     Feature("generic", "rivals", -1),
-    Feature("parent", "rivals", -1),
-    Feature("small", "rivals", -1),
     Feature("favoured", "project", +1, presses=True),
     Feature("foreign", "project", -1, presses=True),
-    Feature("part", "base", -1),
     Feature("line", "base", -1),
     Feature("mixed", "base", -1),
 )
@@ -52,27 +49,27 @@ IN_PART = np.array([[feature.part == part for part in PARTS] for feature in FEAT
 class Weights:
     features: Table
     intercept: float
-    rivalry: float
-    sharpness: float
-    offset: float
+    phantom: float  # the strength of the rival that is always there: "nothing stored answers this"
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Weights":
-        return cls(**{**data, "features": np.array([data["features"][feature.name] for feature in FEATURES])})
+        return cls(
+            np.array([data["features"][feature.name] for feature in FEATURES]), data["intercept"], data["phantom"]
+        )
 
     def as_json(self) -> dict[str, Any]:
-        features = {
-            feature.name: round(float(weight), 3) for feature, weight in zip(FEATURES, self.features, strict=True)
-        }
-        return {name: round(float(value), 3) for name, value in vars(self).items() if name != "features"} | {
-            "features": features
-        }
+        features = dict(zip((feature.name for feature in FEATURES), self.features.round(2).tolist(), strict=True))
+        return {"features": features, "intercept": round(self.intercept, 2), "phantom": round(self.phantom, 2)}
 
     def pressure(self, table: Table) -> Table:
-        """How hard each candidate presses on the others."""
-        strength = table @ (self.features * PRESSES)
-        pressure: Table = np.exp(np.minimum(self.sharpness * strength + self.offset, MAX_EXPONENT))
+        """How hard each candidate presses on its rivals, as a multiple of the phantom."""
+        pressure: Table = np.exp(np.minimum(table @ (self.features * PRESSES) - self.phantom, MAX_EXPONENT))
         return pressure
+
+    def own_parts(self, table: Table) -> Table:
+        parts: Table = (table * self.features) @ IN_PART
+        parts[:, PARTS.index("base")] += self.intercept
+        return parts
 
 
 @dataclass(frozen=True)
@@ -86,13 +83,18 @@ def fitted_scorer() -> Scorer:
     return Scorer(**{name: Weights.from_json(data) for name, data in json.loads(WEIGHTS_FILE.read_bytes()).items()})
 
 
-def score_parts(table: Table, is_rival: NDArray[np.bool_], weights: Weights, scales: Mapping[str, float]) -> Table:
-    """A row for each candidate of one ask, and a column for each of PARTS."""
-    parts: Table = (table * weights.features) @ IN_PART * [scales.get(part, 1) for part in PARTS]
-    pressure = weights.pressure(table) * is_rival
-    # The 1 that log1p adds is a rival too: "nothing stored answers this". So a lone memory has something to beat.
-    parts[:, PARTS.index("rivals")] -= weights.rivalry * np.log1p(np.maximum(pressure.sum() - pressure, 0))
-    parts[:, PARTS.index("base")] += weights.intercept
+def score_parts(table: Table, embedded: Flags, rivals: Flags, scorer: Scorer, scales: Mapping[str, float]) -> Table:
+    """A row for each candidate of one ask, and a column for each of PARTS.
+
+    A candidate that is not embedded is judged by its words, on the same scale. What its rivals take away is the
+    denominator of a softmax, so a clear leader loses nothing and a crowd of near misses silences itself.
+    """
+    full, words = scorer.with_meaning, scorer.keywords_only
+    parts: Table = np.where(embedded[:, None], full.own_parts(table), words.own_parts(table))
+    parts *= [scales.get(part, 1) for part in PARTS]
+    parts[:, PARTS.index("rivals")] -= np.log1p(
+        rivals @ np.where(embedded, full.pressure(table), words.pressure(table))
+    )
     return parts
 
 

@@ -1,0 +1,99 @@
+"""`python -m fitting`: makes the two files that recall ships with."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from fitting.regression import fit, outcomes
+from fitting.samples import PLAIN, Sample, collect
+from memories.index.calibration import background_prompts, pack_background
+from memories.index.embedders.base import DEFAULT_MODEL, EmbedderConfig, Role
+from memories.index.embedders.providers import embedder_for
+from memories.index.models import Space
+from memories.index.views import VIEWS_RECIPE
+from recall.evaluation.labelled import LabelledLibrary, read_library
+from recall.evaluation.measures import Outcome, figures
+from recall.evaluation.report import bands_table, figures_table
+from recall.scoring import WEIGHTS_FILE, Weights, fitted_scorer
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.group()
+def main() -> None:
+    """Make the files that recall ships with."""
+
+
+@main.command()
+@click.argument("sets", nargs=-1, type=FOLDER)
+@click.option("--agent", multiple=True, type=FOLDER, help="A set of a developer's notes, which counts for more.")
+@click.option("--test", multiple=True, type=FOLDER, help="A set to measure, but never to fit on.")
+@click.option("--model", default=DEFAULT_MODEL, help="With another model, compare a refit and write nothing.")
+def weights(sets: Sequence[Path], agent: Sequence[Path], test: Sequence[Path], model: str) -> None:
+    """Refit the score, print cross-validated figures, and write the weights. Needs `lore up` for its database.
+
+    A set is a labelled library, or a folder of them.
+    """
+    folders = dict.fromkeys([*agent, *sets, *test])
+    modes = {"with_meaning": open_scratch_space(model)} | ({"keywords_only": None} if model == DEFAULT_MODEL else {})
+    fitted = {}
+    for mode, space in modes.items():
+        click.echo(f"\n== {mode}")
+        samples = [
+            sample
+            for folder in folders
+            for sample in collect(folder.name, libraries_in(folder), space, agent_like=folder in agent)
+        ]
+        training = [sample for sample in samples if sample.name not in {folder.name for folder in test}]
+        fitted[mode] = fit(training)
+        held_out = {
+            folder.name: fit([sample for sample in training if sample.name != folder.name]) for folder in folders
+        }
+        _report("Each set with weights that were fitted without it", samples, held_out)
+        if model != DEFAULT_MODEL:
+            _report("With the weights that ship", samples, dict.fromkeys(held_out, fitted_scorer().with_meaning))
+    if model == DEFAULT_MODEL:
+        WEIGHTS_FILE.write_text(json.dumps({mode: found.as_json() for mode, found in fitted.items()}, indent=2) + "\n")
+        click.echo(f"\nWrote {WEIGHTS_FILE}")
+
+
+@main.command()
+def lexicon() -> None:
+    """Build the lexicon again. Needs the `lexicon` extra. Refit the weights afterwards."""
+    from fitting.lexicon import build_lexicon
+
+    build_lexicon()
+
+
+def libraries_in(folder: Path) -> list[LabelledLibrary]:
+    return [read_library(file.parent) for file in sorted(folder.rglob("memories.jsonl"))]
+
+
+def open_scratch_space(model: str) -> Space:
+    config = EmbedderConfig(model=model)
+    embedder = embedder_for(config)
+    embedder.prepare()
+    background = embedder.embed(background_prompts(), Role.PROMPT)
+    return Space(
+        embedder=vars(config),
+        recipe=VIEWS_RECIPE,
+        dimension=background.shape[1],
+        background=pack_background(background),
+    )
+
+
+def _report(title: str, samples: Iterable[Sample], weights_by_set: dict[str, Weights]) -> None:
+    """The sets one by one, and each variant over all the sets that have it."""
+    plain: dict[str, list[Outcome]] = {}
+    varied: dict[str, list[Outcome]] = defaultdict(list)
+    for sample in samples:
+        found = outcomes(sample, weights_by_set[sample.name])
+        if sample.variant == PLAIN:
+            plain[sample.name] = found
+        else:
+            varied[f"({sample.variant})"] += found
+    table = figures_table({name: figures(found) for name, found in (plain | varied).items()})
+    click.echo(f"{title}:\n{table}\n\n{bands_table([outcome for found in plain.values() for outcome in found])}")
