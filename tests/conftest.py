@@ -1,0 +1,84 @@
+import hypothesis
+import psycopg
+import pytest
+from django.conf import settings
+from django.db import connection
+
+from access.models import Scope
+from access.tokens import save_token
+from loreproject.stack.folders import prepare_home
+from loreproject.stack.stores import start_stores
+from loreproject.stack.supervisor import Supervisor
+from memories.index.indexer import open_space
+from memories.index.models import Space
+from memories.index.spaces import create_vector_index, follow_settings, serving_space
+from tests.support.api import Api
+from tests.support.endpoint import FakeEndpoint
+from tests.support.worker import catch_up
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Real PostgreSQL and Redis, started as `lore up` starts them."""
+    prepare_home(settings.HOME)
+    with Supervisor(settings.HOME, print) as supervisor:
+        start_stores(settings.HOME, supervisor, print)
+        with psycopg.connect(settings.HOME.database_url, autocommit=True) as database:
+            database.execute("alter system set fsync = off")
+            database.execute("select pg_reload_conf()")
+        yield
+
+
+@pytest.fixture
+def api(transactional_db):
+    """A client with an admin token. Until a test asks for `model` or `endpoint`, recall has only keywords."""
+    save_token("test", Scope.ADMIN, "secret")
+    yield Api("secret")
+    with connection.cursor() as cursor:
+        for space_id in Space.objects.values_list("pk", flat=True):
+            cursor.execute(f"drop index if exists view_vector_space_{space_id}")
+
+
+@pytest.fixture(scope="session")
+def calibrations():
+    return {}
+
+
+@pytest.fixture
+def model(api, calibrations):
+    """The real default model, serving. It is calibrated once for all tests."""
+    follow_settings()
+    if calibrations:
+        Space.objects.update(**calibrations)
+        create_vector_index(serving_space(), calibrations["dimension"])
+    else:
+        open_space(serving_space())
+        calibrations.update(Space.objects.values("dimension", "background").get())
+
+
+@pytest.fixture
+def new_endpoint():
+    started = []
+
+    def start(**behaviour):
+        started.append(FakeEndpoint(**behaviour))
+        return started[-1]
+
+    yield start
+    for endpoint in started:
+        endpoint.close()
+
+
+@pytest.fixture
+def endpoint(api, new_endpoint):
+    """A fake embedding endpoint, serving."""
+    endpoint = new_endpoint()
+    api.configure(endpoint.settings)
+    catch_up()
+    endpoint.requests.clear()
+    return endpoint

@@ -1,0 +1,47 @@
+import pytest
+
+from memories.models import Node
+from tests.support.api import at_once, refused
+
+
+@pytest.mark.parametrize(("priority", "cap"), [(0, 5), (1, 15)])
+def test_the_cap_holds_under_concurrent_creates_and_updates(api, priority, cap):
+    def write(number):
+        if number % 2:
+            return api.try_create(f"new://{number}", priority=priority)
+        return api.node("PUT", f"old://{number}", {"priority": priority})
+
+    for number in range(0, 24, 2):
+        api.create(f"old://{number}")
+    statuses = [reply.status_code for reply in at_once(write, range(24))]
+    assert (statuses.count(200), statuses.count(422)) == (cap, 24 - cap)
+    assert Node.objects.filter(priority=priority).count() == cap
+
+
+@pytest.fixture
+def full(api):
+    for number in range(5):
+        api.create(f"notes://{number}", priority=0)
+
+
+def test_a_full_level_gives_the_count_and_whom_to_demote(api, full):
+    detail = refused(api.try_create("notes://more", priority=0), 422)
+    assert "5 of 5" in detail
+    assert "demote one of: notes://0" in detail
+
+
+def test_a_holder_can_still_be_edited_and_demoting_it_frees_a_place(api, full):
+    api.update("notes://0", priority=0, content="edited")
+    api.update("notes://1", priority=2)
+    assert api.try_create("notes://more", priority=0).status_code == 200
+
+
+def test_boot_nodes_are_exempt_and_not_counted(api, full):
+    api.create("core://agent", priority=0)
+    api.node("DELETE", "notes://0")
+    assert api.try_create("notes://more", priority=0).status_code == 200
+
+
+def test_the_caps_can_be_turned_off(api, full):
+    api.configure({"policy.priority_budget_enabled": False})
+    assert api.try_create("notes://more", priority=0).status_code == 200

@@ -1,0 +1,70 @@
+from contextlib import contextmanager
+
+import psycopg
+import pytest
+from django.db import connection
+
+from analytics.models import LoggedRecall, ShownLine
+from tests.support.endpoint import DRIP, HANG
+from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds
+from tests.support.worker import catch_up
+
+NOTICE = "Recall took longer than 1 seconds and was skipped. Use lore_search for detailed related memories."
+
+
+@pytest.fixture(autouse=True)
+def library(api, endpoint):
+    add_refunds(api)
+    catch_up()
+    api.configure({"recall.safety.timeout_ms": 500})
+
+
+@contextmanager
+def locked(table):
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        other.execute(f"lock table {table}")
+        yield
+
+
+def test_a_slow_database_gives_only_the_notice_and_nothing_counts_as_shown(api):
+    with locked("memories_posting"):
+        reply = api.recall(REFUNDS_PROMPT)
+    assert reply["items"] == [
+        {
+            "uri": "notice://recall/timeout",
+            "score": None,
+            "score_display": None,
+            "cues": [NOTICE],
+            "matched_on": ["notice"],
+        }
+    ]
+    assert (reply["candidates"], "event_log" in reply) == ([], False)
+    assert (LoggedRecall.objects.get().outcome, ShownLine.objects.count()) == ("timed_out", 0)
+    assert api.shown(REFUNDS_PROMPT) == [REFUNDS]
+
+
+@pytest.mark.parametrize("table", ["memories_posting", "memories_node"])
+def test_the_deadline_also_bounds_prompts_and_session_start(api, table):
+    with locked(table):
+        prompt, start = api.prompt(REFUNDS_PROMPT), api.start(dir_name="tidepool", repo_name="other")
+    assert prompt == f'<recall session_id="s1">\n | notice://recall/timeout | {NOTICE}\n</recall>'
+    assert start.startswith("# Long-term memory")
+    assert start.count(NOTICE) == 1
+
+
+def test_a_log_that_cannot_be_written_does_not_cost_the_answer(api):
+    with locked("analytics_loggedrecall"):
+        assert api.shown(REFUNDS_PROMPT) == [REFUNDS]
+
+
+def test_the_limit_does_not_linger_on_the_connection(api):
+    api.recall(REFUNDS_PROMPT)
+    assert connection.connection.execute("show statement_timeout").fetchone() == ("0",)
+
+
+@pytest.mark.parametrize("stall", [HANG, DRIP])
+def test_a_slow_embedder_leaves_keywords_and_the_notice_only_if_they_show_nothing(api, endpoint, stall):
+    endpoint.fault = lambda request: stall
+    assert api.shown(REFUNDS_PROMPT) == [REFUNDS]
+    assert api.shown("Why do volcanoes glow at night?") == ["notice://recall/timeout"]
+    assert "recall.safety.timeout_ms" in api.index()["error"]

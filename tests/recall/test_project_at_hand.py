@@ -1,0 +1,49 @@
+import pytest
+
+from tests.support.libraries import among_others
+
+PROMPT = "how do we deploy?"
+
+
+def add_project(api, name, tool):
+    api.create(f"project://{name}", f"The {name} repository.")
+    api.create(
+        f"project://{name}/deploy", f"Deploy by running {tool}.", disclosure="When deploying", glossary=["deploy"]
+    )
+
+
+@pytest.fixture(autouse=True)
+def twins(api, model):
+    add_project(api, "shop", "make release")
+    add_project(api, "my_blog", "make publish")
+    among_others()
+
+
+@pytest.mark.parametrize(
+    ("name", "project"), [("shop", "shop"), ("project://shop", "shop"), ("My-Blog", "my_blog"), ("MyBlog", "my_blog")]
+)
+def test_the_project_at_hand_comes_before_its_twin(api, name, project):
+    assert api.shown(PROMPT, project=name)[0] == f"project://{project}/deploy"
+
+
+def test_a_session_remembers_the_project_that_it_started_in(api):
+    api.start("s1", dir_name="checkout-2", repo_name="shop")
+    api.start("s2", dir_name="my_blog")
+    api.start("s2")  # resumed by a host that names no project
+    assert api.prompt(PROMPT, "s1").splitlines()[1].split(" | ")[1] == "project://shop/deploy"
+    assert api.prompt(PROMPT, "s2").splitlines()[1].split(" | ")[1] == "project://my_blog/deploy"
+
+
+def test_a_project_that_the_prompt_names_wins(api):
+    assert api.shown("how do we deploy my blog?", project="shop")[0] == "project://my_blog/deploy"
+
+
+def test_an_unknown_project_changes_nothing(api):
+    assert api.scores(PROMPT, project="elsewhere") == api.scores(PROMPT)
+
+
+def test_many_twins_do_not_crowd_out_the_one_at_hand(api):
+    for number in range(30):
+        add_project(api, f"site{number}", "it")
+    among_others()
+    assert api.shown(PROMPT, project="shop")[:1] == ["project://shop/deploy"]
