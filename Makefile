@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint lock
+.PHONY: run test lint lock fit
 
 run: .venv/installed
 	@$(BIN)/lore up
@@ -33,3 +33,8 @@ lock:
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	@$(INSTALL) --requirement requirements-dev.txt
 	@touch $@
+
+# DATA is a folder of labelled sets; see docs/recall.md. Needs `make run` for its database.
+fit: .venv/installed-dev
+	$(BIN)/python -m fitting weights $(wildcard $(DATA)/*/) --agent $(DATA)/agent --test $(DATA)/locomo \
+		$(addprefix --agent ,$(wildcard benchmarks/libraries/own/*)) $(if $(MODEL),--model $(MODEL))

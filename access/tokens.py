@@ -9,6 +9,7 @@ from django.conf import settings
 
 from access.models import Scope, Token
 from wire.errors import Forbidden, Invalid
+from wire.sql import fetch
 
 FIRST_TOKEN_NAME = "first-start"
 
@@ -32,7 +33,7 @@ def grant_for(secret: str) -> Grant | None:
     # API_TOKEN is never stored, so taking it out of the environment revokes it.
     if settings.API_TOKEN and secrets.compare_digest(digest, _digest(settings.API_TOKEN)):
         return Grant("API_TOKEN", Scope.ADMIN)
-    for name, scope in Token.objects.filter(digest=digest).values_list("name", "scope"):
+    for name, scope in fetch("select name, scope from access_token where digest = %s", [digest]):
         return Grant(name, Scope(scope))
     return None
 

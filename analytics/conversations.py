@@ -1,5 +1,6 @@
 """What is known of each agent conversation: its project, and the memories that it has already opened."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from analytics.models import Conversation
 from memories.models import Node
+from wire.sql import fetch
 
 HOLD_BACK_PROMPTS = 10
 STARTUP_SESSION_ID = "boot"
@@ -22,9 +24,11 @@ class Context:
 
 def context_of(session_id: str) -> Context:
     if session_id not in NOT_CONVERSATIONS:
-        rows = Conversation.objects.filter(pk=session_id).values_list("projects", "prompt_count", "opened")
-        for projects, prompt_count, opened in rows:
-            return Context(projects, {uuid: version for uuid, (version, _) in _recent(opened, prompt_count).items()})
+        sql = "select projects, prompt_count, opened::text from analytics_conversation where session_id = %s"
+        for projects, prompt_count, opened in fetch(sql, [session_id]):
+            return Context(
+                projects, {uuid: version for uuid, (version, _) in _recent(json.loads(opened), prompt_count).items()}
+            )
     return Context()
 
 

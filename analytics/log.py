@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -13,6 +11,7 @@ from analytics.conversations import note_opened
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
 from memories.models import Node
 from memories.uris import Uri
+from wire.sql import execute
 
 # One statement, whose commit does not wait for the disk: every prompt does this, and a crash of the whole machine
 # may lose the last moment's log.
@@ -34,13 +33,12 @@ select set_config('synchronous_commit', 'off', true)
 
 
 def log_recall(recall: LoggedRecall, lines: Sequence[ShownLine]) -> None:
-    columns: dict[str, Any] = {
+    columns = {
         "uuids": [line.node_uuid for line in lines],
         "uris": [line.uri for line in lines],
         "scores": [line.score for line in lines],
     }
-    with connection.cursor() as cursor:
-        cursor.execute(INSERT, vars(recall) | columns)
+    execute(INSERT, vars(recall) | columns)
 
 
 def report_opened(uris: Sequence[Uri], query_id: str, session_id: str = "") -> int:

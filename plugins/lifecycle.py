@@ -70,7 +70,9 @@ def _startup_recall(event: Event, settings: Values, deadline: Deadline) -> tuple
         answer = recall(Query(name, already_shown=frozenset(uris)), caller, settings, deadline)
         blocks.append(_block(answer, event, Phase.STARTUP))
         uris += answer.uris
-    return paragraphs(*dict.fromkeys(blocks)), uris  # several may be the same timeout notice
+        if answer.trace is None:  # out of time
+            break
+    return paragraphs(*blocks), uris
 
 
 def _block(answer: Answer, event: Event, phase: Phase) -> str:

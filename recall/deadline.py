@@ -20,15 +20,19 @@ class Deadline:
     def __init__(self, limit_ms: float) -> None:
         self.limit_ms = limit_ms
         self._started = time.monotonic()
+        self._ends_at_ms = limit_ms
 
     @property
     def elapsed_ms(self) -> float:
         return (time.monotonic() - self._started) * 1000
 
     def remaining_s(self) -> float:
-        if (remaining_ms := self.limit_ms - self.elapsed_ms) <= 0:
+        if (remaining_ms := self._ends_at_ms - self.elapsed_ms) <= 0:
             raise OutOfTime
         return remaining_ms / 1000
+
+    def allow_at_least(self, more_ms: float) -> None:
+        self._ends_at_ms = max(self._ends_at_ms, self.elapsed_ms + more_ms)
 
     @contextmanager
     def over_queries(self) -> Iterator[None]:
@@ -38,7 +42,7 @@ class Deadline:
         def bounded(execute: Callable[..., Any], *arguments: Any) -> Any:
             nonlocal limit_s
             remaining_s = self.remaining_s()
-            if limit_s is None or limit_s - remaining_s > SLACK_S:
+            if limit_s is None or not 0 <= limit_s - remaining_s <= SLACK_S:
                 limit_s = remaining_s
                 _set_statement_timeout(f"{int(limit_s * 1000) + 1}")
             try:

@@ -26,7 +26,7 @@ class Match:
     covered: float  # the weight of the ask's terms that the memory has; a related word counts in part
     glossary: float  # the weight of the best glossary entry that the ask holds whole
     entries: list[GlossaryEntry]  # those entries, best first
-    terms: set[str]  # the ask's terms that the memory has as they are
+    terms: frozenset[str]  # the ask's terms that the memory has as they are
 
 
 class Matcher:
@@ -44,10 +44,11 @@ class Matcher:
         for term in self.weights:
             for other, strength in lexicon.related(term).items():
                 self._stands_for[other].append((term, strength))
-        for pair in pairwise(map(stem, ask.words)):  # "sign in" may stand for "login", and "work tree" for "worktree"
-            joined = "".join(pair)
+        for first, second in pairwise(ask.words):  # "sign in" may stand for "login", and "work tree" for "worktree"
+            pair, joined = (stem(first), stem(second)), stem(first + second)
             for other, strength in {**lexicon.related(" ".join(pair)), joined: COMPOUND_STRENGTH}.items():
                 self._stands_for[other] += [(term, strength) for term in pair]
+        self._stand_ins = frozenset(self._stands_for)
 
     def posting_keys(self, *, related: bool) -> dict[str, float]:
         """With no vector to find a memory in other words or the other language, `related` words have to."""
@@ -65,7 +66,7 @@ class Matcher:
         return guesses | unstored | self._heaviest_stored(self.weights, MAX_POSTING_TERMS)
 
     def match(self, node: NodeTerms) -> Match:
-        held = node.counts.keys() | node.glossary_terms
+        held = node.text.union(*(entry.terms for entry in node.glossary))
         slips = self._slips(node)
         present = self.weights.keys() | {intended for _, intended in slips}
         found = [
@@ -74,9 +75,9 @@ class Matcher:
             if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed)
         ]
         found.sort(reverse=True)
-        own = held & self.weights.keys()
+        own = held.intersection(self.weights)
         strengths = dict.fromkeys(own | {term for term, _ in slips}, 1.0)
-        for other in held & self._stands_for.keys():
+        for other in held & self._stand_ins:
             for term, strength in self._stands_for[other]:
                 strengths[term] = max(strength, strengths.get(term, 0))
         return Match(

@@ -45,7 +45,7 @@ def _both_answer(hits: Sequence[Hit], matches: Sequence[Match], term_weights: Ma
     # Counted without glossaries, so that a new term on one memory cannot lift another past it.
     whole = _flags(
         total >= SPECIFIC_ASK_WEIGHT
-        and sum(term_weights[term] for term in match.terms if term in hit.terms.counts) >= WHOLE_SHARE * total
+        and sum(term_weights[term] for term in match.terms if term in hit.terms.text) >= WHOLE_SHARE * total
         for hit, match in zip(hits, matches, strict=True)
     )
     both = np.outer(whole, whole)
@@ -71,8 +71,8 @@ def _copies(hits: Sequence[Hit], calibration: Calibration | None) -> Flags:
         copies[np.ix_(list(embedded), list(embedded))] |= gists @ gists.T >= least
     for one, two in combinations(range(len(hits)), 2) if len(embedded) < len(hits) else ():
         if one not in embedded or two not in embedded:
-            first, second = hits[one].terms.counts, hits[two].terms.counts
+            first, second = hits[one].terms.text, hits[two].terms.text
             least_shared = COPY_OVERLAP * max(len(first), len(second))
-            alike = min(len(first), len(second)) >= least_shared and len(first.keys() & second.keys()) >= least_shared
+            alike = min(len(first), len(second)) >= least_shared and len(first & second) >= least_shared
             copies[one, two] = copies[two, one] = alike
     return copies

@@ -39,23 +39,28 @@ class Answer:
 
 
 def recall(query: Query, caller: Caller, settings: Values, deadline: Deadline) -> Answer:
-    answer = preview(query, caller.session_id, settings, deadline)
     query_id = uuid4()
-    try:
-        with Deadline(max(deadline.limit_ms - deadline.elapsed_ms, LOG_GRACE_MS)).over_queries():
+    with deadline.over_queries():
+        answer = _answer(query, caller.session_id, settings, deadline)
+        deadline.allow_at_least(LOG_GRACE_MS)
+        try:
             _log(query_id, answer, query, caller, settings, deadline.elapsed_ms)
-    except OutOfTime:
-        logger.warning("A recall was not logged, because the database was too slow.")
+        except OutOfTime:
+            logger.warning("A recall was not logged, because the database was too slow.")
     return replace(answer, query_id=query_id) if answer.trace else answer
 
 
 def preview(query: Query, session_id: str, settings: Values, deadline: Deadline) -> Answer:
     """What `recall` would answer. It leaves no trace, so nothing counts as Shown."""
+    with deadline.over_queries():
+        return _answer(query, session_id, settings, deadline)
+
+
+def _answer(query: Query, session_id: str, settings: Values, deadline: Deadline) -> Answer:
     try:
-        with deadline.over_queries():
-            context = context_of(session_id)
-            query = replace(query, projects=query.projects or context.projects, opened=context.opened)
-            trace = run_pipeline(query, settings, deadline)
+        context = context_of(session_id)
+        query = replace(query, projects=query.projects or context.projects, opened=context.opened)
+        trace = run_pipeline(query, settings, deadline)
     except OutOfTime:
         return Answer([timeout_notice(deadline.limit_ms)])
     lines = [Line(candidate.uri, candidate.score, candidate.cues[:MAX_CUES]) for candidate in trace.shown]

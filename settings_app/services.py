@@ -1,5 +1,6 @@
 """Reading and changing settings. Nothing is cached, so a change reaches every process at once."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,10 +11,13 @@ from settings_app.models import StoredSetting
 from wire.endpoints import base_url
 from wire.errors import BadSettings
 from wire.locks import Lock, lock_until_commit
+from wire.sql import fetch
 
 
 def current_settings() -> Values:
-    return Values(dict(StoredSetting.objects.values_list("key", "value")))
+    return Values(
+        {key: json.loads(value) for key, value in fetch("select key, value::text from settings_app_storedsetting")}
+    )
 
 
 @transaction.atomic

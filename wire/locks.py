@@ -7,6 +7,8 @@ from enum import IntEnum
 
 from django.db import connection
 
+from wire.sql import execute
+
 
 class Lock(IntEnum):
     """A transaction that needs several takes them in this order."""
@@ -19,8 +21,7 @@ class Lock(IntEnum):
 
 
 def lock_until_commit(lock: Lock) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("select pg_advisory_xact_lock(%s::int, 0)", [lock.value])
+    execute("select pg_advisory_xact_lock(%s::int, 0)", [lock.value])
 
 
 @contextmanager

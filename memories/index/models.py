@@ -93,7 +93,9 @@ class StoredTerms(models.Model):
     """A node's `NodeTerms`, so that recall never has to cut a memory into words."""
 
     node = models.OneToOneField("memories.Node", models.DO_NOTHING, primary_key=True, related_name="+")
-    terms = models.JSONField()
+    terms = models.TextField(help_text="With spaces between.")
+    length = models.PositiveIntegerField()
+    glossary = models.TextField(help_text="JSON, which only recall reads.")
     recipe = models.PositiveIntegerField(db_index=True)
 
 

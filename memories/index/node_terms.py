@@ -1,9 +1,8 @@
 """A node's words, as recall reads them."""
 
+import json
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from memories.index.words import HAN, squeezed, stem, terms, words
@@ -24,42 +23,36 @@ class GlossaryEntry(NamedTuple):
     phrase: str  # a Chinese entry is also looked for as it stands
 
 
-@dataclass(frozen=True)
-class NodeTerms:
-    counts: dict[str, int]  # in the path, disclosure and content
+class NodeTerms(NamedTuple):
+    text: frozenset[str]  # the terms of its path, disclosure and content
+    length: int  # of those; without the glossary, so that adding a term there dilutes nothing
     glossary: list[GlossaryEntry]
 
     @classmethod
-    def of(cls, memory: Memory) -> "NodeTerms":
-        counts = Counter(terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}\n{memory.content}"))
-        return cls(dict(counts), [entry for entry in map(_entry, memory.glossary) if entry.terms])
+    def from_columns(cls, terms: str, length: int, glossary: str) -> "NodeTerms":
+        return cls(frozenset(terms.split()), length, list(map(GlossaryEntry._make, json.loads(glossary))))
 
-    @classmethod
-    def from_json(cls, data: list[Any]) -> "NodeTerms":
-        return cls(data[0], [GlossaryEntry(*entry) for entry in data[1]])
+    def as_columns(self) -> dict[str, Any]:
+        glossary = json.dumps(self.glossary, ensure_ascii=False)
+        return {"terms": " ".join(sorted(self.text)), "length": self.length, "glossary": glossary}
 
-    def as_json(self) -> list[Any]:
-        return [self.counts, self.glossary]
-
-    @cached_property
-    def length(self) -> int:
-        """Without the glossary, so that adding a term there dilutes nothing."""
-        return sum(self.counts.values())
-
-    @cached_property
+    @property
     def glossary_terms(self) -> set[str]:
         return {term for entry in self.glossary for term in entry.terms}
 
-    def impact(self, term: str) -> float:
-        count = self.counts.get(term, 0) + (term in self.glossary_terms)
-        return count * (K1 + 1) / (count + K1 * (1 - B + B * self.length / USUAL_LENGTH))
 
-    def postings(self) -> dict[str, float]:
-        """Everything under which keyword retrieval finds the node, and how strongly."""
-        keys = [key for entry in self.glossary for word in entry.words for key in typo_keys(word)]
-        keys += [key for entry in self.glossary for key in phrase_keys(entry.phrase)[:1]]
-        own = self.counts.keys() | self.glossary_terms
-        return dict.fromkeys(keys, 1.0) | {term: self.impact(term) + (term in self.glossary_terms) for term in own}
+def read_terms(memory: Memory) -> tuple[NodeTerms, dict[str, float]]:
+    """Its terms, and its postings: every key under which keyword retrieval finds it, and how strongly."""
+    counts = Counter(terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}\n{memory.content}"))
+    node = NodeTerms(
+        frozenset(counts), counts.total(), [entry for entry in map(_entry, memory.glossary) if entry.terms]
+    )
+    in_glossary, damping = node.glossary_terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
+    counts.update(in_glossary)
+    impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
+    guesses = [key for entry in node.glossary for word in entry.words for key in typo_keys(word)]
+    guesses += [key for entry in node.glossary for key in phrase_keys(entry.phrase)[:1]]
+    return node, dict.fromkeys(guesses, 1.0) | impacts
 
 
 def typo_keys(word: str) -> list[str]:

@@ -1,16 +1,17 @@
 """Keeping the keyword index equal to the nodes. Writers hold the library lock."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Posting, StoredTerms, TermCount
-from memories.index.node_terms import TERMS_RECIPE, NodeTerms
+from memories.index.node_terms import TERMS_RECIPE, read_terms
 from memories.models import Node
 from wire.locks import Lock, lock_until_commit
+from wire.sql import execute
 
 EVERY_NODE = ""  # the term whose count is the size of the library
 IMPACT_STEPS = 1000
@@ -26,22 +27,19 @@ on conflict (term) do update set nodes = memories_termcount.nodes + excluded.nod
 
 
 def write_postings(nodes: Sequence[Node]) -> None:
-    by_node = {node.pk: NodeTerms.of(node) for node in nodes}
-    stored = [StoredTerms(node_id=pk, terms=terms.as_json(), recipe=TERMS_RECIPE) for pk, terms in by_node.items()]
+    stored, rows = [], []
+    for node in nodes:
+        terms, postings = read_terms(node)
+        stored.append(StoredTerms(node=node, recipe=TERMS_RECIPE, **terms.as_columns()))
+        rows += [(term, round(impact * IMPACT_STEPS), node.pk) for term, impact in postings.items()]
     StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)
-    rows = [
-        (term, round(impact * IMPACT_STEPS), pk)
-        for pk, terms in by_node.items()
-        for term, impact in terms.postings().items()
-    ]
-    with connection.cursor() as cursor:
-        cursor.execute(INSERT_POSTINGS, [[row[column] for row in rows] for column in range(3)])
-    _count((terms.counts for terms in by_node.values()), +1)
+    execute(INSERT_POSTINGS, [[row[column] for row in rows] for column in range(3)])
+    _count((row.terms.split() for row in stored), +1)
 
 
 def remove_postings(node_ids: Sequence[int]) -> None:
     stored = StoredTerms.objects.filter(node__id__any=node_ids)
-    lessened = _count(stored.values_list("terms__0", flat=True), -1)
+    lessened = _count(map(str.split, stored.values_list("terms", flat=True)), -1)
     TermCount.objects.filter(term__any=lessened, nodes=0).delete()
     Posting.objects.filter(node__id__any=node_ids).delete()
     stored.delete()
@@ -67,8 +65,7 @@ def refresh_postings() -> None:
             write_postings(nodes)
 
 
-def _count(counts_of_nodes: Iterable[Mapping[str, int]], sign: int) -> list[str]:
-    nodes = Counter(term for counts in counts_of_nodes for term in (EVERY_NODE, *counts))
-    with connection.cursor() as cursor:
-        cursor.execute(ADD_COUNTS, [list(nodes), [sign * count for count in nodes.values()]])
+def _count(terms_of_nodes: Iterable[Iterable[str]], sign: int) -> list[str]:
+    nodes = Counter(term for terms in terms_of_nodes for term in (EVERY_NODE, *terms))
+    execute(ADD_COUNTS, [list(nodes), [sign * count for count in nodes.values()]])
     return list(nodes)

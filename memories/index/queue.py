@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from celery import current_app
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
 from memories.index.models import Space, Stale
+from wire.sql import execute
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +52,7 @@ def nudge_worker() -> None:
 
 
 def _mark(condition: str, **parameters: object) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(MARK.format(condition=condition), parameters)  # type: ignore[arg-type]
+    execute(MARK.format(condition=condition), parameters)
     transaction.on_commit(nudge_worker)
 
 

@@ -1,6 +1,5 @@
 """Finding a few dozen candidates in PostgreSQL, at a cost that does not grow with the library."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +7,6 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
-from django.db import connection
 from numpy.typing import NDArray
 from pgvector import HalfVector
 
@@ -20,6 +18,7 @@ from memories.index.spaces import MAX_HNSW_DIMENSIONS
 from memories.index.views import Kind
 from memories.models import Node
 from memories.uris import PROJECT_DOMAIN, Uri
+from wire.sql import fetch
 
 CANDIDATES = 24
 SHARE_BY_MEANING = 0.6
@@ -57,19 +56,15 @@ class Scope:
 
 def term_counts(terms: Iterable[str]) -> tuple[int, dict[str, int]]:
     """The size of the library, and how many of its nodes have each of these terms."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "select term, nodes from memories_termcount where term = any(%b::text[])", [[EVERY_NODE, *terms]]
-        )
-        counts = dict(cursor.fetchall())
+    counts = dict(
+        fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [[EVERY_NODE, *terms]])
+    )
     return counts.pop(EVERY_NODE, 0), counts
 
 
 def retrieve(keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope) -> list[Hit]:
     """Candidates by the weighted posting keys and, if there is a vector, by meaning."""
-    with connection.cursor() as cursor:
-        cursor.execute(*retrieval_query(keys, space, vector, scope))
-        return [_hit(row) for row in cursor.fetchall()]
+    return [_hit(row) for row in fetch(*retrieval_query(keys, space, vector, scope))]
 
 
 def retrieval_query(
@@ -147,11 +142,13 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
             ) routes group by node_id order by max(closeness) desc, node_id limit {candidates})
             {" ".join(from_project)}
         )
-        select node.*, cosines.* from chosen,
+        select node.*, stored.*, cosines.* from chosen,
+        lateral (
+            select terms, length, glossary from memories_storedterms where node_id = chosen.node_id offset 0
+        ) stored,
         lateral (
             select id, uuid, domain, path, priority, version,
-                (select true from memories_node child where child.parent_id = found.id limit 1),
-                (select terms from memories_storedterms where node_id = found.id)
+                (select true from memories_node child where child.parent_id = found.id limit 1)
             from memories_node found where id = chosen.node_id offset 0
         ) node
         left join lateral ({cosines}) cosines on true
@@ -159,7 +156,7 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
 
 
 def _hit(row: tuple[Any, ...]) -> Hit:
-    node_id, uuid, domain, path, priority, version, parent, terms, gist, best, packed = row
+    node_id, uuid, domain, path, priority, version, parent, *terms, gist, best, packed = row
     # pgvector's binary form is four bytes of header, then big-endian numbers.
     closeness = packed and Closeness(gist, best, np.frombuffer(packed, ">f2", offset=4))
     return Hit(
@@ -169,6 +166,6 @@ def _hit(row: tuple[Any, ...]) -> Hit:
         priority,
         version,
         bool(parent),
-        NodeTerms.from_json(json.loads(terms)),
+        NodeTerms.from_columns(*terms),
         closeness,
     )

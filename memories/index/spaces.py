@@ -1,9 +1,10 @@
 """The life of a space: filled while another serves, then serving, then retired and dropped."""
 
+import json
 from dataclasses import asdict
 from datetime import timedelta
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -16,6 +17,7 @@ from settings_app.declarations import Values
 from settings_app.services import change_settings, current_settings
 from wire.errors import Conflict
 from wire.locks import Lock, lock_until_commit
+from wire.sql import execute, fetch
 
 MAX_HNSW_DIMENSIONS = 4000  # pgvector's limit for halfvec; larger vectors are scanned exactly
 RETIRED_GRACE = timedelta(seconds=5)  # for recalls that began before the switch
@@ -28,7 +30,14 @@ def spaces() -> QuerySet[Space]:
 
 
 def serving_space() -> Space | None:
-    return next(iter(spaces().filter(state=State.SERVING)), None)
+    """With the fields that recall reads."""
+    sql = (
+        "select id, uuid, embedder::text, dimension, error, too_slow_for_s from memories_space where state = 'serving'"
+    )
+    for pk, uuid, embedder, *rest in fetch(sql):
+        names = ["id", "uuid", "embedder", "dimension", "error", "too_slow_for_s"]
+        return Space.from_db(DEFAULT_DB_ALIAS, names, [pk, uuid, json.loads(embedder), *rest])
+    return None
 
 
 def live_spaces() -> tuple[Space | None, Space | None]:
@@ -111,11 +120,10 @@ def retire(space: Space) -> None:
 def create_vector_index(space: Space, dimension: int) -> None:
     _drop_vector_index(space)  # a crash may have left an invalid one
     if dimension <= MAX_HNSW_DIMENSIONS:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"create index concurrently view_vector_space_{space.pk} on memories_viewvector "
-                f"using hnsw ((vector::halfvec({dimension})) halfvec_ip_ops) where space_id = {space.pk}"
-            )
+        execute(
+            f"create index concurrently view_vector_space_{space.pk} on memories_viewvector "
+            f"using hnsw ((vector::halfvec({dimension})) halfvec_ip_ops) where space_id = {space.pk}"
+        )
 
 
 def drop_space(space: Space) -> None:
@@ -133,8 +141,7 @@ def drop_space(space: Space) -> None:
 
 
 def _drop_vector_index(space: Space) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(f"drop index concurrently if exists view_vector_space_{space.pk}")
+    execute(f"drop index concurrently if exists view_vector_space_{space.pk}")
 
 
 def _suits(space: Space, wanted: EmbedderConfig) -> bool:

@@ -15,6 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 from memories.index.embedders.base import Vectors
+from memories.index.embedders.local import PROBE_WIDTH
 
 CONTRIB = "com.microsoft"  # ONNX Runtime's fused operators
 
@@ -30,11 +31,18 @@ class Graph:
         states = self._residual("tokens", "positions", "embeddings.LayerNorm")
         for number in range(self._config["num_hidden_layers"]):
             states = self._layer(states, f"encoder.layer.{number}")
-        shape: list[int | str] = [1, "length", self._config["hidden_size"]]
-        *inputs, output = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in ("tokens", "positions", states)
+        return self._finished(["tokens", "positions"], states)
+
+    def overflow_probe(self) -> onnx.ModelProto:
+        """Sums its input times the largest int8 weights, which goes wrong on x86 processors that lack VNNI."""
+        self._weights = {"probe.weight": np.ones((1, PROBE_WIDTH)), "probe.bias": np.zeros(1)}
+        return self._finished(["ones"], self._linear("ones", "probe"))
+
+    def _finished(self, inputs: list[str], output: str) -> onnx.ModelProto:
+        *given, result = (
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, None, None]) for name in (*inputs, output)
         )
-        graph = helper.make_graph(self._nodes, "encoder", inputs, [output], self._constants)
+        graph = helper.make_graph(self._nodes, "encoder", given, [result], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
@@ -54,15 +62,17 @@ class Graph:
 
     def _residual(self, states: str, skipped: str, name: str) -> str:
         gain, bias = self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
-        return self._add("SkipLayerNormalization", states, skipped, gain, bias, epsilon=self._config["layer_norm_eps"])
+        # The fused SkipLayerNormalization is not vectorised, and took a third of the whole pass.
+        summed = self._add("Add", states, skipped, domain="")
+        return self._add("LayerNormalization", summed, gain, bias, domain="", epsilon=self._config["layer_norm_eps"])
 
     def _tensor(self, name: str) -> Vectors:
         return np.asarray(self._weights[name], np.float32)
 
-    def _add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+    def _add(self, operator: str, *inputs: Any, domain: str = CONTRIB, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"{operator}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [output], domain=CONTRIB, **attributes))
+        self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 
     def _constant(self, array: Any) -> str:
@@ -75,6 +85,7 @@ def convert_checkpoint(checkpoint: Path, config: Mapping[str, Any], target: Path
         name.removeprefix("bert.").removeprefix("roberta."): array for name, array in load_file(checkpoint).items()
     }
     onnx.save(Graph(weights, config).model(), target / "encoder.onnx")
+    onnx.save(Graph({}, config).overflow_probe(), target / "probe.onnx")
     np.save(target / "tokens.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16))
     # XLM-R counts positions from after its padding token. With one text a pass, the token type is always the first.
     first = config["pad_token_id"] + 1 if config["model_type"] == "xlm-roberta" else 0

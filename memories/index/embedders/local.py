@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -14,6 +15,7 @@ from filelock import FileLock
 
 from memories.index.embedders.base import EmbedderError, EmbedderTimeout, Role, Vectors, unit
 
+PROBE_WIDTH = 64
 PREPARED_FORMAT = 1  # raise it when `graph` or `checkpoints` would write something else
 
 _loader = ThreadPoolExecutor(1, "model-loader")
@@ -21,20 +23,15 @@ _loader = ThreadPoolExecutor(1, "model-loader")
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
-
         description = json.loads((folder / "description.json").read_text())
         self._prefixes: dict[str, str] = description["prefixes"]
         self._first_token_pooling: bool = description["first_token_pooling"]
         self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")
         self._positions = np.load(folder / "positions.npy")[: description["max_tokens"]]
         self._tokenize = _tokenizer(folder)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # requests run side by side instead
-        # Without this, int8 sums overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+        ones = np.ones((1, 1, PROBE_WIDTH), np.float32)
+        overflows = abs(_session(folder / "probe.onnx").run(None, {"ones": ones})[0].item() - PROBE_WIDTH) > 1
+        self._session = _session(folder / "encoder.onnx", avoid_overflow=overflows)
 
     def encode(self, text: str, role: Role) -> Vectors:
         """One text a pass: quantization scales by the whole input, so in a batch its neighbours would change it."""
@@ -44,6 +41,19 @@ class Encoder:
         states = self._session.run(None, inputs)[0][0]
         vector: Vectors = states[0] if self._first_token_pooling else states.mean(axis=0)
         return vector
+
+
+def _session(file: Path, *, avoid_overflow: bool = False) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # requests run side by side instead
+    # Only where it is needed: it also slows some processors that have no such fault, by half.
+    options.add_session_config_entry("session.x64quantprecision", str(int(avoid_overflow)))
+    return onnxruntime.InferenceSession(
+        file, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
@@ -73,8 +83,11 @@ class LocalEmbedder:
         return self._folder.exists()
 
     def prepare(self) -> None:
-        if self.is_prepared:
-            return
+        if not self.is_prepared:
+            self._fetch()
+        self._loaded(None)
+
+    def _fetch(self) -> None:
         from memories.index.embedders.checkpoints import prepare_model  # heavy, and needed once
 
         try:
