@@ -15,9 +15,10 @@ from redis import RedisError
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
 from loreproject.tasks import HEARTBEAT_KEY
-from memories.index.embedders.base import LOCAL
+from memories.index.embedders.base import EmbedderError
 from memories.index.llm.writer import llm_status
-from memories.index.settings import BASE_URL, PROVIDER
+from memories.index.space_embedding import probe
+from memories.index.spaces import serving_space
 from memories.index.status import index_status
 from plugins.settings import guidance
 from recall.settings import MIN_DISPLAY_SCORE, PART_SCALES
@@ -117,9 +118,11 @@ def _disk() -> Iterator[Finding]:
 
 def _embedder() -> Finding:
     try:
+        if (space := serving_space()) and space.dimension:
+            probe(space)
         return Finding(Level.OK, "embedder", "{}: {}".format(*try_connection("embedding", {})))
-    except Refusal as refusal:
-        return Finding(Level.FAULT, "embedder", str(refusal))
+    except (Refusal, EmbedderError) as error:
+        return Finding(Level.FAULT, "embedder", str(error))
 
 
 def _index() -> Iterator[Finding]:
@@ -143,7 +146,11 @@ def _view_llm(values: Values) -> Iterator[Finding]:
     if (status := llm_status(values)) and status.error:
         yield Finding(Level.FAULT, "view LLM", f"Plain views serve instead. {status.error}")
     elif status:
-        yield Finding(Level.OK, "view LLM", f"{status.calls_today} calls today; {status.waiting} memories wait.")
+        yield Finding(
+            Level.OK,
+            "view LLM",
+            f"{status.calls_today} of {status.calls_allowed} calls today; {status.waiting} memories wait.",
+        )
 
 
 def _settings(values: Values) -> Iterator[Finding]:
@@ -159,8 +166,3 @@ def _settings(values: Values) -> Iterator[Finding]:
             yield note(f"The weight of {part} is changed, so 0.60 may not be the best threshold.", scale.key)
     if not guidance(values):
         yield note("Agents get no guidance, so they may never open or write a memory.", "lifecycle.guidance.enabled")
-    if values[PROVIDER] == LOCAL and values[BASE_URL]:
-        text = (
-            "`embedding.base_url` is set but unused. To use it: `lore settings embedding.provider=openai_compatible`."
-        )
-        yield Finding(Level.NOTE, "settings", text)

@@ -69,6 +69,7 @@ class ViewLlm(Shape):
     waiting = serializers.IntegerField()
     failed = serializers.IntegerField()
     calls_today = serializers.IntegerField()
+    calls_allowed = serializers.IntegerField()
     error = Text(allow_null=True)
 
 

@@ -8,21 +8,19 @@ from enum import StrEnum
 from functools import cached_property
 
 from memories.index.words import stem, words
-from recall.pastes import typed_and_pasted
+from recall.pastes import ERROR, typed_and_pasted
 from recall.vocabulary import Vocabulary
 
 ASK_BYTES = 400
 MAX_PARTS = 3
 MAX_ERROR_LINES = 2
 MAX_MIXED_LINES = 6
-PIECES_FROM_EACH_END = 40  # sentences, error lines and other lines that are weighed at all
 
 NEXT_ASK = re.compile(
-    r"(?<=[.!?;])\s+|(?<=[。！？；])|[,，]? (?:and also|and then|also|btw)\b[,:]?|另外|顺便|然后", re.IGNORECASE
-)
-ERROR = re.compile(
-    r"error|exception|fail|fatal|panic|denied|refused|can't|cannot|could not|unable|not found|timed? ?out"
-    r"|错误|失败|异常",
+    r"(?<=[.!?;])\s+|(?<=[。！？；])|[,，]? (?:and also|and then|also|btw)\b[,:]?|另外|顺便|然后|，还有"
+    # A second question in the same sentence.
+    r"|,? and (?=(?:how|what|which|where|when|why|who)\b)"
+    r"|，(?=[^，。？]{0,12}(?:怎么|如何|什么|哪|多少))",
     re.IGNORECASE,
 )
 FILLER = frozenset(
@@ -63,10 +61,9 @@ def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False)
     sentences = list(dict.fromkeys(filter(None, (part.strip() for line in typed for part in NEXT_ASK.split(line)))))
     whole = " ".join(typed)
     asks = [_ask(whole if len(whole.encode()) <= ASK_BYTES else " ".join(sentences), Source.WHOLE)]
-    parts = [_ask(sentence, Source.PART) for sentence in _both_ends(sentences)] if len(sentences) > 1 else []
+    parts = [_ask(sentence, Source.PART) for sentence in sentences] if len(sentences) > 1 else []
     parts = [part for part in parts if len(part.spellings) > 1]
-    errors = [line for line in pasted if ERROR.search(line)]
-    lines = [_ask(line, Source.LINE) for line in dict.fromkeys(_both_ends(errors) + _both_ends(pasted))]
+    lines = [_ask(line, Source.LINE) for line in pasted]
     vocabulary.learn(term for ask in (*asks, *parts, *lines) for term in ask.spellings)
 
     def promise(ask: Ask) -> float:
@@ -87,10 +84,6 @@ def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False)
     for ask in asks:
         first_of_each.setdefault(ask.text, ask)
     return [ask for ask in first_of_each.values() if ask.spellings.keys() - (() if literal else FILLER)]
-
-
-def _both_ends(pieces: list[str]) -> list[str]:
-    return pieces[:PIECES_FROM_EACH_END] + pieces[PIECES_FROM_EACH_END:][-PIECES_FROM_EACH_END:]
 
 
 def _ask(text: str, source: Source) -> Ask:

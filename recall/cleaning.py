@@ -2,6 +2,8 @@
 
 import re
 
+from click import unstyle
+
 from wire.text import storable
 
 OPENCLAW_METADATA = re.compile(
@@ -12,7 +14,7 @@ OPENCLAW_METADATA = re.compile(
 
 def clean_prompt(prompt: str, max_chars: int) -> tuple[str, bool]:
     """The cleaned prompt, and whether its middle was left out."""
-    start = 0
+    prompt, start = unstyle(prompt), 0  # colour codes, from a terminal
     while metadata := OPENCLAW_METADATA.match(prompt, start):
         start = metadata.end()
     text = (prompt[start:].strip() or prompt.strip()).replace("\r\n", "\n")

@@ -99,10 +99,10 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
         )
         for ask, matcher in matchers.items()
     }
-    retrieved = {hit.uri for of_ask in hits.values() for hit in of_ask}
+    retrieved = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}
     trace.end_stage("retrieve", len(retrieved))
 
-    by_project = standings(retrieved, trace.projects, {term for ask in trace.asks for term in ask.spellings})
+    by_project = standings(retrieved.values(), trace.projects, {term for ask in trace.asks for term in ask.spellings})
     for ask, matcher in matchers.items():
         deadline.remaining_s()
         trace.evidence.append(gather_evidence(ask, matcher, meanings.get(ask), hits[ask], by_project))

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from itertools import chain
 
+from memories.index.retrieval import Hit
 from memories.index.words import JOINT, stem
 from memories.models import Node
 from memories.uris import PROJECT_DOMAIN, Uri
+
+MAX_NAME_PARTS = 12
 
 
 class Standing(Enum):
@@ -21,19 +25,28 @@ def existing_projects(names: Sequence[str]) -> list[str]:
 
     A name that matches none says nothing: the project may be stored under another.
     """
-    titles = set()
+    spellings = []
     for name in names:
         top = name.removeprefix(f"{PROJECT_DOMAIN}://").partition("/")[0]
-        for spelling in (top, " ".join(JOINT.split(top))):  # MyShop may be myshop or my_shop
-            titles.add("_".join(re.findall(r"[a-z0-9]+", spelling.lower())))
-    if not titles:
+        # MyShop may be myshop or my_shop, and a second checkout of it my_shop_hotfix.
+        for parts in (re.findall(r"[a-z0-9]+", text.lower()) for text in (top, " ".join(JOINT.split(top)))):
+            spellings.append(["_".join(parts[:count]) for count in range(min(len(parts), MAX_NAME_PARTS), 0, -1)])
+    if not spellings:
         return []
-    return list(Node.objects.filter(domain=PROJECT_DOMAIN, path__any=titles).values_list("path", flat=True))
+    stored = set(Node.objects.filter(domain=PROJECT_DOMAIN, path__any=chain(*spellings)).values_list("path", flat=True))
+    exact = {titles[0] for titles in spellings if titles and titles[0] in stored}
+    return sorted(exact or {next((title for title in titles if title in stored), "") for titles in spellings} - {""})
 
 
-def standings(uris: Iterable[Uri], at_hand: Sequence[str], prompt_terms: set[str]) -> dict[Uri, Standing]:
-    """A project that the prompt names is favoured instead of the one at hand."""
-    projects = {uri: uri.path.partition("/")[0] for uri in uris if at_hand and uri.domain == PROJECT_DOMAIN}
-    named = {title for title in projects.values() if prompt_terms.issuperset(map(stem, title.split("_")))}
-    by_title = dict.fromkeys(at_hand, Standing.SET_ASIDE) | dict.fromkeys(named or at_hand, Standing.FAVOURED)
-    return {uri: by_title.get(title, Standing.FOREIGN) for uri, title in projects.items()}
+def standings(hits: Iterable[Hit], at_hand: Sequence[str], prompt_terms: set[str]) -> dict[Uri, Standing]:
+    """A project that the prompt names is favoured instead of the one at hand.
+
+    Or as well, if the one at hand uses that word too: "the Stripe API" does not name a project called `api`.
+    """
+    titled = [(hit, hit.uri.path.partition("/")[0]) for hit in hits if at_hand and hit.uri.domain == PROJECT_DOMAIN]
+    terms_of = {title: set(map(stem, title.split("_"))) for _, title in titled}
+    named = {title for title, terms in terms_of.items() if terms <= prompt_terms}
+    own_words = any(terms_of[name] <= hit.terms.text for hit, title in titled if title in at_hand for name in named)
+    own = Standing.SET_ASIDE if named and not own_words else Standing.FAVOURED
+    by_title = dict.fromkeys(at_hand, own) | dict.fromkeys(named, Standing.FAVOURED)
+    return {hit.uri: by_title.get(title, Standing.FOREIGN) for hit, title in titled}

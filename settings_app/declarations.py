@@ -65,6 +65,8 @@ class Section:
     """Settings that are checked, applied and tested together."""
 
     name: str
+    # What a patch means to set besides the keys that it names.
+    implied: Callable[[Mapping[str, Any]], Mapping[str, Any]] = field(default=lambda patch: {})
     # Each raises BadSettings for values that are valid alone but do not fit together.
     checks: list[Callable[[Values], object]] = field(default_factory=list)
     # Each runs inside the transaction that changes any of them.

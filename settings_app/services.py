@@ -27,8 +27,9 @@ def change_settings(patch: Mapping[str, Any], reset: Iterable[str] = ()) -> Valu
     before = current_settings()
     after = _patched(before, patch, reset)
     StoredSetting.objects.filter(key__in=before.stored.keys() - after.stored.keys()).delete()
-    for key in patch:
-        StoredSetting(key=key, value=after.stored[key]).save()
+    for key, value in after.stored.items():
+        if key not in before.stored or before.stored[key] != value:
+            StoredSetting(key=key, value=value).save()
     for section in {setting_for(key).section for key in (*patch, *reset)}:
         for react in section.on_change:
             react(after)
@@ -44,6 +45,8 @@ def try_connection(section_name: str, patch: Mapping[str, Any]) -> tuple[str, st
 
 
 def _patched(before: Values, patch: Mapping[str, Any], reset: Iterable[str]) -> Values:
+    for section in SECTIONS.values():
+        patch = {**section.implied(patch), **patch}
     dropped = {setting_for(key).key for key in reset}
     kept = {key: value for key, value in before.stored.items() if key not in dropped}
     after = Values(kept | {key: setting_for(key).validated(value) for key, value in patch.items()})

@@ -19,7 +19,7 @@ MAX_REPLY_BYTES = 64 * 1024 * 1024
 DEFAULT_RETRY_AFTER_S = 2.0
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 FIXES = {
-    401: "Check the API key.",
+    401: "Check the API key, which is forgotten when the base URL changes.",
     403: "Check that the API key may use this model.",
     404: "Check the base URL and the model's name.",
     405: "Check the base URL.",
@@ -102,7 +102,7 @@ class Endpoint:
                 reply, self._spellings = other, [second, first]
         if not reply.is_success:
             fix = FIXES.get(
-                reply.status_code, "Check the base URL." if reply.is_redirect else "Check the model's name and its log."
+                reply.status_code, "Check the base URL." if reply.is_redirect else "Its own log may say more."
             )
             message = f"{self.url} answered {reply.status_code}: {self._quotable(reply.text)} {fix}"
             raise EndpointError(message, reply.status_code, _retry_after_s(reply.headers.get("Retry-After", "")))

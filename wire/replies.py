@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
+from django.middleware.common import CommonMiddleware
 from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
 
@@ -83,3 +84,10 @@ def unknown_route(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 def server_error(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"detail": SERVER_FAULT, "code": "server_error"}, status=500)
+
+
+class ContentLengthMiddleware(CommonMiddleware):
+    """Without the check of the Host header, which refuses a name such as Docker's `memory_server`."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        return None

@@ -17,7 +17,7 @@ def rebuild(uri: str | None, cancel: bool) -> None:
         cancel_change()
         click.echo("Cancelled. The settings name the model that was serving.")
         return
-    click.echo(f"Queued {rebuild_index(node_at(Uri.parse(storable(uri))) if uri else None)} memories.")
+    click.echo(f"Memories queued: {rebuild_index(node_at(Uri.parse(storable(uri))) if uri else None)}")
     if not wait_for_index():
         raise SystemExit(1)
     click.echo("The index is current.")

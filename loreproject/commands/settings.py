@@ -1,4 +1,5 @@
 import json
+import sys
 from typing import Any
 
 import click
@@ -40,7 +41,7 @@ def settings(pairs: tuple[str, ...], reset: tuple[str, ...], test: str | None) -
 
 def _value(setting: Setting[Any], text: str) -> Any:
     if setting.secret and text == "-":
-        return click.prompt(setting.key, hide_input=True)
+        return click.prompt(setting.key, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().strip()
     if isinstance(setting.default, str):
         return text
     try:

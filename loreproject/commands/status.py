@@ -24,7 +24,7 @@ def status() -> None:
         rows.append(
             (
                 "View LLM",
-                f"{llm.calls_today} calls today, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}",
+                f"{llm.calls_today} of {llm.calls_allowed} calls today, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}",
             )
         )
     for label, text in rows:
@@ -33,4 +33,5 @@ def status() -> None:
 
 def _progress(refill: Refill) -> str:
     left = "" if refill.seconds_left is None else f", about {refill.seconds_left} s left"
-    return f"{refill.model}: {refill.done} of {refill.total}{left}. {refill.error or ''}"
+    stuck = f" It is stuck; `lore rebuild --cancel` goes back. {refill.error}" if refill.error else ""
+    return f"{refill.model}: {refill.done} of {refill.total}{left}.{stuck}"

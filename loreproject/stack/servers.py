@@ -25,7 +25,15 @@ def web(address: Address) -> Service:
     options = [f"--bind={address}", f"--threads={WEB_THREADS}", "--keep-alive=30", "--graceful-timeout=3"]
     return Service(
         "web",
-        [sys.executable, "-m", "gunicorn", *options, "--no-control-socket", "loreproject.wsgi"],
+        [
+            sys.executable,
+            "-m",
+            "gunicorn",
+            *options,
+            "--limit-request-line=8190",
+            "--no-control-socket",
+            "loreproject.wsgi",
+        ],
         is_ready=lambda: answers(address),
         environment=ENVIRONMENT,
     )

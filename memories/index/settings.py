@@ -43,6 +43,15 @@ BATCH_SIZE = EMBEDDING.declare(
     min=1,
     max=2048,
 )
+QUERY_PREFIX = EMBEDDING.declare(
+    "embedding.query_prefix", "", "Prompt prefix", "For an endpoint whose model wants one, such as `query: ` for E5."
+)
+PASSAGE_PREFIX = EMBEDDING.declare(
+    "embedding.passage_prefix",
+    "",
+    "Memory prefix",
+    "For an endpoint whose model wants one, such as `passage: ` for E5.",
+)
 
 
 def embedder_config(values: Values) -> EmbedderConfig:
@@ -50,15 +59,21 @@ def embedder_config(values: Values) -> EmbedderConfig:
     if values[PROVIDER] == LOCAL:
         return EmbedderConfig(LOCAL, model)
     url, key = base_url(values[BASE_URL]), values[API_KEY].strip()
-    return EmbedderConfig(ENDPOINT, model, url, key, values[DIMENSIONS], values[BATCH_SIZE])
+    return EmbedderConfig(
+        ENDPOINT, model, url, key, values[DIMENSIONS], values[BATCH_SIZE], values[QUERY_PREFIX], values[PASSAGE_PREFIX]
+    )
 
 
 def check_embedding(values: Values) -> None:
     config = embedder_config(values)
     if not config.model:
         raise BadSettings("`embedding.model` cannot be empty. Reset it to use the default model.")
+    if config.provider == LOCAL and config.model.startswith("."):
+        raise BadSettings("`embedding.model` needs a folder's full path, which starts with `/`.")
     if config.provider == ENDPOINT or values[BASE_URL]:
         check_endpoint(EMBEDDING.name, base_url(values[BASE_URL]), config.api_key)
 
 
 EMBEDDING.checks.append(check_embedding)
+# Nobody gives an address in order not to use it, and Lore, which has only endpoints, is set up with no provider.
+EMBEDDING.implied = lambda patch: {PROVIDER.key: ENDPOINT} if patch.get(BASE_URL.key) else {}

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from memories.index.embedders.base import EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
+from memories.index.calibration import background_prompts, calibration_of
+from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from memories.index.embedders.providers import embedder_for
 from memories.index.models import Space
 from memories.index.settings import EMBEDDING, embedder_config
@@ -18,6 +19,8 @@ PROBE_TIMEOUT_S = 10
 FAILURES_BEFORE_SKIPPING = 2
 # The worker probes a failing embedder, and clears its error within seconds. This is for when the worker is down too.
 SKIP_FOR_S = 30
+VERIFY_EVERY_S = 30
+SAME_MODEL_COSINE = 0.9  # quantization and batching move a vector far less
 MORE_PATIENT = 1.25  # a caller with this much more time than the last may have better luck
 
 
@@ -29,6 +32,7 @@ class ModelSwapped(EmbedderError):
 class Streak:
     failures: int = 0
     last_at: float = 0
+    verify_at: float = 0
 
 
 _streaks: dict[UUID, Streak] = defaultdict(Streak)
@@ -46,7 +50,7 @@ def embed_in(space: Space, texts: Sequence[str], role: Role, timeout_s: float | 
 
 def probe(space: Space, timeout_s: float = PROBE_TIMEOUT_S) -> None:
     try:
-        embed_in(space, [PROBE_TEXT], Role.PROMPT, timeout_s)
+        _embed_with_canary(space, [], timeout_s)
     except InputRefused as refusal:
         raise EmbedderError(str(refusal)) from refusal
 
@@ -60,7 +64,11 @@ def embed_prompt(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors
         raise EmbedderError(space.trouble)
     stored = Space.objects.filter(pk=space.pk)  # for health, and for the worker, which finds out when it is over
     try:
-        vectors = embed_in(space, asks, Role.PROMPT, timeout_s)
+        if space.config.provider != LOCAL and (space.error or time.monotonic() > streak.verify_at):
+            vectors = _embed_with_canary(space, asks, timeout_s)
+            streak.verify_at = time.monotonic() + VERIFY_EVERY_S
+        else:
+            vectors = embed_in(space, asks, Role.PROMPT, timeout_s)
     except EmbedderError as error:
         streak.failures, streak.last_at = streak.failures + 1, time.monotonic()
         if isinstance(error, EmbedderTimeout):
@@ -74,6 +82,16 @@ def embed_prompt(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors
     return vectors
 
 
+def _embed_with_canary(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
+    """A server may be restarted with another model under the same name. A text that we know gives that away."""
+    vectors = embed_in(space, [*asks, background_prompts()[0]], Role.PROMPT, timeout_s)
+    if vectors[-1] @ calibration_of(space).background[0] < SAME_MODEL_COSINE:
+        raise ModelSwapped(
+            f"{space.config.model} is now another model than the one in the index, which is being made again."
+        )
+    return vectors[:-1]
+
+
 def try_embedder(values: Values) -> tuple[str, str]:
     config = embedder_config(values)
     embedder = embedder_for(config)
@@ -83,6 +101,10 @@ def try_embedder(values: Values) -> tuple[str, str]:
         dimension = embedder.embed([PROBE_TEXT], Role.PROMPT, PROBE_TIMEOUT_S).shape[1]
     except EmbedderError as error:
         raise ConnectionTestFailed(str(error)) from error
+    if config.dimensions not in (0, dimension):
+        raise ConnectionTestFailed(
+            f"The endpoint ignores `embedding.dimensions`, and returns {dimension}. Reset that setting."
+        )
     return config.model, f"{dimension} dimensions, in {(time.perf_counter() - started) * 1000:.0f} ms."
 
 

@@ -13,6 +13,7 @@ from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import mark_space_stale, nudge_worker
 from memories.index.settings import EMBEDDING, embedder_config
 from memories.index.views import VIEWS_RECIPE
+from memories.models import Node
 from settings_app.declarations import Values
 from settings_app.services import change_settings, current_settings
 from wire.errors import Conflict
@@ -20,6 +21,7 @@ from wire.locks import Lock, lock_until_commit
 from wire.sql import execute, fetch
 
 MAX_HNSW_DIMENSIONS = 4000  # pgvector's limit for halfvec; larger vectors are scanned exactly
+MAX_REFUSED_SHARE = 0.05
 RETIRED_GRACE = timedelta(seconds=5)  # for recalls that began before the switch
 
 State = Space.State
@@ -79,11 +81,21 @@ def reconcile_spaces(values: Values, *, afresh: bool = False) -> None:
     transaction.on_commit(nudge_worker)
 
 
+def refusals_in(filling: Space) -> str:
+    """Why a filled space must not serve: it lacks more than a few memories that the old one has."""
+    failed = Stale.objects.exclude(error="")
+    newly = failed.filter(space=filling).exclude(node__in=failed.filter(space__state=State.SERVING).values("node"))
+    count = newly.count()
+    if not count or count <= min(max(1, (total := Node.objects.count()) * MAX_REFUSED_SHARE), total - 1):
+        return ""
+    return f"It refuses {count} memories. {newly[0].error}"
+
+
 @transaction.atomic
 def switch_to(space: Space) -> None:
     lock_until_commit(Lock.LIBRARY)
     serving, filling = live_spaces()
-    if filling == space and not Stale.objects.filter(space=space, error="").exists():
+    if filling == space and not Stale.objects.filter(space=space, error="").exists() and not refusals_in(space):
         if serving:
             retire(serving)
         _set_state(space, State.SERVING)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from memories.index.models import Space, Stale
 from memories.index.postings import outdated_postings
-from memories.index.spaces import live_spaces
+from memories.index.spaces import live_spaces, refusals_in
 from memories.models import Node
 
 MAX_FAILURES_LISTED = 10
@@ -51,20 +51,21 @@ def index_status() -> IndexStatus:
     serving, filling = live_spaces()
     total = Node.objects.count()
     # A new model that fails leaves the old one serving everything, so its backlog does not count.
-    awaited = [space for space in (serving, filling) if space and (space is serving or not space.error)]
-    stale = Stale.objects.filter(Q(space=serving) | Q(space__in=awaited, error="")).values("node")
+    refill = _refill(filling, total) if filling else None
+    awaited = filling if refill and not refill.error else None
+    stale = Stale.objects.filter(Q(space=serving) | Q(space=awaited, error="")).values("node")
     pending = stale.union(outdated_postings().values("node")).count() if serving else total
     failed = Stale.objects.filter(space=serving).exclude(error="")
     return IndexStatus(
         memories=total,
-        pending=max(pending, 1) if total and filling in awaited else pending,  # until the switch itself
+        pending=max(pending, 1) if total and awaited else pending,  # until the switch itself
         provider=serving.config.provider if serving else None,
         model=serving.config.model if serving else None,
         dimension=serving.dimension if serving else None,
         error=embedder_trouble(serving) or None,
         failed=failed.count(),
         failures=[Failure(str(mark.node), mark.error) for mark in failed.select_related("node")[:MAX_FAILURES_LISTED]],
-        refill=_refill(filling, total) if filling else None,
+        refill=refill,
     )
 
 
@@ -72,5 +73,6 @@ def _refill(space: Space, total: int) -> Refill:
     left = Stale.objects.filter(space=space).count()
     done = max(total - left, 0)
     elapsed_s = (timezone.now() - space.state_since).total_seconds()
-    seconds_left = round(elapsed_s * left / done) if done and not space.error else None
-    return Refill(space.config.model, done, total, seconds_left, space.error or None)
+    error = space.error or refusals_in(space)
+    seconds_left = round(elapsed_s * left / done) if done and not error else None
+    return Refill(space.config.model, done, total, seconds_left, error or None)

@@ -9,6 +9,7 @@ from typing import Any
 
 import opencc
 import Stemmer
+from click import unstyle
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 ALPHANUMERIC = r"[^\W_\u3400-\u9fff]+"
@@ -19,6 +20,7 @@ TOKEN = re.compile(
 )
 JOINT = re.compile(r"[._/-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 APOSTROPHE = re.compile(r"(?<=[A-Za-z])['’](?:[sS]\b|(?=[A-Za-z]))")
+PIECE_CHARS = 500
 MAX_WORD_CHARS = 100  # anything longer is data, such as base64
 
 _simplifier = opencc.OpenCC("t2s")
@@ -27,7 +29,9 @@ _stemmer, _stemmer_lock = Stemmer.Stemmer("english", 0), threading.Lock()
 
 def normalize(text: str) -> str:
     """Full-width forms become ASCII, and Traditional Chinese Simplified."""
-    text = APOSTROPHE.sub("", unicodedata.normalize("NFKC", text))
+    # In pieces, since ordering a long run of combining marks takes time in its square.
+    pieces = (unicodedata.normalize("NFKC", text[at : at + PIECE_CHARS]) for at in range(0, len(text), PIECE_CHARS))
+    text = APOSTROPHE.sub("", unstyle("".join(pieces)))
     return _simplifier.convert(text) if HAN.search(text) else text
 
 

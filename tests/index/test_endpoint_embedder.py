@@ -96,5 +96,18 @@ def test_the_connection_test_gives_the_dimension_or_the_error_and_saves_nothing(
     assert (reply["ok"], reply["model"], reply["detail"].startswith("64 dimensions, in ")) == (True, "fake", True)
     endpoint.fault = lambda request: (401, {"error": "Incorrect key"})
     detail = refused(api.send("POST", "/settings/test", body), 502)
-    assert ("Incorrect key" in detail, detail.endswith("Check the API key.")) == (True, True)
+    assert ("Incorrect key" in detail, "Check the API key" in detail) == (True, True)
     assert api.ok("GET", "/settings")["values"]["embedding.provider"] == "local"
+
+
+def test_a_passing_fault_is_not_taken_for_a_text_that_is_too_long(new_endpoint):
+    endpoint = new_endpoint(fault=lambda request: len(endpoint.requests) < 5 and (500, b"context deadline exceeded"))
+    with pytest.raises(EmbedderError):
+        embedder(endpoint).embed(["long " * 100], Role.MEMORY)
+
+
+def test_prompts_and_memories_get_their_own_prefixes(new_endpoint):
+    endpoint = new_endpoint()
+    for role in (Role.PROMPT, Role.MEMORY):
+        embedder(endpoint, query_prefix="query: ", passage_prefix="passage: ").embed(["a"], role)
+    assert endpoint.texts == ["query: a", "passage: a"]

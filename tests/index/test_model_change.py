@@ -125,3 +125,28 @@ def test_a_request_body_cannot_redirect_the_embedder(api, new_endpoint, route):
     api.ok("POST", route, {"query": "topic7", "embedding": {"base_url": other.url, "model": "x"}, **other.settings})
     catch_up()
     assert other.requests == []
+
+
+@pytest.mark.parametrize(("refused_text", "switches"), [("Note about", False), ("topic3.", True)])
+def test_a_new_model_may_refuse_one_memory_but_not_many(api, endpoint, new_endpoint, refused_text, switches):
+    new = new_endpoint(model="new", fault=lambda request: refused_text in str(request.body) and (500, b"crashed"))
+    api.configure(new.settings)
+    catch_up()
+    assert served_by(api, new if switches else endpoint)
+    assert api.index()["failed"] == 1 if switches else "refuses 40 memories" in api.index()["refill"]["error"]
+
+
+def test_a_swapped_model_of_the_same_size_is_noticed_too(api, endpoint):
+    old = Space.objects.get()
+    endpoint.salt = "another file"
+    assert "another model" in api.recall("note about topic7")["degraded"]
+    catch_up()
+    catch_up()
+    assert (Space.objects.get() != old, api.index()["pending"], served_by(api, endpoint)) == (True, 0, True)
+
+
+def test_a_base_url_alone_chooses_the_endpoint_as_it_does_in_lore(api, new_endpoint):
+    api.configure({"embedding.provider": "local"})
+    assert (
+        api.configure({"embedding.base_url": new_endpoint().url})["values"]["embedding.provider"] == "openai_compatible"
+    )

@@ -112,7 +112,7 @@ def test_when_it_fails_plain_views_serve_and_it_is_not_asked_again_at_once(api, 
     llm.fault = answering(ANSWER)
     api.configure({"view_llm.model": "better"})
     work()
-    assert status(api) == {"waiting": 0, "failed": 0, "calls_today": 2, "error": None}
+    assert status(api) == {"waiting": 0, "failed": 0, "calls_today": 2, "calls_allowed": 200, "error": None}
 
 
 def test_calls_are_bounded_by_the_day(api, llm):

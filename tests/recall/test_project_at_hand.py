@@ -20,7 +20,14 @@ def twins(api, model):
 
 
 @pytest.mark.parametrize(
-    ("name", "project"), [("shop", "shop"), ("project://shop", "shop"), ("My-Blog", "my_blog"), ("MyBlog", "my_blog")]
+    ("name", "project"),
+    [
+        ("shop", "shop"),
+        ("project://shop", "shop"),
+        ("My-Blog", "my_blog"),
+        ("MyBlog", "my_blog"),
+        ("shop-hotfix", "shop"),
+    ],
 )
 def test_the_project_at_hand_comes_before_its_twin(api, name, project):
     assert api.shown(PROMPT, project=name)[0] == f"project://{project}/deploy"
@@ -47,3 +54,10 @@ def test_many_twins_do_not_crowd_out_the_one_at_hand(api):
         add_project(api, f"site{number}", "it")
     among_others()
     assert api.shown(PROMPT, project="shop")[:1] == ["project://shop/deploy"]
+
+
+def test_a_word_that_the_project_at_hand_uses_does_not_set_it_aside(api):
+    add_project(api, "api", "make ship")
+    api.update("project://shop/deploy", content="Deploy by running make release, also after a Stripe API change.")
+    among_others()
+    assert api.shown("how do we deploy the Stripe API change?", project="shop")[0] == "project://shop/deploy"

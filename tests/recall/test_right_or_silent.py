@@ -54,7 +54,8 @@ def test_an_ask_is_found_wherever_it_stands_among_pastes(api):
 
 def test_each_of_two_asks_is_found(api):
     among_others()
-    assert {DEPLOY, DEPOSIT} <= set(api.shown(f"{ASK} 另外押金怎么退？"))
+    for prompt in (f"{ASK} 另外押金怎么退？", "怎么部署到生产环境，押金怎么退", f"how is a deposit refunded and {ASK}"):
+        assert {DEPLOY, DEPOSIT} <= set(api.shown(prompt))
 
 
 def test_an_error_in_the_paste_finds_the_memory_about_it(api):
@@ -137,3 +138,10 @@ def test_copies_do_not_silence_each_other(api):
     assert len(api.shown(prompt)) == 3  # by their words, before they are embedded
     among_others()
     assert len(api.shown(prompt)) == 3
+
+
+def test_an_ask_is_found_in_awkward_places(api):
+    among_others()
+    varied = [f"INFO handler_{chr(97 + n % 26)}{chr(97 + n // 26)} status=200 bytes={n}" for n in range(200)]
+    prompts = [f"```make lint``` {ASK}", f"```\n{LOG}\n\n{ASK}", "\n".join([*varied[:100], ASK, *varied[100:]])]
+    assert [DEPLOY in api.shown(prompt) for prompt in prompts] == [True] * 3

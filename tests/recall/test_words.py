@@ -17,6 +17,7 @@ import pytest
         ("Set max_retry_count first", "maxRetryCount"),
         ("Call handleNextAction there", "next action"),
         ("See src/billing/invoice.py", "invoice.py"),
+        ("Restart pgbouncer", "\x1b[31mpgbouncer\x1b[0m"),
         ("PW-4102 means a missing code", "pw-4102"),
     ],
 )

@@ -32,6 +32,7 @@ class FakeEndpoint:
     def __init__(self, dimension=64, model="fake", route="/v1/embeddings", fault=None):
         self.dimension, self.model, self.route, self.fault = dimension, model, route, fault
         self.requests = []
+        self.salt = ""
         self.closed = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.endpoint = self
@@ -51,7 +52,9 @@ class FakeEndpoint:
         return [text for request in self.requests for text in request.body["input"]]
 
     def rows(self, request):
-        vectors = (bag_of_words(text, self.dimension, request.body["model"]) for text in request.body["input"])
+        vectors = (
+            bag_of_words(text, self.dimension, request.body["model"] + self.salt) for text in request.body["input"]
+        )
         return [{"index": index, "embedding": vector.round(3).tolist()} for index, vector in enumerate(vectors)]
 
     def answer(self, request):

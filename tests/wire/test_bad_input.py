@@ -81,3 +81,7 @@ def test_no_value_in_any_documented_field_causes_a_server_error(api):
         assert reply.status_code == 200 or (reply.status_code < 500 and reply.json()["detail"])
 
     check()
+
+
+def test_any_host_name_reaches_the_api(api):
+    assert api.send("GET", "/browse/domains", headers={"Host": "memory_server:18901"}).json() == []

@@ -42,11 +42,14 @@ class EmbedderConfig:
     api_key: str = field(default="", repr=False)
     dimensions: int = 0
     batch_size: int = 32
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
     @property
     def identity(self) -> tuple[object, ...]:
         """Vectors can be compared only if this is equal."""
-        return self.provider, self.model, self.base_url.removesuffix("/v1"), self.dimensions
+        url = self.base_url.removesuffix("/v1")
+        return self.provider, self.model, url, self.dimensions, self.query_prefix, self.passage_prefix
 
 
 class Embedder(Protocol):

@@ -9,6 +9,7 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.utils.tqdm import disable_progress_bars
 from safetensors import SafetensorError
 
 from memories.index.embedders.base import EmbedderError, Role
@@ -27,9 +28,12 @@ E5_FAMILY = re.compile(r"(?:^|[-_/])e5[-_]", re.IGNORECASE)
 def prepare_model(model: str, is_folder: bool, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         source, draft = Path(model).expanduser() if is_folder else Path(scratch, "download"), Path(scratch, "prepared")
+        if is_folder and not source.is_dir():
+            raise EmbedderError(f"There is no folder {model} on the server's machine. Check `embedding.model`.")
         try:
             if not is_folder:
-                _download(model, DESCRIPTIONS, source)  # first, so that a model of the wrong kind costs no download
+                with disable_progress_bars():
+                    _download(model, DESCRIPTIONS, source)  # first, so that a wrong model costs no download
             config = _read(source / "config.json")
             description = _describe(model, source, config)
             if not is_folder:

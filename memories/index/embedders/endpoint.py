@@ -24,7 +24,10 @@ MAX_RATE_LIMIT_WAIT_S = 65
 MAX_DIMENSIONS = 16_000  # what pgvector stores
 # llama.cpp and Ollama answer 500 to an input that is too long.
 ABOUT_THE_INPUT = (400, 413, 422, 500)
-TOO_LONG = re.compile(r"answered 413|too (long|large|many tokens)|length|context|exceed|\d+ tokens", re.IGNORECASE)
+TOO_LONG = re.compile(
+    r"answered 413|too (long|large|many tokens)|(context|input|sequence|max\w*)[ _](length|window|size)|\d+ tokens",
+    re.IGNORECASE,
+)
 MIN_CUT_CHARS = 40
 
 
@@ -41,7 +44,8 @@ class EndpointEmbedder:
 
     def embed(self, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
         deadline = None if timeout_s is None else time.monotonic() + timeout_s
-        size = self._batch_size
+        prefix = self._config.query_prefix if role == Role.PROMPT else self._config.passage_prefix
+        texts, size = [prefix + text for text in texts], self._batch_size
         batches = [self._fitting(texts[start : start + size], deadline) for start in range(0, len(texts), size)]
         return unit(_joined(batches))
 

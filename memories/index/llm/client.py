@@ -8,25 +8,30 @@ from wire.endpoints import Endpoint, EndpointError, base_url
 
 MAX_REPLY_TOKENS = 2000  # Anthropic demands a limit
 
+_without_temperature: set[tuple[str, str]] = set()  # by URL and model
+
 
 class TemperatureRefused(EndpointError):
-    """Reasoning models take none. The same client leaves it out from then on."""
+    """Reasoning models take none. This process leaves it out from then on."""
 
 
 class Llm:
     def __init__(self, values: Values) -> None:
         self._values = values
         self._endpoint = Endpoint(base_url(values[settings.BASE_URL]), values[settings.API_KEY].strip())
-        self._body: dict[str, Any] = {
-            "model": values[settings.MODEL].strip(),
-            "temperature": values[settings.TEMPERATURE],
-        }
+        self._model = values[settings.MODEL].strip()
+
+    @property
+    def _body(self) -> dict[str, Any]:
+        refuses = (self._endpoint.url, self._model) in _without_temperature
+        return {"model": self._model} | ({} if refuses else {"temperature": self._values[settings.TEMPERATURE]})
 
     def complete(self, instructions: str, text: str, timeout_s: float) -> str:
         try:
             return self._complete(instructions, text, timeout_s)
         except EndpointError as error:
-            if error.status == 400 and "temperature" in str(error) and self._body.pop("temperature", None) is not None:
+            if error.status == 400 and "temperature" in str(error) and "temperature" in self._body:
+                _without_temperature.add((self._endpoint.url, self._model))
                 raise TemperatureRefused(str(error), error.status) from error
             raise
         except (KeyError, IndexError, TypeError, AttributeError):

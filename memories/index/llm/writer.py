@@ -42,6 +42,7 @@ class LlmStatus:
     waiting: int
     failed: int
     calls_today: int
+    calls_allowed: int
     error: str | None
 
 
@@ -70,7 +71,7 @@ def llm_status(values: Values) -> LlmStatus | None:
     today = LlmDay.objects.filter(date=timezone.now().date()).first() or LlmDay()
     failed = WrittenViews.objects.exclude(error="")
     error = today.error or failed.values_list("error", flat=True).first()
-    return LlmStatus(_due().count(), failed.count(), today.calls, error)
+    return LlmStatus(_due().count(), failed.count(), today.calls, values[CALLS_PER_DAY], error)
 
 
 def _due() -> QuerySet[Node]:
