@@ -21,12 +21,8 @@ def status() -> None:
     if index.refill:
         rows.append(("Filling", _progress(index.refill)))
     if llm := llm_status(current_settings()):
-        rows.append(
-            (
-                "View LLM",
-                f"{llm.calls_today} of {llm.calls_allowed} calls today, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}",
-            )
-        )
+        calls = f"{llm.calls_today} of {llm.calls_allowed} calls today"
+        rows.append(("View LLM", f"{calls}, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}"))
     for label, text in rows:
         click.echo(f"{label:10}{text}")
 
