@@ -18,11 +18,12 @@ MAX_MIXED_LINES = 6
 
 NEXT_ASK = re.compile(
     r"(?<=[.!?;])\s+|(?<=[。！？；])|[,，]? (?:and also|and then|also|btw)\b[,:]?|另外|顺便|然后|，还有"
-    # A second question in the same sentence.
-    r"|,? and (?=(?:how|what|which|where|when|why|who)\b)"
-    r"|，(?=[^，。？]{0,12}(?:怎么|如何|什么|哪|多少))",
+    r"|,? and (?=(?:how|what|which|where|when|why|who)\b)",
     re.IGNORECASE,
 )
+# In Chinese a comma may part two questions, but more often parts one question from its context.
+ASKS_IN_CHINESE = "(?:怎么|如何|什么|哪|多少)"
+BETWEEN_QUESTIONS = re.compile(f"({ASKS_IN_CHINESE}[^，。？]{{0,20}})，(?=[^，。？]{{0,12}}{ASKS_IN_CHINESE})")
 FILLER = frozenset(
     stem(word)
     for word in """
@@ -58,7 +59,8 @@ class Ask:
 def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False) -> list[Ask]:
     """Which pieces are promising depends on the library's words but not on any glossary, so advice never backfires."""
     typed, pasted = typed_and_pasted(prompt)
-    sentences = list(dict.fromkeys(filter(None, (part.strip() for line in typed for part in NEXT_ASK.split(line)))))
+    pieces = (piece for line in typed for piece in NEXT_ASK.split(BETWEEN_QUESTIONS.sub(r"\1？", line)))
+    sentences = list(dict.fromkeys(filter(None, map(str.strip, pieces))))
     whole = " ".join(typed)
     asks = [_ask(whole if len(whole.encode()) <= ASK_BYTES else " ".join(sentences), Source.WHOLE)]
     parts = [_ask(sentence, Source.PART) for sentence in sentences] if len(sentences) > 1 else []
