@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint lock fit
+.PHONY: run test lint lock fit messages
 
 run: .venv/installed
 	@$(BIN)/lore up
@@ -38,3 +38,8 @@ lock:
 fit: .venv/installed-dev
 	$(BIN)/python -m fitting weights $(wildcard $(DATA)/*/) --agent $(DATA)/agent --test $(DATA)/locomo \
 		$(addprefix --agent ,$(wildcard benchmarks/libraries/own/*)) $(if $(MODEL),--model $(MODEL))
+
+# Needs gettext. Run it again after translating the new entries in django.po.
+messages: .venv/installed-dev
+	$(BIN)/python manage.py makemessages --locale zh_Hans --no-location --no-obsolete --ignore tests
+	$(BIN)/python manage.py compilemessages --ignore .venv

@@ -20,3 +20,9 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Invitation(models.Model):
+    """The key in the one-time link that creates the first staff account."""
+
+    digest = models.TextField(primary_key=True)

@@ -29,9 +29,9 @@ class Grant:
 
 
 def grant_for(secret: str) -> Grant | None:
-    digest = _digest(secret)
+    digest = digest_of(secret)
     # API_TOKEN is never stored, so taking it out of the environment revokes it.
-    if settings.API_TOKEN and secrets.compare_digest(digest, _digest(settings.API_TOKEN)):
+    if settings.API_TOKEN and secrets.compare_digest(digest, digest_of(settings.API_TOKEN)):
         return Grant("API_TOKEN", Scope.ADMIN)
     for name, scope in fetch("select name, scope from access_token where digest = %s", [digest]):
         return Grant(name, Scope(scope))
@@ -39,7 +39,7 @@ def grant_for(secret: str) -> Grant | None:
 
 
 def save_token(name: str, scope: Scope, secret: str) -> None:
-    Token.objects.update_or_create(name=name, defaults={"digest": _digest(secret), "scope": scope})
+    Token.objects.update_or_create(name=name, defaults={"digest": digest_of(secret), "scope": scope})
 
 
 def ensure_first_token(file: Path) -> None:
@@ -54,6 +54,6 @@ def ensure_first_token(file: Path) -> None:
     save_token(FIRST_TOKEN_NAME, Scope.ADMIN, secret)
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # Generated tokens hold 256 random bits, so a slow password hash would only slow every prompt.
     return hashlib.sha256(secret.encode()).hexdigest()

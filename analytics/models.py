@@ -3,6 +3,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 
 class Phase(models.TextChoices):
@@ -11,14 +12,14 @@ class Phase(models.TextChoices):
 
 
 class Outcome(models.TextChoices):
-    SHOWN = "shown"
-    SILENT = "silent"
-    TIMED_OUT = "timed_out"
+    SHOWN = "shown", _("Shown")
+    SILENT = "silent", _("Silent")
+    TIMED_OUT = "timed_out", _("Timed out")
 
 
 class LoggedRecall(models.Model):
     query_id = models.UUIDField(primary_key=True)
-    created_at = models.DateTimeField(db_index=True)
+    created_at = models.DateTimeField()
     client_type = models.TextField(blank=True)
     session_id = models.TextField(blank=True)
     phase = models.TextField(choices=Phase)
@@ -26,18 +27,32 @@ class LoggedRecall(models.Model):
     projects = ArrayField(models.TextField(), blank=True)
     outcome = models.TextField(choices=Outcome)
     degraded = models.TextField(blank=True, help_text="Why it had only keywords.")
+    block = models.TextField(blank=True)
+    ranking = models.JSONField(default=list, help_text="The first candidates: URI, score and verdict.")
     duration_ms = models.FloatField()
 
     class Meta:
-        indexes = [models.Index(fields=["session_id", "created_at"], name="recall_by_session")]
+        indexes = [
+            models.Index(fields=["session_id", "created_at"], name="recall_by_session"),
+            # Reports read this alone, and never the wide rows.
+            models.Index(fields=["created_at"], include=["client_type", "outcome", "degraded"], name="recall_by_time"),
+            models.Index(fields=["created_at"], condition=~models.Q(prompt=""), name="recall_with_prompt"),
+        ]
 
 
 class ShownLine(models.Model):
     recall = models.ForeignKey(LoggedRecall, models.CASCADE, related_name="lines")
-    node_uuid = models.UUIDField(db_index=True)
+    # Copies of the recall's, so that reports need no join.
+    created_at = models.DateTimeField(db_index=True)
+    client_type = models.TextField(blank=True)
+    node_uuid = models.UUIDField()
     uri = models.TextField()
     score = models.FloatField()
+    opened_at = models.DateTimeField(null=True, help_text="By that runtime and soon after, with or without the ids.")
     used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["node_uuid", "created_at"], name="shown_by_memory")]
 
 
 class Conversation(models.Model):
@@ -46,3 +61,13 @@ class Conversation(models.Model):
     prompt_count = models.PositiveIntegerField(default=0)
     opened = models.JSONField(default=dict, help_text="By node UUID: its version, and the prompt count, when opened.")
     started_at = models.DateTimeField(default=timezone.now)
+
+
+class TriedPrompt(models.Model):
+    """A prompt that staff ran on the Recall page, kept so that the run has a URL."""
+
+    id = models.UUIDField(primary_key=True)
+    prompt = models.TextField()
+    project = models.TextField(blank=True)
+    session_id = models.TextField(blank=True)
+    tried_at = models.DateTimeField(auto_now=True)

@@ -49,6 +49,21 @@ class Home:
         return self.root / "token"
 
     @property
+    def secret_key_file(self) -> Path:
+        return self.root / "secret-key"
+
+    @property
+    def invitation_file(self) -> Path:
+        """Holds the key of the first account's link, while there is no account."""
+        return self.root / "invitation"
+
+    def secret_key(self) -> str:
+        try:
+            return self.secret_key_file.read_text().strip()
+        except OSError:
+            return ""
+
+    @property
     def sockets(self) -> Path:
         inside = self.root / "run"
         if len(bytes(inside)) <= MAX_SOCKET_FOLDER_BYTES and "," not in str(inside):  # libpq splits hosts at commas

@@ -1,12 +1,66 @@
+"""The Setup page."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
-from loreproject.health import check_health
+from memories.boot import boot_roles_for
+from memories.demo import DEMO_TOP, load_demo, remove_demo
+from memories.forms import author_of
+from memories.index.embedders.base import LOCAL
+from memories.index.status import index_status
+from memories.models import Node
+from memories.services import save_boot_nodes
+from memories.uris import Uri
+from wire.pages import LongText
 
 
-@require_safe
-def welcome(request: HttpRequest) -> HttpResponse:
-    """For someone who opens the server's address. It needs no token, so it shows only what bare health does."""
-    template = "loreproject/health.html" if request.htmx else "loreproject/welcome.html"  # type: ignore[attr-defined]
-    return render(request, template, {"health": check_health()})
+class BootForm(forms.Form):
+    def __init__(self, data: Any) -> None:
+        roles = boot_roles_for("")
+        super().__init__(
+            data, initial={str(node.uri): node.content for node in Node.objects.at(role.uri for role in roles)}
+        )
+        for role in roles:
+            # With its first value sent along, a field that is left alone cannot undo an agent's edit meanwhile.
+            self.fields[str(role.uri)] = LongText(
+                label=_(role.label), help_text=_(role.purpose), rows=3, show_hidden_initial=True
+            )
+
+
+def setup(request: HttpRequest) -> HttpResponse:
+    form = BootForm(request.POST or None)
+    if form.is_valid():
+        contents = {Uri.parse(name): form.cleaned_data[name] for name in form.changed_data}
+        for result in save_boot_nodes(contents, author_of(request)) if contents else []:
+            if result.detail:
+                form.add_error(str(result.uri), result.detail)
+        if not form.errors:
+            messages.success(request, _("Saved the boot memories."))
+            return redirect("setup")
+    index = index_status()
+    context = {
+        "form": form,
+        "index": index,
+        "is_local": index.provider == LOCAL,
+        "has_demo": Node.objects.at([DEMO_TOP]).exists(),
+        "address": request.build_absolute_uri("/").removesuffix("/"),
+        "token_file": None if settings.API_TOKEN else settings.HOME.token_file,
+    }
+    return render(request, "loreproject/setup.html", context)
+
+
+@require_POST
+def demo(request: HttpRequest) -> HttpResponse:
+    remove_demo() if "remove" in request.POST else load_demo()
+    return redirect(f"{reverse('setup')}#demo")
+
+
+urlpatterns = [path("setup", setup, name="setup"), path("setup/demo", demo, name="demo")]

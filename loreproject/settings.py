@@ -1,6 +1,9 @@
 """Deployment settings, from the environment. What an owner tunes at run time is declared by each app instead."""
 
+import hashlib
 import os
+import secrets
+from datetime import timedelta
 from pathlib import Path
 
 import environ
@@ -17,17 +20,29 @@ API_TOKEN = os.environ.get("API_TOKEN", "").strip()
 MODELS_DIR = HOME.cache / "models"
 
 DEBUG = False
-# Nothing private is served without a token, and no link is built from the Host header.
+# `lore up` writes the file. Before that nothing is served, and any key will do.
+SECRET_KEY = os.environ.get("LORE_SECRET_KEY") or HOME.secret_key() or secrets.token_urlsafe(50)
+# Nothing private is served without a token or a sign-in, and no link that is sent out uses the Host header.
 ALLOWED_HOSTS = ["*"]
 ROOT_URLCONF = "loreproject.urls"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [PACKAGE / "locale"]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
     "django.contrib.postgres",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
@@ -43,12 +58,55 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "wire.replies.ContentLengthMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "loreproject.middleware.ConsoleMiddleware",
+    "access.staff.StaffOnlyMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 APPEND_SLASH = False
 
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "DIRS": [ASSETS / "templates"]}]
+LOGIN_URL, LOGIN_REDIRECT_URL = "sign_in", "recall"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_LOCKOUT_PARAMETERS = ["ip_address"]
+AXES_LOCKOUT_TEMPLATE = "access/locked_out.html"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+# Browsers share cookies between ports, so other servers on this machine must not use the same names.
+SESSION_COOKIE_NAME = f"lore_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
+CSRF_COOKIE_NAME = "lore_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
+                "loreproject.templatetags.console",
+            ],
+            "context_processors": [
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "django.template.context_processors.request",
+                "memories.pages.indexing.degraded_context",
+            ],
+        },
+    }
+]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -86,6 +144,7 @@ CELERY_BEAT_SCHEDULE = {
         ("memories.tasks.sweep_index", 3),
         ("memories.tasks.write_views", 5),
         ("loreproject.tasks.heartbeat", 3),
+        ("analytics.tasks.erase_prompts", 60),
     )
 }
 

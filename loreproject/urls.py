@@ -1,7 +1,11 @@
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.generic import RedirectView
+from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from loreproject import health, pages
+from loreproject import health
 
 api: list[URLPattern | URLResolver] = [
     path("", include("plugins.api")),  # first, since every prompt comes this way
@@ -13,7 +17,19 @@ api: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view()),
 ]
 
-urlpatterns = [path("api/", include(api)), path("", pages.welcome)]
+urlpatterns = [
+    path("api/", include(api)),
+    path("", RedirectView.as_view(pattern_name="recall")),
+    *(
+        path("", include(f"{app}.pages"))
+        for app in ("access", "analytics", "loreproject", "plugins", "recall", "settings_app")
+    ),
+    path("", include("memories.pages.urls")),
+    path("language", login_not_required(set_language), name="language"),
+    path("admin", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="sign_in", query_string=True))),
+    path("admin/", admin.site.urls),
+]
 
-handler404 = "wire.replies.unknown_route"
-handler500 = "wire.replies.server_error"
+handler404 = "loreproject.middleware.not_found"
+handler500 = "loreproject.middleware.server_error"

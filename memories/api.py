@@ -32,7 +32,7 @@ class NodeApi(APIView):
     @extend_schema(parameters=[shapes.NodeAddress], responses=shapes.NodeReply)
     def get(self, request: Request) -> Response:
         """Read a memory and list its children."""
-        node, children = selectors.open_node(addressed(request))
+        node, children = selectors.open_node(addressed(request), client_type_of(request))
         return Response(shapes.NodeReply.show({"node": node, "children": children}))
 
     @extend_schema(request=shapes.CreateNode, responses=shapes.WriteReply)

@@ -4,6 +4,7 @@ from typing import Any
 from django.apps import AppConfig
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
+from django.utils.translation import gettext_lazy as _
 from pgvector import HalfVector
 from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
@@ -26,6 +27,7 @@ select set_config('hnsw.ef_search', '100', false),
 
 class MemoriesConfig(AppConfig):
     name = "memories"
+    verbose_name = _("Memories")
 
     def ready(self) -> None:
         connection_created.connect(prepare_connection)
@@ -33,7 +35,7 @@ class MemoriesConfig(AppConfig):
             import_module(module)
 
 
-def prepare_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+def prepare_connection(connection: BaseDatabaseWrapper, **signal: Any) -> None:
     # Unlike pgvector's own registration, this works before the migration that installs the extension.
     connection.connection.adapters.register_dumper(HalfVector, HalfVectorBinaryDumper)
     connection.connection.execute(SESSION_SETTINGS)

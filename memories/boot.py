@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext_noop
+
 from memories.uris import Uri
 from wire.clients import ADMIN, RUNTIMES
 
@@ -19,9 +21,9 @@ class BootRole:
 
 
 BOOT_ROLES = (
-    BootRole(Uri("core", "agent"), "Working rules", "How every agent should work"),
-    BootRole(Uri("core", "soul"), "Persona", "The style and character to answer in"),
-    BootRole(Uri("preferences", "user"), "The user", "Lasting facts about the user"),
+    BootRole(Uri("core", "agent"), gettext_noop("Working rules"), gettext_noop("How every agent should work")),
+    BootRole(Uri("core", "soul"), gettext_noop("Persona"), gettext_noop("The style and character to answer in")),
+    BootRole(Uri("preferences", "user"), gettext_noop("The user"), gettext_noop("Lasting facts about the user")),
     *(
         BootRole(Uri("core", f"agent/{runtime}"), f"Rules for {runtime}", "Rules for this runtime alone", runtime)
         for runtime in RUNTIMES

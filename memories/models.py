@@ -76,6 +76,14 @@ class Node(Memory):
         indexes = [models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority")]
 
 
+class Glossary(Node):
+    """For the admin, where a node's terms can be edited by themselves."""
+
+    class Meta:
+        proxy = True
+        verbose_name_plural = "glossaries"
+
+
 class Change(models.Model):
     """One accepted write, which may touch many nodes."""
 

@@ -4,7 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from django.utils.translation import gettext as _
+
 from memories.models import Node
+from memories.uris import Uri
 from wire.errors import Invalid
 from wire.text import clip
 
@@ -25,21 +28,38 @@ def tidy_glossary(terms: Iterable[str]) -> list[str]:
 
 def check_fields(node: Node) -> None:
     if (size := len(node.content.encode())) > MAX_CONTENT_BYTES:
-        raise Invalid(f"The content is {size:,} bytes, and the limit is 256 KB. Split it into child memories.")
+        raise Invalid(
+            _("The content is %(size)s bytes, and the limit is 256 KB. Split it into child memories.")
+            % {"size": f"{size:,}"}
+        )
     if len(node.disclosure) > MAX_DISCLOSURE_CHARS:
         raise Invalid(
-            f"The disclosure is over {MAX_DISCLOSURE_CHARS:,} characters. Name one situation in one sentence."
+            _("The disclosure is over %(limit)s characters. Name one situation in one sentence.")
+            % {"limit": f"{MAX_DISCLOSURE_CHARS:,}"}
         )
     if len(node.glossary) > MAX_GLOSSARY_TERMS:
         raise Invalid(
-            f"That makes {len(node.glossary)} glossary terms, and the limit is {MAX_GLOSSARY_TERMS}. "
-            "Keep those that people type, or split the memory."
+            _(
+                "That makes %(count)s glossary terms, and the limit is %(limit)s. Keep those that people "
+                "type, or split the memory."
+            )
+            % {"count": len(node.glossary), "limit": MAX_GLOSSARY_TERMS}
         )
     for term in node.glossary:
         if len(term) > MAX_TERM_CHARS:
-            raise Invalid(f"The glossary term `{clip(term, 30)}` is over {MAX_TERM_CHARS} characters. Use a few words.")
+            raise Invalid(
+                _("The glossary term `%(term)s` is over %(limit)s characters. Use a few words.")
+                % {"term": clip(term, 30), "limit": MAX_TERM_CHARS}
+            )
     if not 0 <= node.priority <= MAX_PRIORITY:
-        raise Invalid(f"Priority must be a whole number from 0 to {MAX_PRIORITY:,}. Ordinary memories have 2.")
+        raise Invalid(
+            _("Priority must be a whole number from 0 to %(limit)s. Ordinary memories have 2.")
+            % {"limit": f"{MAX_PRIORITY:,}"}
+        )
+
+
+def cap_holders(priority: int) -> list[Uri]:
+    return sorted(node.uri for node in Node.objects.filter(priority=priority).addresses() if not node.is_boot)
 
 
 def check_caps(entering: Sequence[Node]) -> None:
@@ -47,18 +67,27 @@ def check_caps(entering: Sequence[Node]) -> None:
     for priority, count in Counter(node.priority for node in entering if not node.is_boot).items():
         if priority not in PRIORITY_CAPS:
             continue
-        holders = [str(node.uri) for node in Node.objects.filter(priority=priority).addresses() if not node.is_boot]
+        holders = [str(uri) for uri in cap_holders(priority)]
         cap = PRIORITY_CAPS[priority]
         if len(holders) + count > cap:
             raise Invalid(
-                f"Priority {priority} is full: {len(holders)} of {cap} places are taken. Use priority "
-                f"{DEFAULT_PRIORITY}, or first demote one of: {', '.join(sorted(holders)[:cap])}."
+                _(
+                    "Priority %(priority)s is full: %(count)s of %(cap)s places are taken. Use priority "
+                    "%(default_priority)s, or first demote one of: %(names)s."
+                )
+                % {
+                    "priority": priority,
+                    "count": len(holders),
+                    "cap": cap,
+                    "default_priority": DEFAULT_PRIORITY,
+                    "names": ", ".join(holders[:cap]),
+                }
             )
 
 
 def disclosure_warnings(disclosure: str) -> list[str]:
     if not disclosure.strip():
-        return ["This memory has no disclosure. Add one sentence that names the situation in which it matters."]
+        return [_("This memory has no disclosure. Add one sentence that names the situation in which it matters.")]
     if SEVERAL_SITUATIONS.search(disclosure):
-        return ["The disclosure seems to list several situations. Keep one, and give each other its own memory."]
+        return [_("The disclosure seems to list several situations. Keep one, and give each other its own memory.")]
     return []

@@ -1,20 +1,26 @@
 """Reads of the library that have rules."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, OuterRef, Subquery
-from django.db.models.functions import Coalesce, Left
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce, Left, Length
+from django.utils.translation import gettext as _
 
 from memories.boot import BootRole, boot_roles_for
 from memories.models import Node
-from memories.uris import Uri
+from memories.uris import PROJECT_DOMAIN, Uri
 from wire.errors import NotFound
 from wire.text import clip
 
 SNIPPET_CHARS = 100
 RECENT_COUNT = 5
+SUGGESTIONS = 12
+
+# Told of each node that an agent opens, and its client type. This is how analytics, a layer up, hears of it.
+OPEN_LISTENERS: list[Callable[[Node, str], None]] = []
 
 
 @dataclass(frozen=True)
@@ -40,12 +46,15 @@ class Boot:
 
 def node_at(uri: Uri) -> Node:
     if uri.is_root:
-        raise NotFound(f"{uri.quoted} is the root of a domain, not a memory. Name a memory under it.")
+        raise NotFound(
+            _("%(uri)s is the root of a domain, not a memory. Name a memory under it.") % {"uri": uri.quoted}
+        )
     try:
         return Node.objects.get(domain=uri.domain, path=uri.path)
     except Node.DoesNotExist:
         raise NotFound(
-            f"There is no memory at {uri.quoted}. Search for it, or open its parent to see what is there."
+            _("There is no memory at %(uri)s. Search for it, or open its parent to see what is there.")
+            % {"uri": uri.quoted}
         ) from None
 
 
@@ -53,23 +62,51 @@ def node_with_uuid(node_uuid: UUID) -> Node:
     try:
         return Node.objects.get(uuid=node_uuid)
     except Node.DoesNotExist:
-        raise NotFound(f"No memory has the UUID {node_uuid}. Open the memory to get its `node_uuid`.") from None
+        raise NotFound(
+            _("No memory has the UUID %(node_uuid)s. Open the memory to get its `node_uuid`.")
+            % {"node_uuid": node_uuid}
+        ) from None
 
 
-def open_node(uri: Uri) -> tuple[Node, list[Child]]:
-    """A node with its direct children. A domain's root is a virtual node, which is never saved."""
-    node = Node(domain=uri.domain, path="", priority=0, uuid=UUID(int=0)) if uri.is_root else node_at(uri)
-    grandchildren = Node.objects.filter(parent=OuterRef("pk")).values("parent").annotate(count=Count("*"))
-    rows = (
-        Node.objects.filter(domain=uri.domain, parent_id=node.pk)
-        .annotate(start=Left("content", SNIPPET_CHARS + 1), count=Coalesce(Subquery(grandchildren.values("count")), 0))
-        .order_by("priority", "path")
-        .values_list("path", "uuid", "priority", "disclosure", "start", "count")
+def node_or_root(uri: Uri) -> Node:
+    """A domain's root is a virtual node, which is never saved."""
+    return Node(domain=uri.domain, path="", priority=0, uuid=UUID(int=0)) if uri.is_root else node_at(uri)
+
+
+def children_of(node: Node) -> QuerySet[Node]:
+    """Each with the `start` of its content, and its own `child_count`."""
+    grandchildren = (
+        Node.objects.filter(parent=OuterRef("pk")).values("parent").annotate(count=Count("*")).values("count")
     )
+    children = Node.objects.filter(domain=node.domain, parent_id=node.pk).only(
+        "domain", "path", "uuid", "priority", "disclosure"
+    )
+    return children.annotate(
+        start=Left("content", SNIPPET_CHARS + 1), child_count=Coalesce(Subquery(grandchildren), 0)
+    ).order_by("priority", "path")
+
+
+def open_node(uri: Uri, client_type: str) -> tuple[Node, list[Child]]:
+    """A node with its direct children, for an agent."""
+    node = node_or_root(uri)
+    for listener in OPEN_LISTENERS:
+        listener(node, client_type)
+    rows = children_of(node).values_list("path", "uuid", "priority", "disclosure", "start", "child_count")  # type: ignore[misc]
     return node, [
         Child(Uri(uri.domain, path), uuid, priority, disclosure, clip(start, SNIPPET_CHARS), count)
         for path, uuid, priority, disclosure, start, count in rows
     ]
+
+
+def uris_like(text: str) -> list[Uri]:
+    """For completing a URI as it is typed."""
+    uri = Uri.parse(text)
+    nodes = Node.objects.filter(path__icontains=uri.path, **({"domain": uri.domain} if "://" in text else {}))
+    return [node.uri for node in nodes.addresses().order_by(Length("path"), "path")[:SUGGESTIONS]]
+
+
+def project_titles() -> list[str]:
+    return list(Node.objects.filter(domain=PROJECT_DOMAIN, parent=None).order_by("path").values_list("path", flat=True))
 
 
 def domains() -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import F, Value
 from django.db.models.functions import Concat, Substr
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from memories import policy
 from memories.boot import BOOT_URIS
@@ -48,6 +49,7 @@ class Edit:
     glossary: Sequence[str] | None = None
     glossary_add: Sequence[str] = ()
     glossary_remove: Sequence[str] = ()
+    version: int | None = None  # the one that the editor read, if a later one should refuse the edit
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ def create_memories(drafts: Sequence[Draft], author: Author) -> list[Receipt]:
     if settings[PRIORITY_CAPS_ON]:
         policy.check_caps(nodes)
 
-    for _, level in groupby(sorted(nodes, key=_depth), key=_depth):  # a child needs its parent's id
+    for _depth_of_level, level in groupby(sorted(nodes, key=_depth), key=_depth):  # a child needs its parent's id
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
     record_change(Change.Operation.CREATE, nodes, author)
     index_nodes(nodes, new=True)
@@ -116,6 +118,14 @@ def create_memories(drafts: Sequence[Draft], author: Author) -> list[Receipt]:
 def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     settings = current_settings()
     node = node_at(target) if isinstance(target, Uri) else node_with_uuid(target)
+    if edit.version not in (None, node.version):
+        raise Conflict(
+            _(
+                "%(uri)s has been changed since you opened it, so nothing was saved. Look at that change, "
+                "then save again."
+            )
+            % {"uri": node.uri.quoted}
+        )
     old_terms = set(node.glossary)
     terms = (old_terms | set(policy.tidy_glossary(edit.glossary_add))) - set(policy.tidy_glossary(edit.glossary_remove))
     wanted = {
@@ -149,15 +159,18 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
 @writing()
 def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
     """Move a node with its subtree."""
-    _refuse_boot(old, "moved")
-    _refuse_boot(new, "replaced by a move")
+    _refuse_boot(old)
+    _refuse_boot(new)
     try:
         source = node_at(old)
     except NotFound as error:
         raise Invalid(str(error)) from error
     check_title(new.title)
     if old != new and old.contains(new):
-        raise Invalid(f"{new.quoted} is inside {old.quoted}. A memory cannot move into its own subtree.")
+        raise Invalid(
+            _("%(new)s is inside %(old)s. A memory cannot move into its own subtree.")
+            % {"new": new.quoted, "old": old.quoted}
+        )
     parent = _parent_for(new, {node.uri: node for node in Node.objects.at([new, new.parent]).addresses()})
 
     Node.objects.filter(pk=source.pk).update(parent=parent)
@@ -178,7 +191,7 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
 @writing()
 def delete_memory(uri: Uri, author: Author) -> Receipt:
     """Delete a node with its subtree. History keeps all of it."""
-    _refuse_boot(uri, "deleted")
+    _refuse_boot(uri)
     receipt = Receipt(node_at(uri))
     subtree = Node.objects.subtree(uri)
     nodes = list(subtree.select_for_update())  # so that the indexer adds no vector meanwhile
@@ -194,7 +207,8 @@ def delete_memory(uri: Uri, author: Author) -> Receipt:
 def save_boot_nodes(contents: Mapping[Uri, str], author: Author) -> list[BootResult]:
     if not contents or contents.keys() - BOOT_URIS:
         raise Invalid(
-            f"`nodes` must map one or more of these to their content: {', '.join(map(str, sorted(BOOT_URIS)))}."
+            _("`nodes` must map one or more of these to their content: %(names)s.")
+            % {"names": ", ".join(map(str, sorted(BOOT_URIS)))}
         )
     return [_save_boot_node(uri, contents[uri], author) for uri in sorted(contents)]  # parents sort first
 
@@ -214,14 +228,17 @@ def _parent_for(uri: Uri, known: Mapping[Uri, Node]) -> Node | None:
     """Check that a node may take this address, and return the parent that it would have."""
     check_size(uri)
     if uri in known:
-        raise Conflict(f"{uri.quoted} already exists. Update it instead, or choose another title.")
+        raise Conflict(_("%(uri)s already exists. Update it instead, or choose another title.") % {"uri": uri.quoted})
     if uri.parent.is_root:
         check_domain(uri.domain)
         return None
     if uri.parent not in known:
         for title in uri.parent.path.split("/"):
             check_title(title)
-        raise Invalid(f"The parent {uri.parent.quoted} does not exist. Create it first, as a memory of its own.")
+        raise Invalid(
+            _("The parent %(parent)s does not exist. Create it first, as a memory of its own.")
+            % {"parent": uri.parent.quoted}
+        )
     return known[uri.parent]
 
 
@@ -232,9 +249,12 @@ def _next_number(parent: Uri, known: Mapping[Uri, Node]) -> str:
     return str(1 + max((int(uri.title) for uri in taken if uri.parent == parent and uri.title.isdecimal()), default=0))
 
 
-def _refuse_boot(uri: Uri, action: str) -> None:
+def _refuse_boot(uri: Uri) -> None:
     if uri in BOOT_URIS:
-        raise BootProtected(f"{uri.quoted} is a boot node and cannot be {action}. Edit its content instead.")
+        raise BootProtected(
+            _("%(uri)s is a boot node, which cannot be deleted, moved or replaced. Edit its content instead.")
+            % {"uri": uri.quoted}
+        )
 
 
 def _depth(node: Node) -> int:

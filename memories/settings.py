@@ -1,16 +1,18 @@
+from django.utils.translation import gettext_lazy as _
+
 from settings_app.declarations import Section
 
-POLICY = Section("policy")
+POLICY = Section("policy", _("Write policy"), order=40)
 
 PRIORITY_CAPS_ON = POLICY.declare(
     "policy.priority_budget_enabled",
     True,
-    "Cap priorities 0 and 1",
-    "Allow at most 5 memories at priority 0 and 15 at priority 1, so that a high priority keeps its meaning.",
+    _("Cap priorities 0 and 1"),
+    _("Allow at most 5 memories at priority 0 and 15 at priority 1, so that a high priority keeps its meaning."),
 )
 DISCLOSURE_WARNINGS_ON = POLICY.declare(
     "policy.disclosure_warning_enabled",
     True,
-    "Warn about disclosures",
-    "Tell the writer when a disclosure is missing or lists several situations.",
+    _("Warn about disclosures"),
+    _("Tell the writer when a disclosure is missing or lists several situations."),
 )

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from wire.errors import Invalid
 from wire.text import clip
 
@@ -59,21 +61,30 @@ def check_title(title: str) -> None:
     if not TITLE.fullmatch(title):
         example = "_".join(re.findall(r"[a-z0-9]+", title[:60].lower())) or "deploy_steps"
         raise Invalid(
-            f"`{clip(title, 100)}` is not a valid title. Use lowercase ASCII letters and digits joined by single "
-            f"underscores, such as `{example}`. Words in other languages go in the content and glossary."
+            _(
+                "`%(title)s` is not a valid title. Use lowercase ASCII letters and digits joined by single "
+                "underscores, such as `%(example)s`. Words in other languages go in the content and glossary."
+            )
+            % {"title": clip(title, 100), "example": example}
         )
 
 
 def check_domain(domain: str) -> None:
     if not DOMAIN.fullmatch(domain):
         raise Invalid(
-            f"`{clip(domain, 100)}` is not a valid domain. Use up to 64 letters, digits, `_`, `-` or `.`, "
-            "such as `project`."
+            _("`%(domain)s` is not a valid domain. Use up to 64 letters, digits, `_`, `-` or `.`, such as `project`.")
+            % {"domain": clip(domain, 100)}
         )
 
 
 def check_size(uri: Uri) -> None:
     if uri.path.count("/") >= MAX_DEPTH:
-        raise Invalid(f"{uri.quoted} is more than {MAX_DEPTH} levels deep. Put it higher in the tree.")
+        raise Invalid(
+            _("%(uri)s is more than %(limit)s levels deep. Put it higher in the tree.")
+            % {"uri": uri.quoted, "limit": MAX_DEPTH}
+        )
     if len(str(uri)) > MAX_URI_CHARS:
-        raise Invalid(f"{uri.quoted} is longer than {MAX_URI_CHARS:,} characters. Use shorter titles.")
+        raise Invalid(
+            _("%(uri)s is longer than %(limit)s characters. Use shorter titles.")
+            % {"uri": uri.quoted, "limit": f"{MAX_URI_CHARS:,}"}
+        )

@@ -37,11 +37,23 @@ def handle_event(event: Event) -> Injection:
     return (_session_start if event.name == SESSION_START else _prompt)(event, settings, deadline)
 
 
+def session_start_text(settings: Values, boot: str, blocks: str) -> str:
+    return paragraphs(
+        guidance(settings),
+        boot and paragraphs(settings[BOOT_PREAMBLE], boot),
+        blocks and paragraphs(settings[STARTUP_RECALL_PREAMBLE], blocks),
+    )
+
+
+def prompt_text(settings: Values, block: str) -> str:
+    return block and paragraphs(settings[PROMPT_RECALL_PREAMBLE], block)
+
+
 def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
     query = Query(event.prompt, projects=event.project_names)
     answer = recall(query, Caller(event.runtime, event.session_id), settings, deadline)
     block = _block(answer, event, Phase.PROMPT)
-    return Injection(block and paragraphs(settings[PROMPT_RECALL_PREAMBLE], block), answer.query_id, answer.uris)
+    return Injection(prompt_text(settings, block), answer.query_id, answer.uris)
 
 
 def _session_start(event: Event, settings: Values, deadline: Deadline) -> Injection:
@@ -53,12 +65,7 @@ def _session_start(event: Event, settings: Values, deadline: Deadline) -> Inject
     except OutOfTime:
         return Injection(paragraphs(guidance(settings), render_block([timeout_notice(deadline.limit_ms)])))
     blocks, uris = ("", []) if repeated else _startup_recall(event, settings, deadline)
-    text = paragraphs(
-        guidance(settings),
-        boot and paragraphs(settings[BOOT_PREAMBLE], boot),
-        blocks and paragraphs(settings[STARTUP_RECALL_PREAMBLE], blocks),
-    )
-    return Injection(text, uris=uris)
+    return Injection(session_start_text(settings, boot, blocks), uris=uris)
 
 
 def _startup_recall(event: Event, settings: Values, deadline: Deadline) -> tuple[str, list[str]]:

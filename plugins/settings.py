@@ -1,3 +1,5 @@
+from django.utils.translation import gettext_lazy as _
+
 from settings_app.declarations import Section, Values
 
 DEFAULT_GUIDANCE = """\
@@ -30,28 +32,38 @@ all work under `core://`. Create a parent before its children.
 Split a memory that has grown to cover several situations. Delete one that is no longer true; deleting also removes \
 its children."""
 
-LIFECYCLE = Section("lifecycle")
+LIFECYCLE = Section("lifecycle", _("Texts for agents"), order=30, panel="agent_preview")
 
 GUIDANCE_ON = LIFECYCLE.declare(
-    "lifecycle.guidance.enabled", True, "Send guidance", "Give agents the guidance at session start and over MCP."
+    "lifecycle.guidance.enabled", True, _("Send guidance"), _("Give agents the guidance at session start and over MCP.")
 )
 GUIDANCE = LIFECYCLE.declare(
-    "lifecycle.guidance.global", DEFAULT_GUIDANCE, "Guidance", "Tells agents when to read and how to write memories."
+    "lifecycle.guidance.global",
+    DEFAULT_GUIDANCE,
+    _("Guidance"),
+    _("Tells agents when to read and how to write memories."),
+    rows=14,
 )
 BOOT_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.boot.preamble",
     "## Standing memories\n\nThe memories given here in full apply to the whole session.",
-    "Boot preamble",
-    "Comes before the boot memories at session start.",
+    _("Boot preamble"),
+    _("Comes before the boot memories at session start."),
+    rows=3,
 )
 STARTUP_RECALL_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.startup_recall.preamble",
     "## Memories for this workspace\n\nThese match the project or the runtime. Open those that bear on your task.",
-    "Startup recall preamble",
-    "Comes before the recall blocks at session start.",
+    _("Startup recall preamble"),
+    _("Comes before the recall blocks at session start."),
+    rows=3,
 )
 PROMPT_RECALL_PREAMBLE = LIFECYCLE.declare(
-    "lifecycle.prompt_recall.preamble", "", "Prompt recall preamble", "Comes before the recall block of each prompt."
+    "lifecycle.prompt_recall.preamble",
+    "",
+    _("Prompt recall preamble"),
+    _("Comes before the recall block of each prompt."),
+    rows=2,
 )
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
-from django.db import OperationalError, connection
+from django.db import DatabaseError, OperationalError, connection
 
 # PostgreSQL's limit is for each statement. Setting it again only when it is this far out saves a round trip a query.
 SLACK_S = 0.03
@@ -57,7 +57,7 @@ class Deadline:
                 yield
         finally:
             if limit_s is not None:
-                with suppress(OperationalError):  # the connection is gone, and the limit with it
+                with suppress(DatabaseError):  # the connection or its transaction is gone, and the limit with it
                     _set_statement_timeout("default")
 
 

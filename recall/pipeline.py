@@ -56,6 +56,7 @@ class Trace:
     """The record of one run."""
 
     prompt: str = ""
+    threshold: float = 0
     truncated: bool = False
     projects: list[str] = field(default_factory=list)
     asks: list[Ask] = field(default_factory=list)
@@ -70,13 +71,17 @@ class Trace:
     def shown(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.verdict == Verdict.SHOWN]
 
+    def weights_of(self, ask: Ask) -> Mapping[str, float]:
+        return next((of_ask.matcher.weights for of_ask in self.evidence if of_ask.ask == ask), {})
+
     def end_stage(self, name: str, kept: int, of: int = 0) -> None:
         began, self._stage_began = self._stage_began, time.perf_counter()
         self.stages.append(Stage(name, kept, max(of - kept, 0), (self._stage_began - began) * 1000))
 
 
 def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
-    trace = Trace()
+    rules = _rules_for(query, settings)
+    trace = Trace(threshold=rules.threshold)
     trace.prompt, trace.truncated = clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])
     trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
 
@@ -113,12 +118,12 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     scored = _score(trace.evidence, fitted_scorer(), {part: settings[scale] for part, scale in PART_SCALES.items()})
     trace.end_stage("score", len(scored))
 
-    trace.candidates = select(scored, query, rules_for(query, settings))
+    trace.candidates = select(scored, query, rules)
     trace.end_stage("select", len(trace.shown), of=len(scored))
     return trace
 
 
-def rules_for(query: Query, settings: Values) -> Rules:
+def _rules_for(query: Query, settings: Values) -> Rules:
     return Rules(
         threshold=settings[MIN_DISPLAY_SCORE] if query.threshold is None else query.threshold,
         max_items=query.max_items or settings[MAX_DISPLAY_ITEMS],

@@ -7,7 +7,8 @@ from uuid import UUID, uuid4
 from analytics.conversations import context_of
 from analytics.log import log_recall
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
-from recall.block import MAX_CUES, Line, timeout_notice, truncation_notice
+from analytics.settings import STORE_PROMPTS
+from recall.block import MAX_CUES, Line, render_block, timeout_notice, truncation_notice
 from recall.cleaning import clean_prompt
 from recall.deadline import Deadline, OutOfTime
 from recall.pipeline import Trace, run_pipeline
@@ -17,6 +18,7 @@ from settings_app.declarations import Values
 
 logger = logging.getLogger(__name__)
 
+RANKING_LOGGED = 5
 LOG_GRACE_MS = 25  # for logging a recall that has used up its time
 
 
@@ -77,10 +79,16 @@ def _log(query_id: UUID, answer: Answer, query: Query, caller: Caller, settings:
         client_type=caller.client_type,
         session_id=caller.session_id,
         phase=caller.phase.value,
-        prompt=trace.prompt if trace else clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])[0],
+        ranking=[
+            [found.uri, round(found.score, 3), found.verdict]
+            for found in (trace.candidates if trace else [])[:RANKING_LOGGED]
+        ],
         projects=trace.projects if trace else [],
         outcome=(Outcome.SHOWN if shown else Outcome.SILENT if trace else Outcome.TIMED_OUT).value,
         degraded=trace.degraded if trace else "",
         duration_ms=duration_ms,
     )
+    if settings[STORE_PROMPTS]:
+        entry.prompt = trace.prompt if trace else clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])[0]
+        entry.block = render_block(answer.lines, caller.session_id, query_id if trace else None)
     log_recall(entry, [ShownLine(node_uuid=line.hit.uuid, uri=line.uri, score=line.score) for line in shown])

@@ -1,12 +1,19 @@
 """Each app declares its settings once, in its `settings.py`. Defaults, validation and the schema follow from that."""
 
 import difflib
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+from django.utils.translation import gettext as _
 
 from wire.errors import BadSettings
 from wire.text import clip
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 T = TypeVar("T", bool, int, float, str)
 
@@ -18,12 +25,13 @@ TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 class Setting(Generic[T]):
     key: str
     default: T
-    label: str
-    help: str
+    label: "StrOrPromise"
+    help: "StrOrPromise"
     section: "Section"
     min: float | None = None
     max: float | None = None
     options: tuple[str, ...] = ()
+    rows: int = 0  # for a text of several lines
     secret: bool = False
     sent_to: "Setting[str] | None" = None  # for a secret: the URL that it is saved with, and goes to alone
 
@@ -31,18 +39,37 @@ class Setting(Generic[T]):
     def type(self) -> str:
         return "enum" if self.options else TYPE_NAMES[type(self.default)]
 
+    def as_text(self, value: T) -> str:
+        if self.secret:
+            return "(set)" if value else "(not set)"
+        return value if isinstance(value, str) else json.dumps(value)
+
+    def from_text(self, text: str) -> Any:
+        """Text that is not of this setting's type is returned as it is, for `validated` to refuse."""
+        with suppress(ValueError, RecursionError):
+            return text if isinstance(self.default, str) else json.loads(text.lower())
+        return text
+
     def validated(self, value: Any) -> T:
         wanted = type(self.default)
         if type(value) is not wanted and (wanted, type(value)) != (float, int):
-            raise BadSettings(f"`{self.key}` takes a JSON {TYPE_NAMES[wanted]}.")
+            raise BadSettings(_("`%(key)s` takes a JSON %(type)s.") % {"key": self.key, "type": TYPE_NAMES[wanted]})
         if self.min is not None and self.max is not None and not self.min <= value <= self.max:
-            raise BadSettings(f"`{self.key}` must be from {self.min:g} to {self.max:g}.")
+            raise BadSettings(
+                _("`%(key)s` must be from %(min)s to %(max)s.")
+                % {"key": self.key, "min": f"{self.min:g}", "max": f"{self.max:g}"}
+            )
         if self.options and value not in self.options:
-            raise BadSettings(f"`{self.key}` must be one of: {', '.join(self.options)}.")
+            raise BadSettings(
+                _("`%(key)s` must be one of: %(names)s.") % {"key": self.key, "names": ", ".join(self.options)}
+            )
         if isinstance(value, str) and len(value) > MAX_TEXT_CHARS:
-            raise BadSettings(f"`{self.key}` is limited to {MAX_TEXT_CHARS:,} characters. Shorten it.")
+            raise BadSettings(
+                _("`%(key)s` is limited to %(limit)s characters. Shorten it.")
+                % {"key": self.key, "limit": f"{MAX_TEXT_CHARS:,}"}
+            )
         if self.secret and not value.strip():
-            raise BadSettings(f"`{self.key}` cannot be set to nothing. Reset it to clear it.")
+            raise BadSettings(_("`%(key)s` cannot be set to nothing. Reset it to clear it.") % {"key": self.key})
         return wanted(value)
 
 
@@ -65,6 +92,11 @@ class Section:
     """Settings that are checked, applied and tested together."""
 
     name: str
+    title: "StrOrPromise"
+    order: int
+    panel: str = ""  # the name of a URL, which the Settings page loads under the section
+    # What to ask before a change from the first values to the second, if anything.
+    warn: Callable[[Values, Values], str] = field(default=lambda before, after: "")
     # What a patch means to set besides the keys that it names.
     implied: Callable[[Mapping[str, Any]], Mapping[str, Any]] = field(default=lambda patch: {})
     # Each raises BadSettings for values that are valid alone but do not fit together.
@@ -77,7 +109,7 @@ class Section:
     def __post_init__(self) -> None:
         SECTIONS[self.name] = self
 
-    def declare(self, key: str, default: T, label: str, help: str, **rules: Any) -> Setting[T]:
+    def declare(self, key: str, default: T, label: "StrOrPromise", help: "StrOrPromise", **rules: Any) -> Setting[T]:
         SETTINGS[key] = setting = Setting(key, default, label, help, self, **rules)
         return setting
 
@@ -85,6 +117,6 @@ class Section:
 def setting_for(key: str) -> Setting[Any]:
     if key not in SETTINGS:
         close = difflib.get_close_matches(key[:100], SETTINGS, n=1)
-        hint = f"Did you mean `{close[0]}`?" if close else "GET /api/settings lists them."
-        raise BadSettings(f"There is no setting `{clip(key, 100)}`. {hint}")
+        hint = _("Did you mean `%s`?") % close[0] if close else _("`lore settings` lists them.")
+        raise BadSettings(_("There is no setting `%(key)s`. %(hint)s") % {"key": clip(key, 100), "hint": hint})
     return SETTINGS[key]

@@ -25,7 +25,7 @@ def change_settings(patch: Mapping[str, Any], reset: Iterable[str] = ()) -> Valu
     """Apply all of it or none of it."""
     lock_until_commit(Lock.SETTINGS)
     before = current_settings()
-    after = _patched(before, patch, reset)
+    after = patched_settings(before, patch, reset)
     StoredSetting.objects.filter(key__in=before.stored.keys() - after.stored.keys()).delete()
     for key, value in after.stored.items():
         if key not in before.stored or before.stored[key] != value:
@@ -41,10 +41,10 @@ def try_connection(section_name: str, patch: Mapping[str, Any]) -> tuple[str, st
     testable = {name: section.test for name, section in SECTIONS.items() if section.test}
     if section_name not in testable:
         raise BadSettings(f"`section` must be one of: {', '.join(testable)}.")
-    return testable[section_name](_patched(current_settings(), patch, ()))
+    return testable[section_name](patched_settings(current_settings(), patch, ()))
 
 
-def _patched(before: Values, patch: Mapping[str, Any], reset: Iterable[str]) -> Values:
+def patched_settings(before: Values, patch: Mapping[str, Any], reset: Iterable[str]) -> Values:
     for section in SECTIONS.values():
         patch = {**section.implied(patch), **patch}
     dropped = {setting_for(key).key for key in reset}

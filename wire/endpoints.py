@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
+from django.utils.translation import gettext as _
 
 from wire.errors import BadSettings
 from wire.text import clip, one_line, storable
@@ -50,14 +51,18 @@ def check_endpoint(section: str, url: str, api_key: str) -> None:
         usable = False
     if not usable:
         raise BadSettings(
-            f"`{section}.base_url` must be an http or https address, such as `http://localhost:11434/v1`."
+            _("`%(section)s.base_url` must be an http or https address, such as `http://localhost:11434/v1`.")
+            % {"section": section}
         )
     if parts.userinfo or parts.query or parts.fragment:  # the URL is shown to everyone who may read settings
         raise BadSettings(
-            f"`{section}.base_url` cannot hold a password or a query. Put the key in `{section}.api_key`."
+            _("`%(section)s.base_url` cannot hold a password or a query. Put the key in `%(section)s.api_key`.")
+            % {"section": section}
         )
     if not (api_key.isascii() and api_key.isprintable()):
-        raise BadSettings(f"`{section}.api_key` has characters that no key has. Paste it again.")
+        raise BadSettings(
+            _("`%(section)s.api_key` has characters that no key has. Paste it again.") % {"section": section}
+        )
 
 
 @dataclass

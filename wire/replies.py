@@ -77,12 +77,12 @@ def _reply(status: int, code: str, detail: str) -> Response:
     return Response({"detail": detail, "code": code}, status, headers=headers)
 
 
-def unknown_route(request: HttpRequest, exception: Exception) -> JsonResponse:
+def unknown_route() -> JsonResponse:
     detail = "No such route. API routes start with /api and have no trailing slash; /api/schema lists them."
     return JsonResponse({"detail": detail, "code": "not_found"}, status=404)
 
 
-def server_error(request: HttpRequest) -> JsonResponse:
+def server_error() -> JsonResponse:
     return JsonResponse({"detail": SERVER_FAULT, "code": "server_error"}, status=500)
 
 

@@ -8,6 +8,12 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                ("digest", models.TextField(primary_key=True, serialize=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

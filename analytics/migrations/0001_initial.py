@@ -31,10 +31,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="TriedPrompt",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("prompt", models.TextField()),
+                ("project", models.TextField(blank=True)),
+                ("session_id", models.TextField(blank=True)),
+                ("tried_at", models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="LoggedRecall",
             fields=[
                 ("query_id", models.UUIDField(primary_key=True, serialize=False)),
-                ("created_at", models.DateTimeField(db_index=True)),
+                ("created_at", models.DateTimeField()),
                 ("client_type", models.TextField(blank=True)),
                 ("session_id", models.TextField(blank=True)),
                 ("phase", models.TextField(choices=[("prompt", "Prompt"), ("startup", "Startup")])),
@@ -45,22 +55,42 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "outcome",
-                    models.TextField(choices=[("shown", "Shown"), ("silent", "Silent"), ("timed_out", "Timed Out")]),
+                    models.TextField(choices=[("shown", "Shown"), ("silent", "Silent"), ("timed_out", "Timed out")]),
                 ),
                 ("degraded", models.TextField(blank=True, help_text="Why it had only keywords.")),
+                ("block", models.TextField(blank=True)),
+                ("ranking", models.JSONField(default=list, help_text="The first candidates: URI, score and verdict.")),
                 ("duration_ms", models.FloatField()),
             ],
             options={
-                "indexes": [models.Index(fields=["session_id", "created_at"], name="recall_by_session")],
+                "indexes": [
+                    models.Index(fields=["session_id", "created_at"], name="recall_by_session"),
+                    models.Index(
+                        fields=["created_at"], include=("client_type", "outcome", "degraded"), name="recall_by_time"
+                    ),
+                    models.Index(
+                        condition=models.Q(("prompt", ""), _negated=True),
+                        fields=["created_at"],
+                        name="recall_with_prompt",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
             name="ShownLine",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("node_uuid", models.UUIDField(db_index=True)),
+                ("created_at", models.DateTimeField(db_index=True)),
+                ("client_type", models.TextField(blank=True)),
+                ("node_uuid", models.UUIDField()),
                 ("uri", models.TextField()),
                 ("score", models.FloatField()),
+                (
+                    "opened_at",
+                    models.DateTimeField(
+                        help_text="By that runtime and soon after, with or without the ids.", null=True
+                    ),
+                ),
                 ("used_at", models.DateTimeField(null=True)),
                 (
                     "recall",
@@ -69,5 +99,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["node_uuid", "created_at"], name="shown_by_memory")],
+            },
         ),
     ]

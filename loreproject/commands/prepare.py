@@ -3,8 +3,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, OperationalError
 
+from access.invitations import renew_invitation
 from access.tokens import ensure_first_token
 from loreproject.checkup import Level, check_redis
+from loreproject.stack.folders import write_private
 from memories.index.embedders.base import LOCAL, EmbedderError
 from memories.index.indexer import open_space, record_failure
 from memories.index.spaces import follow_settings, live_spaces
@@ -26,6 +28,7 @@ def prepare() -> None:
         ) from error
     if not settings.API_TOKEN:
         ensure_first_token(settings.HOME.token_file)
+    write_private(settings.HOME.invitation_file, renew_invitation() or "")
     if (redis := check_redis()).level == Level.FAULT:
         click.echo(f"Redis: {redis.text}")
     follow_settings()

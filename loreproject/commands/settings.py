@@ -1,11 +1,10 @@
-import json
 import sys
 from typing import Any
 
 import click
 
 from memories.index.spaces import live_spaces
-from settings_app.declarations import SETTINGS, Setting, Values, setting_for
+from settings_app.declarations import SETTINGS, Setting, setting_for
 from settings_app.services import change_settings, current_settings, try_connection
 from wire.text import clip, one_line, storable
 
@@ -30,9 +29,9 @@ def settings(pairs: tuple[str, ...], reset: tuple[str, ...], test: str | None) -
         values = change_settings(patch, reset)
     for key, setting in SETTINGS.items():
         if setting in named:
-            click.echo(f"{key} = {_shown(setting, values)}\n  {setting.help}")
+            click.echo(f"{key} = {setting.as_text(values[setting])}\n  {setting.help}")
         elif key in (*patch, *reset) or values[setting] != before[setting] or not (pairs or reset):
-            click.echo(f"{key} = {clip(one_line(_shown(setting, values)), 70)}")
+            click.echo(f"{key} = {clip(one_line(setting.as_text(values[setting])), 70)}")
     if (patch or reset) and (filling := live_spaces()[1]):
         click.echo(
             f"Indexing for {filling.config.model}; the old model serves until then. `lore status` shows progress."
@@ -42,15 +41,4 @@ def settings(pairs: tuple[str, ...], reset: tuple[str, ...], test: str | None) -
 def _value(setting: Setting[Any], text: str) -> Any:
     if setting.secret and text == "-":
         return click.prompt(setting.key, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().strip()
-    if isinstance(setting.default, str):
-        return text
-    try:
-        return json.loads(text.lower())
-    except ValueError:
-        return text  # for the setting to refuse, with the type that it takes
-
-
-def _shown(setting: Setting[Any], values: Values) -> str:
-    if setting.secret:
-        return "(set)" if values[setting] else "(not set)"
-    return str(values[setting]) if isinstance(setting.default, str) else json.dumps(values[setting])
+    return setting.from_text(text)

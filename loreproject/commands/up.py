@@ -29,11 +29,18 @@ def up() -> None:
             supervisor.run(servers.preparation(), on_terminal=True)
             supervisor.start(servers.worker())
             supervisor.start(servers.web(address))
-            token = "the value of API_TOKEN" if os.environ.get("API_TOKEN", "").strip() else f"in {home.token_file}"
-            click.echo(f"Ready at http://{address.local}\n  Token: {token}\n  Logs:  {home.logs}\nCtrl-C stops it.")
+            click.echo(_ready_message(home, address))
             supervisor.watch()
     except Stopped:
         click.echo("Stopped.")
+
+
+def _ready_message(home: Home, address: Address) -> str:
+    url = f"http://{address.local}"
+    token = "the value of API_TOKEN" if os.environ.get("API_TOKEN", "").strip() else f"in {home.token_file}"
+    key = home.invitation_file.read_text()
+    console = f"{url}/setup/account?key={key}  (creates your account; works once)" if key else f"{url}/recall"
+    return f"Ready at {url}\n  Console: {console}\n  Token:   {token}\n  Logs:    {home.logs}\nCtrl-C stops it."
 
 
 def _stop_on_signals() -> None:

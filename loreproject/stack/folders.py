@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import secrets
 import stat
 from pathlib import Path
 
@@ -15,10 +16,17 @@ def prepare_home(home: Home) -> None:
         home.root.mkdir(mode=0o700, exist_ok=True)
         home.logs.mkdir(mode=0o700, exist_ok=True)
         home.cache.mkdir(parents=True, exist_ok=True)
+        if not home.secret_key():
+            write_private(home.secret_key_file, secrets.token_urlsafe(50))
     except OSError as error:
         raise StartError(
             f"Cannot use {error.filename}: {error.strerror}. Set LORE_HOME and LORE_CACHE to folders of your own."
         ) from error
+
+
+def write_private(file: Path, text: str) -> None:
+    file.touch(mode=0o600)
+    file.write_text(text)
 
 
 def server_account(home: Home) -> pwd.struct_passwd | None:

@@ -134,11 +134,11 @@ def _index(space: Space, marks: Sequence[Stale]) -> int:
             return sum(_index(space, [mark]) for mark in marks)
         unchanged = Stale.objects.filter(pk=marks[0].pk, marked_at=marks[0].marked_at)
         return unchanged.update(error=str(refusal), retry_at=timezone.now() + NODE_RETRY)
-    return _store(space, marks, [(node_id, view, vectors[view.text]) for node_id, view in missing])
+    return store_vectors(space, marks, [(node_id, view, vectors[view.text]) for node_id, view in missing])
 
 
 @transaction.atomic
-def _store(space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]]) -> int:
+def store_vectors(space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]]) -> int:
     # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
     nodes = Node.objects.filter(pk__any=[mark.node_id for mark in marks])
     held = list(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from memories.index.embedders.base import EmbedderConfig
 from memories.index.models import Space, Stale, ViewVector
@@ -168,4 +169,17 @@ def _set_state(space: Space, state: Space.State, **fields: object) -> None:
     Space.objects.filter(pk=space.pk).update(state=state, state_since=timezone.now(), **fields)
 
 
+def describe_change(before: Values, after: Values) -> str:
+    old, new = embedder_config(before), embedder_config(after)
+    if old.identity == new.identity:
+        return ""
+    facts = {"count": Node.objects.count(), "model": new.model, "url": new.base_url}
+    text = _(
+        "This embeds all of your memories (%(count)s) again, with `%(model)s`. "
+        "The present model serves until that is done, and you can cancel."
+    )
+    return (text + (" " + _("Memories and prompts will be sent to `%(url)s`.") if new.base_url else "")) % facts
+
+
 EMBEDDING.on_change.append(reconcile_spaces)
+EMBEDDING.warn = describe_change

@@ -128,6 +128,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Glossary",
+            fields=[],
+            options={
+                "verbose_name_plural": "glossaries",
+                "proxy": True,
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("memories.node",),
+        ),
+        migrations.CreateModel(
             name="Posting",
             fields=[
                 (

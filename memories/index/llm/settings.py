@@ -1,48 +1,54 @@
 import re
 
+from django.utils.translation import gettext_lazy as _
+
 from settings_app.declarations import Section, Values
 from wire.endpoints import base_url, check_endpoint
 from wire.errors import BadSettings
 
 CHAT, RESPONSES, ANTHROPIC = "openai_compatible", "openai_responses", "anthropic"
 
-VIEW_LLM = Section("view_llm")
+VIEW_LLM = Section("view_llm", _("View LLM"), order=60)
 
 PROVIDER = VIEW_LLM.declare(
-    "view_llm.provider", CHAT, "Provider", "The API that the endpoint speaks.", options=(CHAT, RESPONSES, ANTHROPIC)
+    "view_llm.provider",
+    CHAT,
+    _("Provider"),
+    _("The API that the endpoint speaks."),
+    options=(CHAT, RESPONSES, ANTHROPIC),
 )
 BASE_URL = VIEW_LLM.declare(
-    "view_llm.base_url", "", "Base URL", "Once this and the model are set, your memories' content is sent there."
+    "view_llm.base_url", "", _("Base URL"), _("Once this and the model are set, your memories' content is sent there.")
 )
 API_KEY = VIEW_LLM.declare(
     "view_llm.api_key",
     "",
-    "API key",
-    "Only if the endpoint needs one. It is forgotten when the base URL changes.",
+    _("API key"),
+    _("Only if the endpoint needs one. It is forgotten when the base URL changes."),
     secret=True,
     sent_to=BASE_URL,
 )
-MODEL = VIEW_LLM.declare("view_llm.model", "", "Model", "A small chat model is enough.")
+MODEL = VIEW_LLM.declare("view_llm.model", "", _("Model"), _("A small chat model is enough."))
 TEMPERATURE = VIEW_LLM.declare(
-    "view_llm.temperature", 0.2, "Temperature", "Left out for a model that refuses it.", min=0, max=2
+    "view_llm.temperature", 0.2, _("Temperature"), _("Left out for a model that refuses it."), min=0, max=2
 )
 TIMEOUT_MS = VIEW_LLM.declare(
     "view_llm.timeout_ms",
     120_000,
-    "Time limit (ms)",
-    "For one call. Recall never waits for it.",
+    _("Time limit (ms)"),
+    _("For one call. Recall never waits for it."),
     min=1000,
     max=1_800_000,
 )
 CALLS_PER_DAY = VIEW_LLM.declare(
     "view_llm.max_calls_per_day",
     200,
-    "Calls a day",
-    "Counted by the day in UTC, failed ones too. A memory takes one call for each 24,000 characters.",
+    _("Calls a day"),
+    _("Counted by the day in UTC, failed ones too. A memory takes one call for each 24,000 characters."),
     min=0,
     max=100_000,
 )
-API_VERSION = VIEW_LLM.declare("view_llm.api_version", "2023-06-01", "API version", "Anthropic's version header.")
+API_VERSION = VIEW_LLM.declare("view_llm.api_version", "2023-06-01", _("API version"), _("Anthropic's version header."))
 
 
 def is_configured(values: Values) -> bool:

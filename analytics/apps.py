@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class AnalyticsConfig(AppConfig):
+    name = "analytics"
+    verbose_name = _("Analytics")
+
+    def ready(self) -> None:
+        from analytics.log import note_opened_without_ids
+        from analytics.retention import erase_old_prompts
+        from analytics.settings import LOG
+        from memories.selectors import OPEN_LISTENERS
+
+        LOG.on_change.append(erase_old_prompts)
+        OPEN_LISTENERS.append(note_opened_without_ids)

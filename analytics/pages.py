@@ -1,0 +1,117 @@
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Left
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from analytics import reports
+from analytics.log import as_query_id
+from analytics.models import LoggedRecall, Outcome
+from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
+from settings_app.services import current_settings
+from wire.clients import CLIENT_TYPES
+
+PERIODS, USUAL_PERIOD = (7, 30, 90), 30
+ENTRIES_PER_PAGE = 50
+DEGRADED = "degraded"
+
+
+class Day(forms.DateField):
+    widget = forms.DateInput({"type": "date", "min": "2000-01-01", "max": "2999-12-31"})
+
+    def to_python(self, value: Any) -> date | None:
+        day = super().to_python(value)
+        if day and not 2000 <= day.year <= 2999:
+            raise forms.ValidationError(self.error_messages["invalid"])
+        return day
+
+
+class LogFilter(forms.Form):
+    id = forms.CharField(label=_("Query or session id"), required=False)
+    runtime = forms.ChoiceField(
+        label=_("Runtime"), required=False, choices=[("", _("Any")), *((name, name) for name in CLIENT_TYPES)]
+    )
+    outcome = forms.ChoiceField(
+        label=_("Outcome"), required=False, choices=[("", _("Any")), *Outcome.choices, (DEGRADED, _("Keywords only"))]
+    )
+    first_day = Day(label=_("From"), required=False)
+    last_day = Day(label=_("To"), required=False)
+    memory = forms.UUIDField(required=False, widget=forms.HiddenInput)
+    before = forms.DateTimeField(required=False, widget=forms.HiddenInput)
+
+    def entries(self) -> QuerySet[LoggedRecall]:
+        asked, found = self.cleaned_data, LoggedRecall.objects.all()
+        if asked["id"]:
+            found = found.filter(Q(session_id=asked["id"]) | Q(pk=as_query_id(asked["id"])))
+        if asked["outcome"] == DEGRADED:
+            found = found.exclude(degraded="")
+        conditions = {
+            "client_type": asked["runtime"],
+            "outcome": asked["outcome"] != DEGRADED and asked["outcome"],
+            "created_at__gte": asked["first_day"] and _midnight(asked["first_day"]),
+            "created_at__lte": asked["last_day"] and _midnight(asked["last_day"] + timedelta(days=1)),
+            "created_at__lt": asked["before"],
+            "lines__node_uuid": asked["memory"],
+        }
+        return found.filter(**{name: value for name, value in conditions.items() if value}).order_by("-created_at")
+
+
+def log(request: HttpRequest) -> HttpResponse:
+    form, settings = LogFilter(request.GET), current_settings()
+    found = form.entries() if form.is_valid() else LoggedRecall.objects.none()
+    entries = list(
+        found.defer("prompt").annotate(start=Left("prompt", 160)).prefetch_related("lines")[: ENTRIES_PER_PAGE + 1]
+    )
+    context = {
+        "form": form,
+        "entries": entries[:ENTRIES_PER_PAGE],
+        "older_than": entries[-2].created_at.isoformat() if len(entries) > ENTRIES_PER_PAGE else None,
+        "kept_days": settings[KEEP_PROMPTS_DAYS] if settings[STORE_PROMPTS] else 0,
+    }
+    return render(request, "analytics/log.html", context)
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    days = _period(request)
+    report = reports.overview(days)
+    context = {
+        "report": report,
+        "days": days,
+        "periods": PERIODS,
+        "first_day": min(report.by_day),
+        "most_shown": max(tally.shown for tally in report.by_day.values()),
+        "most_recalls": max(tally.recalls for tally in report.by_day.values()),
+    }
+    return render(request, "analytics/overview.html", context)
+
+
+def by_memory(request: HttpRequest) -> HttpResponse:
+    return render(request, "analytics/by_memory.html", {"rows": reports.most_shown(_period(request))})
+
+
+def of_memory(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    context = {"by_runtime": reports.use_of(node_uuid, max(PERIODS)), "days": max(PERIODS), "node_uuid": node_uuid}
+    return render(request, "analytics/of_memory.html", context)
+
+
+def _period(request: HttpRequest) -> int:
+    return next((days for days in PERIODS if str(days) == request.GET.get("days")), USUAL_PERIOD)
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), timezone.get_current_timezone())
+
+
+urlpatterns = [
+    path("recall/log", log, name="log"),
+    path("panels/analytics", overview, name="analytics"),
+    path("panels/analytics/memories", by_memory, name="analytics_by_memory"),
+    path("panels/analytics/memories/<uuid:node_uuid>", of_memory, name="analytics_of_memory"),
+]

@@ -1,0 +1,111 @@
+"""Shown, Used and the rest, summed over the last days."""
+
+from collections import defaultdict
+from dataclasses import dataclass, fields
+from datetime import date, datetime, timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from memories.models import Node
+from wire.sql import fetch
+
+LATENCY_SAMPLE = 5000  # the latest recalls
+MEMORIES_LISTED = 10
+# With fewer lines than this, or more use than that, nothing is concluded about an agent.
+ENOUGH_SHOWN, LOW_RATE = 10, 0.1
+
+USE = """
+count(*), count(used_at), count(opened_at) filter (where used_at is null)
+from analytics_shownline where created_at >= %(since)s
+"""
+DAY = "date_bin('1 day', created_at, %(since)s)"
+RECALLS_BY_DAY = f"""
+select {DAY}, client_type, count(*), count(*) filter (where outcome = 'silent'),
+    count(*) filter (where degraded <> ''), count(*) filter (where outcome = 'timed_out')
+from analytics_loggedrecall where created_at >= %(since)s group by 1, 2
+"""
+LATENCY = f"""
+select percentile_cont(array[0.5, 0.95]) within group (order by duration_ms) from (
+    select duration_ms from analytics_loggedrecall where created_at >= %(since)s
+    order by created_at desc limit {LATENCY_SAMPLE}
+) latest
+"""
+
+
+@dataclass
+class Tally:
+    shown: int = 0
+    used: int = 0
+    without_ids: int = 0  # opened soon after it was shown, but with no ids to prove it
+    recalls: int = 0
+    silent: int = 0
+    degraded: int = 0
+    timed_out: int = 0
+
+    def add(self, other: "Tally") -> None:
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
+
+    @property
+    def unopened(self) -> int:
+        return self.shown - self.used - self.without_ids
+
+    @property
+    def answered(self) -> int:
+        return self.recalls - self.silent - self.timed_out
+
+    @property
+    def drops_ids(self) -> bool:
+        return self.without_ids > max(self.used, 1)
+
+    @property
+    def ignores_recall(self) -> bool:
+        return self.shown >= ENOUGH_SHOWN and self.used + self.without_ids < LOW_RATE * self.shown
+
+
+@dataclass(frozen=True)
+class Overview:
+    total: Tally
+    by_runtime: dict[str, Tally]
+    by_day: dict[date, Tally]
+    latency_ms: list[float]  # the median and the 95th percentile
+
+
+def start_of(days: int) -> datetime:
+    return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days - 1)
+
+
+def overview(days: int) -> Overview:
+    since = start_of(days)
+    window = {"since": since}
+    rows = [(day, runtime, Tally(0, 0, 0, *counts)) for day, runtime, *counts in fetch(RECALLS_BY_DAY, window)]
+    rows += [
+        (day, runtime, Tally(*counts))
+        for day, runtime, *counts in fetch(f"select {DAY}, client_type, {USE} group by 1, 2", window)
+    ]
+    total, by_day = Tally(), [Tally() for _ in range(days)]
+    by_runtime: dict[str, Tally] = defaultdict(Tally)
+    for day, runtime, tally in rows:
+        for sum_of in (total, by_runtime[runtime], by_day[min((day - since).days, days - 1)]):
+            sum_of.add(tally)
+    return Overview(
+        total,
+        dict(sorted(by_runtime.items(), key=lambda pair: -pair[1].recalls)),
+        {since.date() + timedelta(days=number): tally for number, tally in enumerate(by_day)},
+        fetch(LATENCY, window)[0][0] or [],
+    )
+
+
+def most_shown(days: int) -> list[tuple[Node, Tally]]:
+    """Of the memories that still exist."""
+    sql = f"select node_uuid, {USE} group by 1 order by 2 desc, 1 limit {4 * MEMORIES_LISTED}"
+    tallies = {uuid: Tally(*counts) for uuid, *counts in fetch(sql, {"since": start_of(days)})}
+    nodes = {node.uuid: node for node in Node.objects.filter(uuid__any=tallies).defer("content")}
+    return [(nodes[uuid], tally) for uuid, tally in tallies.items() if uuid in nodes][:MEMORIES_LISTED]
+
+
+def use_of(node_uuid: UUID, days: int) -> dict[str, Tally]:
+    """By runtime."""
+    sql = f"select client_type, {USE} and node_uuid = %(uuid)s group by 1 order by 2 desc"
+    return {runtime: Tally(*counts) for runtime, *counts in fetch(sql, {"since": start_of(days), "uuid": node_uuid})}

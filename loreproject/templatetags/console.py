@@ -1,0 +1,108 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext_lazy as _
+from markdown_it import MarkdownIt
+
+from memories.pages.browsing import page_of
+from memories.uris import Uri
+
+register = template.Library()
+
+# HTML in a memory stays text, and an image stays a link, so that opening a page sends nothing anywhere.
+MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
+
+
+LABELS = {
+    "meaning": _("Meaning"),
+    "words": _("Words"),
+    "glossary": _("Glossary"),
+    "rivals": _("Rivals"),
+    "project": _("Project"),
+    "priority": _("Priority"),
+    "base": _("Base"),
+    "shown": _("Shown"),
+    "below_threshold": _("Below the threshold"),
+    "boot": _("Boot memory"),
+    "already_seen": _("Already opened"),
+    "outranked": _("Outranked"),
+    "degraded": _("Recall degraded"),
+    "not_indexed": _("Not indexed yet"),
+    "not_a_candidate": _("Not a candidate"),
+    "clean": _("Clean (characters)"),
+    "asks": _("Cut into asks"),
+    "embed": _("Embed"),
+    "retrieve": _("Retrieve"),
+    "evidence": _("Weigh the evidence"),
+    "score": _("Score"),
+    "select": _("Select"),
+    "whole": _("As typed"),
+    "part": _("One sentence"),
+    "line": _("Error line"),
+    "mixed": _("With the paste"),
+    "gist": _("Gist"),
+    "question": _("Question"),
+    "passage": _("Passage"),
+    "written": _("By the LLM"),
+    "uri": _("URI"),
+    "disclosure": _("Disclosure"),
+    "content": _("Content"),
+    "create": _("Created"),
+    "update": _("Edited"),
+    "move": _("Moved"),
+    "delete": _("Deleted"),
+}
+
+
+@register.filter
+def label(name: str) -> str:
+    """The word on the page for one of the domain's names."""
+    return str(LABELS[name.lower()])
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return SafeString(MARKDOWN.render(text))
+
+
+@register.filter
+def ticks(text: object) -> SafeString:
+    """A message, with what it puts in backticks as code."""
+    pieces = escape(text).split("`")
+    if len(pieces) % 2 == 0:
+        return escape(text)
+    return mark_safe("".join(f"<code>{piece}</code>" if number % 2 else piece for number, piece in enumerate(pieces)))
+
+
+@register.filter
+def memory_url(uri: Uri | str) -> str:
+    return page_of(Uri.parse(str(uri)))
+
+
+@register.filter
+def memory_link(uri: Uri | str) -> SafeString:
+    return format_html('<a class="uri" href="{}">{}</a>', memory_url(uri), uri)
+
+
+@register.filter
+def percent_of(part: float, whole: float) -> str:
+    """For a length in CSS."""
+    return f"{min(100 * abs(part) / whole, 100):.1f}%" if whole else "0%"
+
+
+@register.filter
+def rate_of(part: int, whole: int) -> str:
+    return f"{100 * part / whole:.{0 if part in (0, whole) or part * 10 >= whole else 1}f}%" if whole else "–"
+
+
+@register.filter
+def signed(number: float) -> str:
+    return f"{number:+.1f}".replace("-", "−") if abs(number) >= 0.05 else "0"
+
+
+@register.filter
+def item(mapping: Mapping[str, Any], key: str) -> Any:
+    return mapping[key]

@@ -1,0 +1,124 @@
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.forms import formset_factory
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from memories.forms import EditMemoryForm, MoveForm, NewMemoryForm, SplitChildForm, SplitParentForm, author_of
+from memories.index.node_status import wait_until_embedded
+from memories.models import Node, Revision
+from memories.pages.browsing import page_of, render_beside_tree
+from memories.selectors import node_with_uuid
+from memories.services import Draft, Receipt, create_memory, delete_memory, move_memory
+from memories.splitting import MAX_PARTS, propose_split, split_memory
+from memories.uris import Uri
+from wire.errors import Conflict
+from wire.pages import refusals_on
+
+LISTED_BEFORE_DELETE = 20
+
+SplitChildren = formset_factory(SplitChildForm, extra=0, max_num=MAX_PARTS, absolute_max=MAX_PARTS)
+
+
+def report_saved(request: HttpRequest, receipt: Receipt) -> None:
+    messages.success(request, _("Saved %(uri)s.") % {"uri": receipt.node.uri})
+    for warning in receipt.warnings:
+        messages.warning(request, warning)
+    wait_until_embedded(receipt.node)
+
+
+def new(request: HttpRequest) -> HttpResponse:
+    parent = Uri.parse(request.GET.get("parent", "project://"))
+    form = NewMemoryForm(request.POST or None, initial={"uri": parent.child("")})
+    if form.is_valid():
+        with refusals_on(form):
+            return _saved(request, create_memory(form.draft(), author_of(request)))
+    return render_beside_tree(request, "form", parent, form=form)
+
+
+def edit(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    if request.POST and not Node.objects.filter(uuid=node_uuid).exists():
+        return _offer_to_recreate(request, node_uuid)
+    node = node_with_uuid(node_uuid)
+    form = EditMemoryForm(node, request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            return _saved(request, form.save(author_of(request)))
+    return render_beside_tree(request, "form", node.uri, form=form, node=node)
+
+
+def move(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    node = node_with_uuid(node_uuid)
+    form = MoveForm(request.POST or None, initial={"uri": node.uri})
+    if form.is_valid():
+        with refusals_on(form):
+            return _saved(request, move_memory(node.uri, Uri.parse(form.cleaned_data["uri"]), author_of(request)))
+    return render_beside_tree(request, "move", node.uri, form=form, node=node)
+
+
+def delete(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    node = node_with_uuid(node_uuid)
+    if request.method == "POST":
+        delete_memory(node.uri, author_of(request))
+        messages.success(request, _("Deleted %(uri)s.") % {"uri": node.uri})
+        return redirect(page_of(node.uri.parent))
+    subtree = Node.objects.subtree(node.uri).addresses().order_by("path")
+    return render_beside_tree(
+        request, "delete", node.uri, node=node, count=subtree.count(), listed=subtree[:LISTED_BEFORE_DELETE]
+    )
+
+
+def split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    node = node_with_uuid(node_uuid)
+    if request.POST:
+        parent, children = SplitParentForm(node, request.POST), SplitChildren(request.POST, prefix="child")
+        if parent.is_valid() and children.is_valid():
+            with refusals_on(parent):
+                count = _split(request, parent, children.cleaned_data)
+                messages.success(request, _("Children made: %(count)s.") % {"count": count})
+                return redirect(page_of(node.uri))
+    else:
+        opening, drafts = propose_split(node)
+        handed_down = {term for draft in drafts for term in draft.glossary}
+        parent = SplitParentForm(
+            node, content=opening, glossary=[term for term in node.glossary if term not in handed_down]
+        )
+        children = SplitChildren(initial=[vars(draft) for draft in drafts], prefix="child")
+    return render_beside_tree(request, "split", node.uri, node=node, form=parent, children=children)
+
+
+def _split(request: HttpRequest, parent: SplitParentForm, rows: list[dict[str, Any]]) -> int:
+    """A part that is not ticked stays in the parent, with its terms."""
+    left = [row for row in rows if row and not row["keep"]]
+    drafts = [
+        Draft(parent.node.uri, row["title"], row["content"], row["disclosure"], row["glossary"])
+        for row in rows
+        if row.get("keep")
+    ]
+    edit = replace(
+        parent.edit(),
+        content="\n\n".join(filter(str.strip, [parent.cleaned_data["content"], *(row["content"] for row in left)])),
+        glossary=[term for row in (parent.cleaned_data, *left) for term in row["glossary"]],
+    )
+    try:
+        split_memory(parent.node.uuid, edit, drafts, author_of(request))
+    except Conflict:
+        parent.catch_up()
+        raise
+    return len(drafts)
+
+
+def _saved(request: HttpRequest, receipt: Receipt) -> HttpResponse:
+    report_saved(request, receipt)
+    return redirect(page_of(receipt.node.uri))
+
+
+def _offer_to_recreate(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    last = Revision.objects.filter(node_uuid=node_uuid).order_by("version").last()
+    form = NewMemoryForm(request.POST.dict() | {"uri": last.uri if last else ""})
+    form.add_error(None, _("This memory was deleted while you were editing it. Save to create it again."))
+    return render_beside_tree(request, "form", last.uri if last else None, form=form)

@@ -1,0 +1,77 @@
+"""Turning one broad memory into a parent with focused children."""
+
+import re
+from collections.abc import Sequence
+from itertools import count, pairwise
+from uuid import UUID
+
+from markdown_it import MarkdownIt
+
+from memories.history import Author
+from memories.index.views import SENTENCE_END
+from memories.index.words import terms
+from memories.models import Node
+from memories.services import Draft, Edit, create_memories, update_memory, writing
+from wire.text import clip, one_line
+
+MAX_PARTS = 30
+TITLE_WORDS = 4
+DISCLOSURE_CHARS = 100
+SMALL_WORDS = frozenset(
+    ["a", "an", "the", "is", "are", "to", "of", "in", "on", "for", "and", "we", "our", "by", "with"]
+)
+
+
+def propose_split(node: Node) -> tuple[str, list[Draft]]:
+    """What stays in the parent, and a child for each heading, or else each paragraph. No text is dropped."""
+    opening, sections = _sections(node.content.replace("\r\n", "\n").replace("\r", "\n"))
+    if len(sections) > MAX_PARTS:
+        sections[MAX_PARTS - 1 :] = [("", "\n\n".join(text for _, text in sections[MAX_PARTS - 1 :]))]
+    taken = {child.uri.title for child in node.children.addresses()}
+    drafts = []
+    for heading, text in sections:
+        words = [word for word in re.findall(r"[a-z0-9]+", (heading or text)[:200].lower()) if word not in SMALL_WORDS]
+        stem = "_".join(words[:TITLE_WORDS]) or "part"
+        title = next(title for title in (stem if n == 1 else f"{stem}_{n}" for n in count(1)) if title not in taken)
+        taken.add(title)
+        own = set(terms(text))
+        glossary = [entry for entry in node.glossary if own.issuperset(terms(entry))]
+        drafts.append(Draft(node.uri, title, text, heading or _first_words(text), glossary))
+    return opening, drafts
+
+
+@writing()
+def split_memory(node_uuid: UUID, parent: Edit, children: Sequence[Draft], author: Author) -> None:
+    update_memory(node_uuid, parent, author)
+    create_memories(children, author)
+
+
+def _first_words(text: str) -> str:
+    """A start for the owner to turn into a situation."""
+    return clip(one_line(SENTENCE_END.split(text, maxsplit=1)[0]).lstrip("-*# "), DISCLOSURE_CHARS)
+
+
+def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text before the first cut, and each section's heading and text."""
+    tokens, lines = MarkdownIt().parse(content), content.split("\n")
+
+    def between(starts: list[int]) -> list[str]:
+        return ["\n".join(lines[start:end]).strip("\n") for start, end in pairwise([*starts, len(lines)])]
+
+    for level in ("h1", "h2", "h3", "h4"):
+        headings = {
+            token.map[0]: inline.content
+            for token, inline in pairwise(tokens)
+            if (token.type, token.tag, token.level) == ("heading_open", level, 0) and token.map
+        }
+        if len(headings) > 1:
+            opening, *texts = between([0, *headings])
+            return opening, list(zip(headings.values(), texts, strict=True))
+    # Code and lists stay with the paragraph that leads into them, unless the list is all there is.
+    for opener, depth in (("paragraph_open", 0), ("list_item_open", 1)):
+        starts = [token.map[0] for token in tokens if (token.type, token.level) == (opener, depth) and token.map]
+        if len(starts) > 1:
+            opening, *texts = between([0, *starts])
+            return opening, [("", text) for text in texts]
+    sentences = list(filter(str.strip, SENTENCE_END.split(content))) if "```" not in content else []
+    return ("", [("", sentence.strip()) for sentence in sentences]) if len(sentences) > 1 else (content, [])

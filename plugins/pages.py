@@ -1,0 +1,35 @@
+from uuid import uuid4
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from memories.selectors import boot_for
+from plugins.layouts import boot_text
+from plugins.lifecycle import prompt_text, session_start_text
+from plugins.settings import LIFECYCLE
+from recall.block import Line, render_block
+from settings_app.forms import SectionForm
+from settings_app.services import current_settings, patched_settings
+from wire.clients import RUNTIMES
+from wire.pages import refusals_on
+
+EXAMPLE = [Line("project://shop/deploy", 0.91, ["deploy", "部署"])]
+
+
+def preview(request: HttpRequest) -> HttpResponse:
+    """What an agent would get with the texts as they stand in the form, saved or not."""
+    values = current_settings()
+    form = SectionForm(LIFECYCLE, values, request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            values = patched_settings(values, form.patch(), ())
+    block = render_block(EXAMPLE, "example", uuid4())
+    context = {
+        "at_start": session_start_text(values, boot_text(boot_for(RUNTIMES[0])), block),
+        "with_prompt": prompt_text(values, block),
+    }
+    return render(request, "plugins/preview.html", context)
+
+
+urlpatterns = [path("panels/agent-preview", preview, name="agent_preview")]

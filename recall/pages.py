@@ -1,0 +1,131 @@
+"""The Recall page. It runs the one pipeline and displays its record; nothing here counts as Shown."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from analytics.log import as_query_id, remember_tried
+from analytics.models import LoggedRecall, TriedPrompt
+from memories.forms import CuesForm, author_of
+from memories.models import Node
+from memories.pages.browsing import page_of
+from memories.pages.editing import report_saved
+from memories.selectors import node_at, node_with_uuid, uris_like
+from memories.uris import Uri
+from recall.block import render_block
+from recall.deadline import Deadline
+from recall.diagnosis import diagnose, diagnose_after
+from recall.forms import PromptForm
+from recall.query import Query
+from recall.search import search
+from recall.services import preview
+from recall.settings import TIMEOUT_MS
+from settings_app.services import current_settings
+from wire.errors import NotFound
+from wire.pages import refusals_on
+
+CANDIDATES_UNFOLDED = 6
+SEARCH_RESULTS = 30
+FAINTEST_SCORE = 0.01  # something is always nearest, however unrelated
+BAR_PARTS = ("meaning", "words", "glossary", "rivals")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A prompt to run, and the parameter of the URL that names it: a pasted log would not fit there itself."""
+
+    address: dict[str, str]
+    prompt: str = ""
+    project: str = ""
+    session_id: str = ""
+    logged: LoggedRecall | None = None
+
+    @property
+    def query(self) -> Query:
+        return Query(self.prompt, projects=[self.project] if self.project else [])
+
+
+def run_of(request: HttpRequest) -> Run:
+    if text := request.GET.get("query_id"):
+        if logged := LoggedRecall.objects.filter(pk=as_query_id(text)).first():
+            # Without its conversation, where the agent may since have opened what it was shown.
+            return Run({"query_id": text}, logged.prompt, next(iter(logged.projects), ""), logged=logged)
+        raise NotFound(_("No recall has this query id. Copy it from the `<recall>` tag, or look in the log."))
+    if text := request.GET.get("run"):
+        if tried := TriedPrompt.objects.filter(pk=as_query_id(text)).first():
+            return Run({"run": text}, tried.prompt, tried.project, tried.session_id)
+        raise NotFound(_("This prompt is no longer stored. Paste it on the Recall page again."))
+    typed = {name: request.GET[name] for name in PromptForm.base_fields if name in request.GET}
+    return Run(typed, typed.get("prompt", ""), typed.get("project", ""), typed.get("session_id", ""))
+
+
+def workbench(request: HttpRequest) -> HttpResponse:
+    run = run_of(request)
+    form = PromptForm(request.POST or None, initial=vars(run))
+    asked_about = request.GET.get("memory", "").strip()
+    if form.is_valid():
+        address = {"run": remember_tried(**form.cleaned_data)} | ({"memory": asked_about} if asked_about else {})
+        return redirect(f"{reverse('recall')}?{urlencode(address)}")
+    form.offer_projects()
+    context: dict[str, Any] = {"form": form, "run": run, "asked_about": asked_about, "empty": not Node.objects.exists()}
+    if run.prompt.strip():
+        settings = current_settings()
+        deadline = Deadline(settings[TIMEOUT_MS])
+        answer = preview(run.query, run.session_id, settings, deadline)
+        trace = answer.trace
+        context |= {"answer": answer, "trace": trace, "took_ms": deadline.elapsed_ms, "bar_parts": BAR_PARTS}
+        context["recall_block"] = render_block(answer.lines, run.session_id)
+        if trace:
+            passing = sum(candidate.score >= trace.threshold for candidate in trace.candidates)
+            context |= {"passing": passing, "unfolded": max(passing + 3, CANDIDATES_UNFOLDED)}
+        if asked_about:
+            try:
+                node = node_at(Uri.parse(asked_about))
+                context |= {"node": node, "diagnosis": diagnose(node, trace), "cues_form": CuesForm(node)}
+            except NotFound as missing:
+                context |= {"missing": str(missing), "similar": uris_like(asked_about)}
+    return render(request, "recall/workbench.html", context)
+
+
+@require_POST
+def edit_cues(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    """Preview an edit of a memory's disclosure and glossary on the run's prompt, or save it."""
+    run, node = run_of(request), node_with_uuid(node_uuid)
+    form, after = CuesForm(node, request.POST), None
+    if form.is_valid():
+        with refusals_on(form):
+            if "save" in request.POST:
+                report_saved(request, form.save(author_of(request)))
+                return HttpResponseClientRefresh()
+            after = diagnose_after(node, form.edit(), run.query, run.session_id, current_settings())
+    return render(request, "recall/cues_preview.html", {"cues_form": form, "after": after})
+
+
+def suggest_memories(request: HttpRequest) -> HttpResponse:
+    return render(request, "recall/suggestions.html", {"uris": uris_like(request.GET.get("memory", ""))})
+
+
+def search_memories(request: HttpRequest) -> HttpResponse:
+    text = request.GET.get("q", "").strip()
+    if "://" in text and Node.objects.at([uri := Uri.parse(text)]).exists():
+        return redirect(page_of(uri))
+    results = [
+        found for found in search(text, "", SEARCH_RESULTS, 0).results if found.cues or found.score >= FAINTEST_SCORE
+    ]
+    return render(request, "recall/search.html", {"q": text, "results": results})
+
+
+urlpatterns = [
+    path("recall", workbench, name="recall"),
+    path("memories/search", search_memories, name="search"),
+    path("panels/cues/<uuid:node_uuid>", edit_cues, name="edit_cues"),
+    path("panels/memory-suggestions", suggest_memories, name="suggest_memories"),
+]

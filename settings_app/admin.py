@@ -1,0 +1,55 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from settings_app.declarations import SETTINGS, setting_for
+from settings_app.models import StoredSetting
+from settings_app.services import change_settings, current_settings, patched_settings
+from wire.errors import Refusal
+from wire.pages import LongText, ServiceAdmin, ServiceForm
+from wire.text import clip
+
+
+class StoredSettingForm(ServiceForm):
+    key = forms.ChoiceField(label=_("Key"), choices=lambda: [(key, key) for key in SETTINGS])
+    text = LongText(label=_("Value"), help_text=_("A secret is never shown, and must be typed again."))
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        setting = SETTINGS.get(self.instance.key)
+        if field_name == "text" and setting and not setting.secret:
+            return setting.as_text(self.instance.value)
+        return super().get_initial_for_field(field, field_name)
+
+    def write(self) -> StoredSetting:
+        key = self.cleaned_data["key"]
+        change_settings({key: setting_for(key).from_text(self.cleaned_data["text"])})
+        return StoredSetting.objects.get(key=key)
+
+
+@admin.register(StoredSetting)
+class StoredSettingAdmin(ServiceAdmin):
+    """Deleting a row restores the default."""
+
+    form = StoredSettingForm
+    fields = ("key", "text")
+    list_display = ("key", "shown_value", "updated_at")
+    ordering = ("key",)
+
+    @admin.display(description=_("Value"))
+    def shown_value(self, row: StoredSetting) -> str:
+        return clip(SETTINGS[row.key].as_text(row.value), 80) if row.key in SETTINGS else ""
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        listed, counts, permissions, _protected = super().get_deleted_objects(objs, request)
+        try:
+            patched_settings(current_settings(), {}, [row.key for row in objs])
+        except Refusal as refusal:
+            return listed, counts, permissions, [str(refusal)]
+        return listed, counts, permissions, []
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[StoredSetting]) -> None:
+        change_settings({}, [row.key for row in queryset])
