@@ -3,6 +3,7 @@ import psycopg
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.test import Client
 
 from access.models import Scope
 from access.tokens import save_token
@@ -82,3 +83,11 @@ def endpoint(api, new_endpoint):
     catch_up()
     endpoint.requests.clear()
     return endpoint
+
+
+@pytest.fixture
+def owner(api, django_user_model):
+    """A signed-in browser session, without the browser."""
+    client = Client()
+    client.force_login(django_user_model.objects.create_superuser("owner"), "django.contrib.auth.backends.ModelBackend")
+    return client

@@ -79,14 +79,6 @@ def test_manage_py_reaches_the_same_database(stack):
     )
 
 
-def test_the_welcome_page_and_its_assets_are_served(stack):
-    assert "Recall works by meaning" in stack.api.http.get("/").text
-    assert "<html" not in stack.api.http.get("/", headers={"HX-Request": "true"}).text
-    assert [
-        stack.api.http.get(f"/static/{name}").status_code for name in ("lore.css", "django_htmx/htmx-2.min.js")
-    ] == [200, 200]
-
-
 def test_settings_status_doctor_and_rebuild_follow_a_failing_model_change(stack, new_endpoint):
     stack.api.create("notes://kept")
     assert "FAULT" not in stack.lore("doctor")

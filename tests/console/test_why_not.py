@@ -1,0 +1,79 @@
+import pytest
+
+from analytics.models import LoggedRecall
+from memories.index.models import Stale
+from memories.models import Revision
+from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds, among_others
+from tests.support.worker import catch_up
+
+
+@pytest.fixture(autouse=True)
+def library(api, model):
+    add_refunds(api)
+    among_others()
+
+
+def diagnosis(owner, prompt, uri=REFUNDS, **more):
+    return owner.get("/recall", {"prompt": prompt, "memory": uri, **more}).context["diagnosis"]
+
+
+def test_a_run_has_a_url_however_long_the_prompt_and_counts_as_nothing(owner):
+    url = owner.post("/recall", {"prompt": "tick\r\n" * 3000 + f"\r\n{REFUNDS_PROMPT}"})["Location"]
+    assert len(url) < 60
+    assert f" | {REFUNDS} | " in owner.get(url).context["recall_block"]
+    assert not LoggedRecall.objects.exists()
+
+
+def test_shown_below_the_threshold_and_boot(api, owner):
+    api.create("core://soul", "Zephyrpay is our gateway.")
+    catch_up()
+    assert diagnosis(owner, REFUNDS_PROMPT).cause == "shown"
+    assert diagnosis(owner, REFUNDS_PROMPT, "core://soul").cause == "boot"
+    below = diagnosis(owner, "the finance dashboard crashes on marlowgate")
+    assert (below.cause, below.lacking[0]) == ("below_threshold", "marlowgate")
+    assert below.shortfall == pytest.approx(0.6 - below.candidate.score)
+
+
+def test_not_indexed_yet_and_then_not_a_candidate(api, owner):
+    for number in range(30):
+        api.create(f"notes://{number}", f"Volcanoes glow at night, part {number}.")
+    api.update(REFUNDS, content="Edited.")
+    assert diagnosis(owner, "why do volcanoes glow").cause == "not_indexed"
+    catch_up()
+    assert diagnosis(owner, "why do volcanoes glow").cause == "not_a_candidate"
+
+
+def test_outranked_names_those_ahead(api, owner):
+    api.configure({"recall.display.min_display_score": 0, "recall.display.max_display_items": 1})
+    found = diagnosis(owner, REFUNDS_PROMPT, "demo://pedalo/deposit_refunds")
+    assert (found.cause, [other.uri for other in found.ahead]) == ("outranked", [REFUNDS])
+
+
+def test_already_opened_in_that_conversation(api, owner):
+    api.tool("lore_get_node", uri=REFUNDS, session_id="s1")
+    assert diagnosis(owner, REFUNDS_PROMPT, session_id="s1").cause == "already_seen"
+
+
+def test_degraded(api, owner, new_endpoint):
+    endpoint = new_endpoint()
+    api.configure(endpoint.settings)
+    catch_up()
+    endpoint.fault = lambda request: (503, b"down")
+    assert diagnosis(owner, "why do volcanoes glow").cause == "degraded"
+
+
+def test_the_preview_saves_nothing_and_gives_the_score_that_saving_does(api, owner):
+    prompt = "the marlowgate chargeback"
+    url = f"/panels/cues/{api.read(REFUNDS)['node_uuid']}?prompt={prompt}"
+    edit = {"version": 1, "disclosure": "When Marlowgate sends a chargeback", "glossary": "marlowgate\r\n退款"}
+    revisions = Revision.objects.count()
+    previewed = owner.post(url, edit).context["after"]
+    assert (previewed.cause, api.shown(prompt)) == ("shown", [])
+    assert (Revision.objects.count(), Stale.objects.count()) == (revisions, 0)
+    owner.post(url, edit | {"save": 1})
+    catch_up()
+    assert api.scores(prompt)[REFUNDS] == pytest.approx(previewed.candidate.score, abs=1e-3)
+
+
+def test_a_mistyped_uri_gets_suggestions(owner):
+    assert REFUNDS in map(str, owner.get("/recall", {"prompt": "x y", "memory": "refunds"}).context["similar"])

@@ -1,0 +1,11 @@
+from axe_playwright_python.sync_playwright import Axe
+
+
+def assert_accessible(page):
+    """axe finds nothing serious, once the panels that load by themselves have."""
+    page.wait_for_function("() => !document.querySelector('[hx-trigger^=load]:empty')")
+    violations = Axe().run(page).response["violations"]
+    serious = [
+        (found["id"], found["nodes"][0]["html"]) for found in violations if found["impact"] in ("serious", "critical")
+    ]
+    assert serious == [], page.url
