@@ -49,7 +49,8 @@ with recall as (
     from generate_series(1, %(count)s::int) n returning query_id, created_at, client_type, outcome
 ), nodes as (select array_agg(uuid) as uuids from memories_node)
 insert into analytics_shownline (recall_id, created_at, client_type, node_uuid, uri, score, used_at)
-select query_id, created_at, client_type, uuids[1 + floor(power(random(), 3) * cardinality(uuids))], 'bench://wide', 0.8,
+select query_id, created_at, client_type, uuids[1 + floor(power(random(), 3) * cardinality(uuids))],
+    'bench://wide', 0.8,
     case when random() < 0.3 then created_at end
 from recall, nodes, generate_series(1, 2) where outcome = 'shown'
 """
