@@ -1,3 +1,18 @@
-from loreproject.cli import main
+"""The entry of the `lore` command."""
 
-main()
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"]:  # it runs on every prompt, so before anything slow to import
+        from plugins.hook.run import run_hook
+
+        run_hook(sys.argv[2:])
+    else:
+        from loreproject.cli import main as commands
+
+        commands(prog_name="lore")
+
+
+if __name__ == "__main__":
+    main()

@@ -10,8 +10,8 @@ from wire.errors import Refusal
 from wire.version import VERSION
 
 # These use the database, so Django is set up before their modules are imported.
-DJANGO_COMMANDS = ("demo", "doctor", "eval", "prepare", "rebuild", "recall", "settings", "status")
-PLAIN_COMMANDS = ("up",)
+DJANGO_COMMANDS = ("demo", "doctor", "eval", "prepare", "rebuild", "recall", "settings", "status", "token")
+PLAIN_COMMANDS = ("connect", "disconnect", "service", "up")
 
 
 class Commands(click.Group):

@@ -2,7 +2,7 @@
 
 from rest_framework.request import Request
 
-RUNTIMES = ("claudecode", "codex", "openclaw", "hermes", "pi", "opencode", "zcode", "dsh", "agy")
+RUNTIMES = ("claudecode", "codex", "openclaw", "hermes", "pi", "opencode", "zcode", "dsh", "agy", "gemini", "cursor")
 ADMIN = "admin"
 MCP = "mcp"
 CLIENT_TYPES = (*RUNTIMES, MCP, ADMIN)
