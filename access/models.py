@@ -1,12 +1,13 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 
 class Scope(models.TextChoices):
     """Each scope includes those before it."""
 
-    READ = "read"
-    WRITE = "write"
-    ADMIN = "admin"
+    READ = "read", _("Read")
+    WRITE = "write", _("Read and write")
+    ADMIN = "admin", _("Do everything")
 
 
 class Token(models.Model):
@@ -14,6 +15,7 @@ class Token(models.Model):
     digest = models.TextField(unique=True)
     scope = models.TextField(choices=Scope)
     created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(scope__in=Scope.values), name="token_scope_is_known")]

@@ -1,5 +1,7 @@
+from contextlib import suppress
 from typing import Any
 
+from django import forms
 from django.contrib.auth import login
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.decorators import login_not_required
@@ -11,8 +13,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from access.invitations import accept_invitation, has_staff, is_invited
+from access.models import Scope, Token
+from access.tokens import issue_token, revoke_token
+from wire.errors import NotFound
+from wire.pages import refusals_on
 
 
 class StaffSignInForm(AuthenticationForm):
@@ -42,7 +49,27 @@ def first_account(request: HttpRequest) -> HttpResponse:
     return render(request, "access/first_account.html", {"form": form})
 
 
+class TokenForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("Name"))
+    scope = forms.ChoiceField(
+        label=gettext_lazy("May"), choices=[(scope.value, scope.label) for scope in (Scope.WRITE, Scope.READ)]
+    )
+
+
+def tokens(request: HttpRequest) -> HttpResponse:
+    form, secret = TokenForm(request.POST if "name" in request.POST else None), ""
+    if "revoke" in request.POST:
+        with suppress(NotFound):  # in another tab
+            revoke_token(request.POST["revoke"])
+    if form.is_valid():
+        with refusals_on(form):
+            secret = issue_token(form.cleaned_data["name"], Scope(form.cleaned_data["scope"]))
+    context = {"form": TokenForm() if secret else form, "secret": secret, "tokens": Token.objects.order_by("name")}
+    return render(request, "access/tokens.html", context)
+
+
 urlpatterns = [
+    path("panels/tokens", tokens, name="tokens"),
     path("sign-in", SignIn.as_view(), name="sign_in"),
     path("sign-out", LogoutView.as_view(next_page="sign_in"), name="sign_out"),
     path("setup/account", first_account, name="first_account"),

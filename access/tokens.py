@@ -1,17 +1,24 @@
 """API tokens. The database holds only their digests."""
 
 import hashlib
+import re
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from access.models import Scope, Token
-from wire.errors import Forbidden, Invalid
+from wire.errors import Conflict, Forbidden, Invalid, NotFound
 from wire.sql import fetch
+from wire.text import clip
 
-FIRST_TOKEN_NAME = "first-start"
+FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME = "first-start", "API_TOKEN"
+TOKEN_NAME = re.compile(r"\w[\w .@()-]{0,99}")
+# The last use is written at most once a minute, so that prompts do not wait for the disk.
+LOOK_UP = "select name, scope, last_used_at > now() - interval '1 minute' from access_token where digest = %s"
 
 
 @dataclass(frozen=True)
@@ -32,10 +39,29 @@ def grant_for(secret: str) -> Grant | None:
     digest = digest_of(secret)
     # API_TOKEN is never stored, so taking it out of the environment revokes it.
     if settings.API_TOKEN and secrets.compare_digest(digest, digest_of(settings.API_TOKEN)):
-        return Grant("API_TOKEN", Scope.ADMIN)
-    for name, scope in fetch("select name, scope from access_token where digest = %s", [digest]):
+        return Grant(ENVIRONMENT_TOKEN_NAME, Scope.ADMIN)
+    for name, scope, noted in fetch(LOOK_UP, [digest]):
+        if not noted:
+            Token.objects.filter(digest=digest).update(last_used_at=timezone.now())
         return Grant(name, Scope(scope))
     return None
+
+
+def issue_token(name: str, scope: Scope) -> str:
+    """Returns the secret, which is kept nowhere."""
+    if not TOKEN_NAME.fullmatch(name) or name in (FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME):
+        raise Invalid(_("Name the token with up to 100 letters, digits, spaces and `_.@()-`, such as `codex@laptop`."))
+    secret = _new_secret()
+    if not Token.objects.get_or_create(name=name, defaults={"digest": digest_of(secret), "scope": scope})[1]:
+        raise Conflict(_("There is already a token named `%s`. Revoke it, or choose another name.") % name)
+    return secret
+
+
+def revoke_token(name: str) -> None:
+    if not Token.objects.filter(name=name).delete()[0]:
+        raise NotFound(_("No token is named `%s`. `lore token list` shows the names.") % clip(name, 100))
+    if name == FIRST_TOKEN_NAME:  # else the next start would bring it back
+        settings.HOME.token_file.unlink(missing_ok=True)
 
 
 def save_token(name: str, scope: Scope, secret: str) -> None:
@@ -47,11 +73,15 @@ def ensure_first_token(file: Path) -> None:
     file.touch(mode=0o600)
     secret = file.read_text(encoding="utf-8-sig", errors="replace").strip()
     if not secret:
-        secret = f"lore_{secrets.token_urlsafe(32)}"
+        secret = _new_secret()
         file.write_text(f"{secret}\n")
     if not (secret.isascii() and secret.isprintable()):
         raise Invalid(f"{file} must hold one line of ASCII, saved as UTF-8. Delete it to get a new token.")
     save_token(FIRST_TOKEN_NAME, Scope.ADMIN, secret)
+
+
+def _new_secret() -> str:
+    return f"lore_{secrets.token_urlsafe(32)}"
 
 
 def digest_of(secret: str) -> str:

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.models import Scope
-from analytics.log import report_opened
+from analytics.opens import report_opened
 from memories.uris import Uri
 from wire.shapes import Shape, Text
 

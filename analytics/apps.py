@@ -7,10 +7,10 @@ class AnalyticsConfig(AppConfig):
     verbose_name = _("Analytics")
 
     def ready(self) -> None:
-        from analytics.log import note_opened_without_ids
+        from analytics.opens import note_open
         from analytics.retention import erase_old_prompts
         from analytics.settings import LOG
         from memories.selectors import OPEN_LISTENERS
 
         LOG.on_change.append(erase_old_prompts)
-        OPEN_LISTENERS.append(note_opened_without_ids)
+        OPEN_LISTENERS.append(note_open)

@@ -14,32 +14,35 @@ from wire.sql import fetch
 HOLD_BACK_PROMPTS = 10
 STARTUP_SESSION_ID = "boot"
 NOT_CONVERSATIONS = ("", STARTUP_SESSION_ID)
+LOOK_UP = "select projects, only_projects, prompt_count, opened::text from analytics_conversation where session_id = %s"
 
 
 @dataclass(frozen=True)
 class Context:
     projects: Sequence[str] = ()
+    only_projects: bool = False
     opened: Mapping[str, int] = field(default_factory=dict)  # the version that was read, by node UUID
 
 
 def context_of(session_id: str) -> Context:
     if session_id not in NOT_CONVERSATIONS:
-        sql = "select projects, prompt_count, opened::text from analytics_conversation where session_id = %s"
-        for projects, prompt_count, opened in fetch(sql, [session_id]):
+        for projects, only_projects, prompt_count, opened in fetch(LOOK_UP, [session_id]):
             return Context(
-                projects, {uuid: version for uuid, (version, _) in _recent(json.loads(opened), prompt_count).items()}
+                projects,
+                only_projects,
+                {uuid: version for uuid, (version, _) in _recent(json.loads(opened), prompt_count).items()},
             )
     return Context()
 
 
-def start_conversation(session_id: str, projects: Sequence[str]) -> None:
+def start_conversation(session_id: str, projects: Sequence[str], only_projects: bool) -> None:
     """Forgets what was opened: a start may follow a compaction, after which the agent no longer has it."""
     if session_id not in NOT_CONVERSATIONS:
         Conversation.objects.bulk_create(
-            [Conversation(session_id, projects=list(projects), started_at=timezone.now())],
+            [Conversation(session_id, projects=list(projects), only_projects=only_projects, started_at=timezone.now())],
             update_conflicts=True,
             unique_fields=["session_id"],
-            update_fields=["opened", "started_at", *(["projects"] if projects else [])],
+            update_fields=["opened", "started_at", *(["projects", "only_projects"] if projects else [])],
         )
 
 

@@ -44,11 +44,12 @@ class ShownLine(models.Model):
     recall = models.ForeignKey(LoggedRecall, models.CASCADE, related_name="lines")
     # Copies of the recall's, so that reports need no join.
     created_at = models.DateTimeField(db_index=True)
+    actor = models.TextField(help_text="The name of the token.")
     client_type = models.TextField(blank=True)
     node_uuid = models.UUIDField()
     uri = models.TextField()
     score = models.FloatField()
-    opened_at = models.DateTimeField(null=True, help_text="By that runtime and soon after, with or without the ids.")
+    opened_at = models.DateTimeField(null=True, help_text="By that client and soon after, with or without the ids.")
     used_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -58,6 +59,7 @@ class ShownLine(models.Model):
 class Conversation(models.Model):
     session_id = models.TextField(primary_key=True)
     projects = ArrayField(models.TextField(), default=list, blank=True)
+    only_projects = models.BooleanField(default=False)
     prompt_count = models.PositiveIntegerField(default=0)
     opened = models.JSONField(default=dict, help_text="By node UUID: its version, and the prompt count, when opened.")
     started_at = models.DateTimeField(default=timezone.now)
@@ -71,3 +73,29 @@ class TriedPrompt(models.Model):
     project = models.TextField(blank=True)
     session_id = models.TextField(blank=True)
     tried_at = models.DateTimeField(auto_now=True)
+
+
+class Client(models.Model):
+    """One runtime with one token, and what it did last."""
+
+    actor = models.TextField()
+    client_type = models.TextField(blank=True)
+    started_at = models.DateTimeField(null=True)
+    prompted_at = models.DateTimeField(null=True)
+    last_query_id = models.UUIDField(null=True)
+    searched_at = models.DateTimeField(null=True)
+    search = models.TextField(blank=True, db_default="")
+    found = ArrayField(models.UUIDField(), db_default=[])
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["actor", "client_type"], name="client_is_unique")]
+
+
+class ProbableMiss(models.Model):
+    """An agent searched, and opened a memory that recall had not shown it."""
+
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    client_type = models.TextField(blank=True)
+    node_uuid = models.UUIDField()
+    search = models.TextField(blank=True)
+    query_id = models.UUIDField(null=True, help_text="Of that client's last prompt, if it was recent.")

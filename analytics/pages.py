@@ -93,7 +93,10 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def by_memory(request: HttpRequest) -> HttpResponse:
-    return render(request, "analytics/by_memory.html", {"rows": reports.most_shown(_period(request))})
+    days = _period(request)
+    return render(
+        request, "analytics/by_memory.html", {"rows": reports.most_shown(days), "misses": reports.latest_misses(days)}
+    )
 
 
 def of_memory(request: HttpRequest, node_uuid: UUID) -> HttpResponse:

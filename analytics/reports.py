@@ -1,12 +1,14 @@
 """Shown, Used and the rest, summed over the last days."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
 from uuid import UUID
 
 from django.utils import timezone
 
+from analytics.models import ProbableMiss
 from memories.models import Node
 from wire.sql import fetch
 
@@ -101,7 +103,7 @@ def most_shown(days: int) -> list[tuple[Node, Tally]]:
     """Of the memories that still exist."""
     sql = f"select node_uuid, {USE} group by 1 order by 2 desc, 1 limit {4 * MEMORIES_LISTED}"
     tallies = {uuid: Tally(*counts) for uuid, *counts in fetch(sql, {"since": start_of(days)})}
-    nodes = {node.uuid: node for node in Node.objects.filter(uuid__any=tallies).defer("content")}
+    nodes = _existing(tallies)
     return [(nodes[uuid], tally) for uuid, tally in tallies.items() if uuid in nodes][:MEMORIES_LISTED]
 
 
@@ -109,3 +111,13 @@ def use_of(node_uuid: UUID, days: int) -> dict[str, Tally]:
     """By runtime."""
     sql = f"select client_type, {USE} and node_uuid = %(uuid)s group by 1 order by 2 desc"
     return {runtime: Tally(*counts) for runtime, *counts in fetch(sql, {"since": start_of(days), "uuid": node_uuid})}
+
+
+def latest_misses(days: int) -> list[tuple[Node, ProbableMiss]]:
+    misses = ProbableMiss.objects.filter(created_at__gte=start_of(days)).order_by("-created_at")[:MEMORIES_LISTED]
+    nodes = _existing(miss.node_uuid for miss in misses)
+    return [(nodes[miss.node_uuid], miss) for miss in misses if miss.node_uuid in nodes]
+
+
+def _existing(uuids: Iterable[UUID]) -> dict[UUID, Node]:
+    return {node.uuid: node for node in Node.objects.filter(uuid__any=uuids).defer("content")}

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from analytics.models import LoggedRecall, TriedPrompt
+from analytics.models import Client, LoggedRecall, ProbableMiss, TriedPrompt
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
 from settings_app.declarations import Values
 
@@ -12,6 +12,9 @@ from settings_app.declarations import Values
 def erase_old_prompts(values: Values) -> None:
     now = timezone.now()
     oldest = now - timedelta(days=values[KEEP_PROMPTS_DAYS])
-    expired = LoggedRecall.objects.filter(created_at__lt=oldest if values[STORE_PROMPTS] else now)
+    before = oldest if values[STORE_PROMPTS] else now
+    expired = LoggedRecall.objects.filter(created_at__lt=before)
     expired.exclude(prompt="").update(prompt="", block="")  # a block's cues are words of the prompt
+    Client.objects.filter(searched_at__lt=before).exclude(search="").update(search="")
+    ProbableMiss.objects.filter(created_at__lt=before).exclude(search="").update(search="")
     TriedPrompt.objects.filter(tried_at__lt=oldest).delete()

@@ -48,8 +48,8 @@ with recall as (
         case when n %% 2 = 0 then 'shown' else 'silent' end, '', repeat('x', 200), '[]', 5 + 10 * random()
     from generate_series(1, %(count)s::int) n returning query_id, created_at, client_type, outcome
 ), nodes as (select array_agg(uuid) as uuids from memories_node)
-insert into analytics_shownline (recall_id, created_at, client_type, node_uuid, uri, score, used_at)
-select query_id, created_at, client_type, uuids[1 + floor(power(random(), 3) * cardinality(uuids))],
+insert into analytics_shownline (recall_id, created_at, actor, client_type, node_uuid, uri, score, used_at)
+select query_id, created_at, '', client_type, uuids[1 + floor(power(random(), 3) * cardinality(uuids))],
     'bench://wide', 0.8,
     case when random() < 0.3 then created_at end
 from recall, nodes, generate_series(1, 2) where outcome = 'shown'
@@ -96,7 +96,7 @@ def pages() -> list[str]:
         ),
         *(f"/memories/{node.uuid}/{action}" for action in ("edit", "move", "split")),
         *(f"/memories/{parent.uuid}/delete", f"/panels/history/{node.uuid}", f"/panels/index/{node.uuid}"),
-        *("/panels/memory-suggestions?memory=note_19", "/settings", "/panels/index", "/panels/agent-preview", "/setup"),
+        *("/panels/memory-suggestions?memory=note_19", "/settings", "/panels/index", "/panels/agent-preview", "/setup", "/agents"),
         *(f"/admin/{model}/" for model in ("memories/node", "memories/revision", "analytics/loggedrecall")),
     ]
 

@@ -7,8 +7,9 @@ import random
 import subprocess
 from collections.abc import Sequence
 
-from memories.uris import PROJECT_DOMAIN, Uri
+from memories.uris import Uri
 from recall.evaluation.labelled import Case, LabelledLibrary, LabelledMemory
+from recall.projects import project_of
 
 SMALL_SIZES = (3, 10, 10, 30)
 PAIRS = 120
@@ -73,5 +74,4 @@ def _paste(rng: random.Random) -> str:
 
 
 def _project(uri: str) -> str:
-    parsed = Uri.parse(uri)
-    return parsed.path.partition("/")[0] if parsed.domain == PROJECT_DOMAIN else ""
+    return project_of(Uri.parse(uri))

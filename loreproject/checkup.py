@@ -20,6 +20,7 @@ from memories.index.llm.writer import llm_status
 from memories.index.space_embedding import probe
 from memories.index.spaces import serving_space
 from memories.index.status import index_status
+from plugins.hook.trace import recent_failures, trace_file
 from plugins.settings import guidance
 from recall.settings import MIN_DISPLAY_SCORE, PART_SCALES
 from settings_app.declarations import Values
@@ -30,6 +31,7 @@ from wire.replies import DATABASE_ERRORS
 MIN_FREE_BYTES = 500 * 1024**2
 MIN_PGVECTOR = (0, 8)
 HEARTBEAT_WAIT_S = 6
+HOOK_FAILURE_HOURS = 24
 SENSIBLE_THRESHOLDS = (0.4, 0.85)
 
 
@@ -53,6 +55,7 @@ def check_everything() -> Iterator[Finding]:
     if redis.level == Level.OK:
         yield _worker()
     yield from _disk()
+    yield from check_hooks()
     if database.level == Level.OK:
         values = current_settings()
         yield _embedder()
@@ -68,6 +71,16 @@ def check_redis() -> Finding:
         fix = "New memories are found only by keyword until it is back. Run `lore up`, or check REDIS_URL."
         return Finding(Level.FAULT, "Redis", f"It does not answer ({error}). {fix}")
     return Finding(Level.OK, "Redis", "It answers.")
+
+
+def check_hooks() -> Iterator[Finding]:
+    """Notes rather than faults, since the cause may have passed."""
+    failures = recent_failures(HOOK_FAILURE_HOURS * 3600)
+    for host, last in {failure.host: failure for failure in failures}.items():
+        count = sum(failure.host == host for failure in failures)
+        when = time.strftime("%H:%M %Z", time.localtime(last.at))
+        text = f"{host}: {count} failed in {HOOK_FAILURE_HOURS} hours, the last at {when}. {last.reason}"
+        yield Finding(Level.NOTE, "hook", f"{text} See {trace_file()}.")
 
 
 def _web_server() -> Finding:

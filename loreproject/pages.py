@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -40,6 +39,8 @@ def setup(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         contents = {Uri.parse(name): form.cleaned_data[name] for name in form.changed_data}
         for result in save_boot_nodes(contents, author_of(request)) if contents else []:
+            for warning in result.warnings:
+                messages.warning(request, warning)
             if result.detail:
                 form.add_error(str(result.uri), result.detail)
         if not form.errors:
@@ -51,8 +52,6 @@ def setup(request: HttpRequest) -> HttpResponse:
         "index": index,
         "is_local": index.provider == LOCAL,
         "has_demo": Node.objects.at([DEMO_TOP]).exists(),
-        "address": request.build_absolute_uri("/").removesuffix("/"),
-        "token_file": None if settings.API_TOKEN else settings.HOME.token_file,
     }
     return render(request, "loreproject/setup.html", context)
 

@@ -13,6 +13,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("memories.api")),
     path("", include("analytics.api")),
     path("", include("settings_app.api")),
+    path("", include("access.api")),
     path("health", health.HealthApi.as_view()),
     path("schema", SpectacularJSONAPIView.as_view()),
 ]

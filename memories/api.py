@@ -19,9 +19,9 @@ from wire.clients import client_type_of
 from wire.errors import NotFound
 
 
-def author_of(request: Request, fields: dict[str, Any]) -> Author:
+def author_of(request: Request, fields: dict[str, Any] | None = None) -> Author:
     """Takes `session_id` out of the fields."""
-    return Author(grant_of(request).name, client_type_of(request), fields.pop("session_id"))
+    return Author(grant_of(request).name, client_type_of(request), fields.pop("session_id") if fields else "")
 
 
 def addressed(request: Request) -> Uri:
@@ -32,7 +32,7 @@ class NodeApi(APIView):
     @extend_schema(parameters=[shapes.NodeAddress], responses=shapes.NodeReply)
     def get(self, request: Request) -> Response:
         """Read a memory and list its children."""
-        node, children = selectors.open_node(addressed(request), client_type_of(request))
+        node, children = selectors.open_node(addressed(request), author_of(request))
         return Response(shapes.NodeReply.show({"node": node, "children": children}))
 
     @extend_schema(request=shapes.CreateNode, responses=shapes.WriteReply)

@@ -1,13 +1,13 @@
 """The rules that a memory's fields must follow, and the advice that comes with a write."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from django.utils.translation import gettext as _
 
 from memories.models import Node
 from memories.uris import Uri
+from wire.credentials import credentials_in
 from wire.errors import Invalid
 from wire.text import clip
 
@@ -18,8 +18,6 @@ MAX_CONTENT_BYTES = 256 * 1024
 MAX_DISCLOSURE_CHARS = 1000
 MAX_GLOSSARY_TERMS = 64
 MAX_TERM_CHARS = 100
-
-SEVERAL_SITUATIONS = re.compile(r"(?<![\w-])(?:or|as well as|and when)(?![\w-])|以及|或(?!许)", re.IGNORECASE)
 
 
 def tidy_glossary(terms: Iterable[str]) -> list[str]:
@@ -85,9 +83,15 @@ def check_caps(entering: Sequence[Node]) -> None:
             )
 
 
-def disclosure_warnings(disclosure: str) -> list[str]:
-    if not disclosure.strip():
-        return [_("This memory has no disclosure. Add one sentence that names the situation in which it matters.")]
-    if SEVERAL_SITUATIONS.search(disclosure):
-        return [_("The disclosure seems to list several situations. Keep one, and give each other its own memory.")]
-    return []
+def check_no_credentials(node: Node, written: Collection[str]) -> None:
+    """A memory is handed to every later agent, and to whatever model each of them uses."""
+    texts = {"content": node.content, "disclosure": node.disclosure, "glossary": "\n".join(node.glossary)}
+    for name in texts.keys() & written:
+        if found := next((each for each in credentials_in(texts[name]) if each.unmistakable), None):
+            raise Invalid(
+                _(
+                    "Line %(line)s of the %(field)s holds a credential (%(kind)s), so nothing was saved. "
+                    "Say where it is kept instead, or use a placeholder such as `<password>`."
+                )
+                % {"line": texts[name].count("\n", 0, found.start) + 1, "field": name, "kind": found.kind}
+            )

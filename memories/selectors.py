@@ -1,15 +1,19 @@
 """Reads of the library that have rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Left, Length
 from django.utils.translation import gettext as _
+from rapidfuzz import fuzz, process
 
 from memories.boot import BootRole, boot_roles_for
+from memories.history import Author
 from memories.models import Node
 from memories.uris import PROJECT_DOMAIN, Uri
 from wire.errors import NotFound
@@ -18,9 +22,10 @@ from wire.text import clip
 SNIPPET_CHARS = 100
 RECENT_COUNT = 5
 SUGGESTIONS = 12
+CLOSE_MATCHES, MAX_SIBLINGS_COMPARED = 3, 5000
 
-# Told of each node that an agent opens, and its client type. This is how analytics, a layer up, hears of it.
-OPEN_LISTENERS: list[Callable[[Node, str], None]] = []
+# Told of each node that an agent opens, and who does. This is how analytics, a layer up, hears of it.
+OPEN_LISTENERS: list[Callable[[Node, Author], None]] = []
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,12 @@ def node_at(uri: Uri) -> Node:
     try:
         return Node.objects.get(domain=uri.domain, path=uri.path)
     except Node.DoesNotExist:
-        raise NotFound(
-            _("There is no memory at %(uri)s. Search for it, or open its parent to see what is there.")
-            % {"uri": uri.quoted}
-        ) from None
+        text = _("There is no memory at %(uri)s. Search for it, or open its parent to see what is there.") % {
+            "uri": uri.quoted
+        }
+        if close := ", ".join(other.quoted for other in _close_to(uri)):
+            text += " " + _("Close to it: %s.") % close
+        raise NotFound(text) from None
 
 
 def node_with_uuid(node_uuid: UUID) -> Node:
@@ -86,11 +93,11 @@ def children_of(node: Node) -> QuerySet[Node]:
     ).order_by("priority", "path")
 
 
-def open_node(uri: Uri, client_type: str) -> tuple[Node, list[Child]]:
+def open_node(uri: Uri, reader: Author) -> tuple[Node, list[Child]]:
     """A node with its direct children, for an agent."""
     node = node_or_root(uri)
     for listener in OPEN_LISTENERS:
-        listener(node, client_type)
+        listener(node, reader)
     rows = children_of(node).values_list("path", "uuid", "priority", "disclosure", "start", "child_count")  # type: ignore[misc]
     return node, [
         Child(Uri(uri.domain, path), uuid, priority, disclosure, clip(start, SNIPPET_CHARS), count)
@@ -118,11 +125,26 @@ def glossary_entries() -> list[tuple[str, UUID]]:
     return sorted((term, uuid) for uuid, terms in Node.objects.values_list("uuid", "glossary") for term in terms)
 
 
-def boot_for(client_type: str) -> Boot:
+def boot_for(client_type: str, only_projects: Sequence[str] | None = None) -> Boot:
+    visible = Node.objects.defer("content")
+    if only_projects is not None:
+        own = [Node.objects.subtree(Uri(PROJECT_DOMAIN, title)) for title in only_projects]
+        visible = reduce(or_, own, visible.exclude(domain=PROJECT_DOMAIN))
     roles = boot_roles_for(client_type)
     nodes = {node.uri: node for node in Node.objects.at(role.uri for role in roles)}
     return Boot(
         loaded=[(role, nodes[role.uri]) for role in roles if role.uri in nodes],
         missing=[role for role in roles if role.uri not in nodes],
-        recent=list(Node.objects.defer("content").order_by("-content_written_at")[:RECENT_COUNT]),
+        recent=list(visible.order_by("-content_written_at")[:RECENT_COUNT]),
     )
+
+
+def _close_to(uri: Uri) -> list[Uri]:
+    """Siblings with a like title, and the same title elsewhere."""
+    siblings = Q(parent__path=uri.parent.path) if uri.parent.path else Q(parent=None)
+    nodes = Node.objects.values_list("domain", "path")
+    rows = [*nodes.filter(siblings, domain=uri.domain)[:MAX_SIBLINGS_COMPARED]]
+    rows += nodes.filter(Q(path=uri.title.lower()) | Q(path__endswith=f"/{uri.title.lower()}"))[:CLOSE_MATCHES]
+    titles = {other: other.title for other in (Uri(*row) for row in rows)}
+    best = process.extract(uri.title[:100].lower(), titles, scorer=fuzz.ratio, limit=CLOSE_MATCHES, score_cutoff=70)
+    return [other for _title, _score, other in best]

@@ -6,7 +6,7 @@ writes update the count of some common word, so finer locks would queue them jus
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from uuid import UUID
 
@@ -17,16 +17,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memories import policy
+from memories.advice import advice_on
 from memories.boot import BOOT_URIS
 from memories.history import ROWS_PER_INSERT, Author, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node
 from memories.selectors import node_at, node_with_uuid
-from memories.settings import DISCLOSURE_WARNINGS_ON, PRIORITY_CAPS_ON
+from memories.settings import PRIORITY_CAPS_ON
 from memories.uris import Uri, check_domain, check_size, check_title
 from settings_app.services import current_settings
 from wire.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
 from wire.locks import Lock, lock_until_commit
+
+WRITABLE = ("content", "disclosure", "glossary", "priority")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,9 @@ class Edit:
     glossary: Sequence[str] | None = None
     glossary_add: Sequence[str] = ()
     glossary_remove: Sequence[str] = ()
+    append: str = ""  # as a paragraph at the end of the content
+    old_text: str | None = None  # which must occur once in the content
+    new_text: str | None = None
     version: int | None = None  # the one that the editor read, if a later one should refuse the edit
 
 
@@ -67,6 +73,7 @@ class BootResult:
     status: str
     node_uuid: UUID | None = None
     detail: str | None = None
+    warnings: Sequence[str] = ()
 
 
 @contextmanager
@@ -77,11 +84,12 @@ def writing() -> Iterator[None]:
 
 
 def create_memory(draft: Draft, author: Author) -> Receipt:
-    return create_memories([draft], author)[0]
+    (node,) = create_memories([draft], author)
+    return Receipt(node, warnings=advice_on(node, WRITABLE, current_settings()))
 
 
 @writing()
-def create_memories(drafts: Sequence[Draft], author: Author) -> list[Receipt]:
+def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
     """Create all of them or none. A parent may be among them, before its children."""
     settings = current_settings()
     named = [uri for draft in drafts for uri in (draft.parent, draft.parent.child(draft.title))]
@@ -101,6 +109,7 @@ def create_memories(drafts: Sequence[Draft], author: Author) -> list[Receipt]:
             priority=draft.priority,
         )
         policy.check_fields(node)
+        policy.check_no_credentials(node, WRITABLE)
         known[uri] = node
         nodes.append(node)
     if settings[PRIORITY_CAPS_ON]:
@@ -110,8 +119,7 @@ def create_memories(drafts: Sequence[Draft], author: Author) -> list[Receipt]:
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
     record_change(Change.Operation.CREATE, nodes, author)
     index_nodes(nodes, new=True)
-    warn = settings[DISCLOSURE_WARNINGS_ON]
-    return [Receipt(node, warnings=policy.disclosure_warnings(node.disclosure) if warn else ()) for node in nodes]
+    return nodes
 
 
 @writing()
@@ -129,20 +137,19 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     old_terms = set(node.glossary)
     terms = (old_terms | set(policy.tidy_glossary(edit.glossary_add))) - set(policy.tidy_glossary(edit.glossary_remove))
     wanted = {
-        "content": edit.content,
+        "content": _edited_content(node, edit),
         "disclosure": edit.disclosure,
         "priority": edit.priority,
         "glossary": policy.tidy_glossary(terms if edit.glossary is None else edit.glossary),
     }
     changes = {name: value for name, value in wanted.items() if value is not None and value != getattr(node, name)}
-    warn = edit.disclosure and settings[DISCLOSURE_WARNINGS_ON]
-    receipt = Receipt(node, bool(changes), policy.disclosure_warnings(edit.disclosure or "") if warn else ())
     if not changes:
-        return receipt
+        return Receipt(node, changed=False)
 
     for name, value in changes.items():
         setattr(node, name, value)
     policy.check_fields(node)
+    policy.check_no_credentials(node, changes)
     if "priority" in changes and settings[PRIORITY_CAPS_ON]:
         policy.check_caps([node])
     node.version += 1
@@ -153,7 +160,9 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     record_change(Change.Operation.UPDATE, [node], author)
     index_nodes([node])
     new_terms = set(node.glossary)
-    return replace(receipt, terms_added=sorted(new_terms - old_terms), terms_removed=sorted(old_terms - new_terms))
+    return Receipt(
+        node, True, advice_on(node, changes, settings), sorted(new_terms - old_terms), sorted(old_terms - new_terms)
+    )
 
 
 @writing()
@@ -189,12 +198,17 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
 
 
 @writing()
-def delete_memory(uri: Uri, author: Author) -> Receipt:
+def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receipt:
     """Delete a node with its subtree. History keeps all of it."""
     _refuse_boot(uri)
     receipt = Receipt(node_at(uri))
     subtree = Node.objects.subtree(uri)
     nodes = list(subtree.select_for_update())  # so that the indexer adds no vector meanwhile
+    if len(nodes) > 1 and not recursive:
+        text = _(
+            "%(uri)s has %(count)s memories under it, so nothing was deleted. To delete them too, pass `recursive`."
+        )
+        raise Conflict(text % {"uri": uri.quoted, "count": len(nodes) - 1})
     for node in nodes:
         node.version += 1
     record_change(Change.Operation.DELETE, nodes, author)
@@ -213,13 +227,33 @@ def save_boot_nodes(contents: Mapping[Uri, str], author: Author) -> list[BootRes
     return [_save_boot_node(uri, contents[uri], author) for uri in sorted(contents)]  # parents sort first
 
 
+def _edited_content(node: Node, edit: Edit) -> str:
+    content, partial = node.content, (edit.old_text, edit.new_text)
+    if edit.content is not None:
+        if edit.append or any(partial):
+            raise Invalid(_("Give either `content`, which replaces all of the text, or a change to a part of it."))
+        return edit.content
+    if any(partial):
+        if not edit.old_text or edit.new_text is None:
+            raise Invalid(_("Give `old_text` and `new_text` together. An empty `new_text` deletes the old."))
+        if (count := content.count(edit.old_text)) != 1:
+            text = _(
+                "`old_text` occurs %(count)s times in %(uri)s, and must occur once. Open it, and copy a longer piece."
+            )
+            raise Invalid(text % {"count": count, "uri": node.uri.quoted})
+        content = content.replace(edit.old_text, edit.new_text)
+    return f"{content.rstrip()}\n\n{edit.append}" if edit.append and content.strip() else edit.append or content
+
+
 def _save_boot_node(uri: Uri, content: str, author: Author) -> BootResult:
     try:
         if Node.objects.at([uri]).exists():
             receipt = update_memory(uri, Edit(content=content), author)
-            return BootResult(uri, "updated" if receipt.changed else "unchanged", receipt.node.uuid)
+            return BootResult(
+                uri, "updated" if receipt.changed else "unchanged", receipt.node.uuid, None, receipt.warnings
+            )
         receipt = create_memory(Draft(uri.parent, uri.title, content, priority=0), author)
-        return BootResult(uri, "created", receipt.node.uuid)
+        return BootResult(uri, "created", receipt.node.uuid, None, receipt.warnings)
     except Refusal as refusal:
         return BootResult(uri, "failed", detail=str(refusal))
 

@@ -49,6 +49,12 @@ class UpdateNode(Write):
     glossary = Terms(required=False, help_text="Replaces the list.")
     glossary_add = Terms(required=False)
     glossary_remove = Terms(required=False)
+    append = Text(required=False, help_text="A paragraph to add to the content.")
+    old_text = Text(required=False, help_text="A piece that occurs once in the content.")
+    new_text = Text(required=False, help_text="What replaces it.")
+    version = serializers.IntegerField(
+        required=False, help_text="The one that was read. If it is stale, the reply is 409."
+    )
 
 
 class MoveNode(Write):
@@ -83,6 +89,8 @@ class NodeDetail(Summary):
     glossary_keywords = Terms(source="glossary")
     aliases = Terms(default=list)
     created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField()
+    version = serializers.IntegerField()
     is_virtual = serializers.BooleanField(source="uri.is_root")
 
 
@@ -105,6 +113,7 @@ class WriteReply(Success):
     uri = Text(source="receipt.node.uri")
     path = Text(source="receipt.node.path")
     node_uuid = serializers.UUIDField(source="receipt.node.uuid")
+    version = serializers.IntegerField(source="receipt.node.version")
     warnings = Terms(source="receipt.warnings")
     policy_warnings = Terms(source="receipt.warnings")
 
@@ -159,6 +168,7 @@ class BootResult(Shape):
     status = Text(help_text="`created`, `updated`, `unchanged` or `failed`.")
     node_uuid = serializers.UUIDField(allow_null=True)
     detail = OptionalText()
+    warnings = Terms()
 
 
 class SaveBootReply(Shape):

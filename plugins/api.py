@@ -7,7 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from access.authentication import grant_of
 from access.models import Scope
+from memories.uris import Uri
 from plugins.hosts import Event, host_output
 from plugins.lifecycle import handle_event
 from plugins.mcp.transport import McpApi
@@ -39,6 +41,8 @@ class EventInput(Shape):
 class EventProject(Shape):
     dir_name = Text(default="")
     repo_name = Text(default="")
+    uri = Text(default="", help_text="Such as `project://shop`. It wins over the two names.")
+    mode = serializers.ChoiceField(["prefer", "only"], default="prefer")
 
 
 class LifecycleEvent(Shape):
@@ -46,6 +50,7 @@ class LifecycleEvent(Shape):
     event = EventName(required=False)
     normalized = EventInput(required=False)
     project = EventProject(required=False)
+    max_bytes = serializers.IntegerField(required=False, min_value=1000, help_text="What the host passes on of a text.")
 
 
 class HostOutput(Shape):
@@ -68,13 +73,15 @@ class GuidanceReply(Shape):
 
 
 def read_event(request: Request) -> Event:
-    fields: dict[str, Any] = {}
-    for group in LifecycleEvent.read(request.data).values():
+    groups = LifecycleEvent.read(request.data)
+    fields: dict[str, Any] = {"max_bytes": groups.pop("max_bytes", None)}
+    for group in groups.values():
         fields |= group
 
     def name(key: str) -> str:
         return str(fields.get(key, "")).strip()[:MAX_NAME_CHARS]
 
+    named = Uri.parse(name("uri")).path.partition("/")[0]
     return Event(
         name=name("name"),
         runtime=client_type(name("runtime_family") or name("client_type") or client_type_of(request)),
@@ -82,7 +89,10 @@ def read_event(request: Request) -> Event:
         native_name=name("native_name"),
         session_id=fields.get("session_id", ""),
         prompt=fields.get("prompt", ""),
-        project_names=tuple(filter(None, [name("dir_name"), name("repo_name")])),
+        project_names=tuple(filter(None, [named] if named else [name("dir_name"), name("repo_name")])),
+        only_projects=fields.get("mode") == "only",
+        max_bytes=fields["max_bytes"],
+        actor=grant_of(request).name,
     )
 
 

@@ -28,6 +28,9 @@ class Event:
     session_id: str = ""
     prompt: str = ""
     project_names: tuple[str, ...] = ()
+    only_projects: bool = False
+    max_bytes: int | None = None  # of the text
+    actor: str = ""
 
     @property
     def is_known(self) -> bool:
@@ -46,6 +49,13 @@ def host_output(event: Event, text: str) -> tuple[str, Any]:
             return "stdout_json", _hook(HOOK_NAMES[event.name], text)
         case "codex" | "zcode":
             return "stdout_json", _hook(event.native_name or HOOK_NAMES[event.name], text)
+        case "gemini":
+            return "stdout_json", _hook("SessionStart" if starts else "BeforeAgent", text)
+        case "cursor":
+            return "stdout_json", {"additional_context": text} if starts else {
+                "continue": True,
+                "additional_context": text,
+            }
         case "agy":
             step = {"systemMessage": {"systemMessage": text}} if starts else {"ephemeralMessage": text}
             return "stdout_json", {"injectSteps": [step]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memories.boot import BootRole
 from memories.models import Node
 from memories.selectors import Boot, Child
 from memories.services import Receipt
@@ -23,17 +24,19 @@ def _labelled(label: str, value: object) -> str:
 
 
 def boot_text(boot: Boot) -> str:
-    sections = [
-        paragraphs(
-            _lines(
-                f"### {node.uri}", _labelled(role.label, role.purpose), _labelled("Disclosure", inert(node.disclosure))
-            ),
-            node.content or "(empty)",
-        )
-        for role, node in boot.loaded
-    ]
+    return paragraphs(*(boot_node_text(role, node) for role, node in boot.loaded), recent_text(boot))
+
+
+def boot_node_text(role: BootRole, node: Node) -> str:
+    heading = _lines(
+        f"### {node.uri}", _labelled(role.label, role.purpose), _labelled("Disclosure", inert(node.disclosure))
+    )
+    return paragraphs(heading, node.content or "(empty)")
+
+
+def recent_text(boot: Boot) -> str:
     recent = [f"- {node.uri}" + (f": {inert(node.disclosure)}" if node.disclosure else "") for node in boot.recent]
-    return paragraphs(*sections, _lines("### Written most recently", *recent) if recent else "")
+    return _lines("### Written most recently", *recent) if recent else ""
 
 
 def node_text(node: Node, children: Sequence[Child]) -> str:
@@ -42,6 +45,7 @@ def node_text(node: Node, children: Sequence[Child]) -> str:
         _labelled("Node UUID", node.uuid),
         _labelled("Priority", node.priority),
         _labelled("Disclosure", node.disclosure),
+        f"Version: {node.version}, last edited {node.updated_at:%Y-%m-%d}" if node.pk else "",
     )
     listed = [_lines(f"- {child.uri} (priority: {child.priority})", _indented(child.snippet)) for child in children]
     return paragraphs(

@@ -1,11 +1,12 @@
 from uuid import uuid4
 
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
+from analytics.models import Client
 from memories.selectors import boot_for
-from plugins.layouts import boot_text
 from plugins.lifecycle import prompt_text, session_start_text
 from plugins.settings import LIFECYCLE
 from recall.block import Line, render_block
@@ -26,10 +27,15 @@ def preview(request: HttpRequest) -> HttpResponse:
             values = patched_settings(values, form.patch(), ())
     block = render_block(EXAMPLE, "example", uuid4())
     context = {
-        "at_start": session_start_text(values, boot_text(boot_for(RUNTIMES[0])), block),
-        "with_prompt": prompt_text(values, block),
+        "at_start": session_start_text(values, boot_for(RUNTIMES[0]), block, None),
+        "with_prompt": prompt_text(values, block, None),
     }
     return render(request, "plugins/preview.html", context)
 
 
-urlpatterns = [path("panels/agent-preview", preview, name="agent_preview")]
+def agents(request: HttpRequest) -> HttpResponse:
+    clients = Client.objects.exclude(started_at=None, prompted_at=None).order_by(F("prompted_at").desc(nulls_last=True))
+    return render(request, "plugins/agents.html", {"clients": clients})
+
+
+urlpatterns = [path("agents", agents, name="agents"), path("panels/agent-preview", preview, name="agent_preview")]

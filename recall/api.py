@@ -8,7 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from access.authentication import grant_of
 from access.models import Scope
+from memories.api import author_of
 from memories.index.retrieval import CANDIDATES
 from memories.shapes import OptionalText, Terms
 from recall import search
@@ -122,7 +124,7 @@ class RecallApi(APIView):
             candidates=max(limit, CANDIDATES),
             show_boot=not asked["exclude_boot_from_results"],
         )
-        caller = Caller(client_type_of(request), asked["session_id"])
+        caller = Caller(grant_of(request).name, client_type_of(request), asked["session_id"])
         answer = recall(query, caller, settings, Deadline(settings[TIMEOUT_MS]))
 
         trace = answer.trace
@@ -156,16 +158,18 @@ class SearchApi(APIView):
     @extend_schema(parameters=[SearchRequest], responses=SearchReply)
     def get(self, request: Request) -> Response:
         """Search all of every memory, with no threshold."""
-        return self._search(request.query_params)
+        return self._search(request, request.query_params)
 
     @extend_schema(request=SearchRequest, responses=SearchReply)
     def post(self, request: Request) -> Response:
         """The same as GET."""
-        return self._search(request.data)
+        return self._search(request, request.data)
 
-    def _search(self, data: object) -> Response:
+    def _search(self, request: Request, data: object) -> Response:
         asked = SearchRequest.read(data)
-        found = search.search(asked["query"] or asked["q"], asked["domain"], asked["limit"], asked["content_limit"])
+        found = search.search(
+            asked["query"] or asked["q"], asked["domain"], asked["limit"], asked["content_limit"], author_of(request)
+        )
         return Response(SearchReply.show(found))
 
 

@@ -4,6 +4,7 @@ import re
 
 from click import unstyle
 
+from wire.credentials import masked
 from wire.text import storable
 
 OPENCLAW_METADATA = re.compile(
@@ -13,12 +14,12 @@ OPENCLAW_METADATA = re.compile(
 
 
 def clean_prompt(prompt: str, max_chars: int) -> tuple[str, bool]:
-    """The cleaned prompt, and whether its middle was left out."""
+    """The cleaned prompt with its credentials masked, and whether its middle was left out."""
     prompt, start = unstyle(prompt), 0  # colour codes, from a terminal
     while metadata := OPENCLAW_METADATA.match(prompt, start):
         start = metadata.end()
     text = (prompt[start:].strip() or prompt.strip()).replace("\r\n", "\n")
     if len(text) <= max_chars:
-        return storable(text), False
+        return masked(storable(text)), False
     head = max_chars // 2
-    return storable(f"{text[:head]}\n{text[head + 1 - max_chars :]}"), True
+    return masked(storable(f"{text[:head]}\n{text[head + 1 - max_chars :]}")), True

@@ -118,7 +118,9 @@ def search_memories(request: HttpRequest) -> HttpResponse:
     if "://" in text and Node.objects.at([uri := Uri.parse(text)]).exists():
         return redirect(page_of(uri))
     results = [
-        found for found in search(text, "", SEARCH_RESULTS, 0).results if found.cues or found.score >= FAINTEST_SCORE
+        found
+        for found in search(text, "", SEARCH_RESULTS, 0, author_of(request)).results
+        if found.cues or found.score >= FAINTEST_SCORE
     ]
     return render(request, "recall/search.html", {"q": text, "results": results})
 

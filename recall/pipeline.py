@@ -24,7 +24,7 @@ from recall.cleaning import clean_prompt
 from recall.deadline import Deadline
 from recall.evidence import Evidence, Meaning, gather_evidence
 from recall.matching import Matcher
-from recall.projects import existing_projects, standings
+from recall.projects import existing_projects, project_of, standings
 from recall.query import Query
 from recall.scoring import PARTS, Scorer, fitted_scorer, score_parts
 from recall.selection import Candidate, Rules, Verdict, select
@@ -95,7 +95,7 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     meanings = _embed(trace, space, deadline)
     trace.end_stage("embed", len(meanings), of=len(trace.asks))
 
-    trace.projects = existing_projects(query.projects)
+    trace.projects = existing_projects(query.projects, whole_names=query.only_projects)
     scope = Scope(query.domain, trace.projects, query.candidates)
     matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
     hits = {
@@ -104,6 +104,10 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
         )
         for ask, matcher in matchers.items()
     }
+    if query.only_projects:
+        hits = {
+            ask: [hit for hit in of_ask if project_of(hit.uri) in ("", *trace.projects)] for ask, of_ask in hits.items()
+        }
     retrieved = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}
     trace.end_stage("retrieve", len(retrieved))
 

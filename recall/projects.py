@@ -20,7 +20,7 @@ class Standing(Enum):
     FOREIGN = auto()
 
 
-def existing_projects(names: Sequence[str]) -> list[str]:
+def existing_projects(names: Sequence[str], *, whole_names: bool = False) -> list[str]:
     """The titles of the projects that these folder names, repository names or URIs stand for.
 
     A name that matches none says nothing: the project may be stored under another.
@@ -35,7 +35,15 @@ def existing_projects(names: Sequence[str]) -> list[str]:
         return []
     stored = set(Node.objects.filter(domain=PROJECT_DOMAIN, path__any=chain(*spellings)).values_list("path", flat=True))
     exact = {titles[0] for titles in spellings if titles and titles[0] in stored}
-    return sorted(exact or {next((title for title in titles if title in stored), "") for titles in spellings} - {""})
+    return sorted(
+        exact
+        if exact or whole_names
+        else {next((title for title in titles if title in stored), "") for titles in spellings} - {""}
+    )
+
+
+def project_of(uri: Uri) -> str:
+    return uri.path.partition("/")[0] if uri.domain == PROJECT_DOMAIN else ""
 
 
 def standings(hits: Iterable[Hit], at_hand: Sequence[str], prompt_terms: set[str]) -> dict[Uri, Standing]:
@@ -43,7 +51,7 @@ def standings(hits: Iterable[Hit], at_hand: Sequence[str], prompt_terms: set[str
 
     Or as well, if the one at hand uses that word too: "the Stripe API" does not name a project called `api`.
     """
-    titled = [(hit, hit.uri.path.partition("/")[0]) for hit in hits if at_hand and hit.uri.domain == PROJECT_DOMAIN]
+    titled = [(hit, title) for hit in hits if at_hand and (title := project_of(hit.uri))]
     terms_of = {title: set(map(stem, title.split("_"))) for _, title in titled}
     named = {title for title, terms in terms_of.items() if terms <= prompt_terms}
     own_words = any(terms_of[name] <= hit.terms.text for hit, title in titled if title in at_hand for name in named)

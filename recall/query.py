@@ -11,6 +11,7 @@ class Query:
     prompt: str
     domain: str = ""
     projects: Sequence[str] = ()  # names that the project at hand may go by
+    only_projects: bool = False  # no memory of any other is a candidate
     threshold: float | None = None
     max_items: int | None = None
     candidates: int = CANDIDATES

@@ -1,8 +1,10 @@
-"""A search is the recall pipeline with no threshold and no log, and with the memories' content."""
+"""A search is the recall pipeline with no threshold and nothing Shown, and with the memories' content."""
 
 import re
 from dataclasses import dataclass
 
+from analytics.opens import note_search
+from memories.history import Author
 from memories.index.retrieval import CANDIDATES
 from memories.models import Node
 from recall.block import MAX_CUES
@@ -41,13 +43,15 @@ class SearchResults:
     degraded: str
 
 
-def search(text: str, domain: str, limit: int, content_limit: int) -> SearchResults:
+def search(text: str, domain: str, limit: int, content_limit: int, reader: Author) -> SearchResults:
     query = Query(text, domain.strip(), candidates=max(limit, CANDIDATES), show_boot=True, literal=True)
     deadline = Deadline(TIME_LIMIT_MS)
     try:
         with deadline.over_queries():
-            trace = run_pipeline(query, current_settings(), deadline)
+            settings = current_settings()
+            trace = run_pipeline(query, settings, deadline)
             best = trace.candidates[:limit]
+            note_search(reader, trace.prompt, [found.hit.uuid for found in best], settings)
             nodes = {node.pk: node for node in Node.objects.filter(pk__any=[found.hit.node_id for found in best])}
     except OutOfTime:
         raise TooSlow(f"The search took over {TIME_LIMIT_MS // 1000} seconds. The server is busy; try again.") from None

@@ -24,6 +24,7 @@ LOG_GRACE_MS = 25  # for logging a recall that has used up its time
 
 @dataclass(frozen=True)
 class Caller:
+    actor: str
     client_type: str = ""
     session_id: str = ""
     phase: Phase = Phase.PROMPT
@@ -61,7 +62,11 @@ def preview(query: Query, session_id: str, settings: Values, deadline: Deadline)
 def _answer(query: Query, session_id: str, settings: Values, deadline: Deadline) -> Answer:
     try:
         context = context_of(session_id)
-        query = replace(query, projects=query.projects or context.projects, opened=context.opened)
+        if not query.projects:
+            query = replace(
+                query, projects=context.projects, only_projects=query.only_projects or context.only_projects
+            )
+        query = replace(query, opened=context.opened)
         trace = run_pipeline(query, settings, deadline)
     except OutOfTime:
         return Answer([timeout_notice(deadline.limit_ms)])
@@ -91,4 +96,6 @@ def _log(query_id: UUID, answer: Answer, query: Query, caller: Caller, settings:
     if settings[STORE_PROMPTS]:
         entry.prompt = trace.prompt if trace else clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])[0]
         entry.block = render_block(answer.lines, caller.session_id, query_id if trace else None)
-    log_recall(entry, [ShownLine(node_uuid=line.hit.uuid, uri=line.uri, score=line.score) for line in shown])
+    log_recall(
+        entry, [ShownLine(node_uuid=line.hit.uuid, uri=line.uri, score=line.score) for line in shown], caller.actor
+    )

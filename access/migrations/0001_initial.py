@@ -19,8 +19,14 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField(unique=True)),
                 ("digest", models.TextField(unique=True)),
-                ("scope", models.TextField(choices=[("read", "Read"), ("write", "Write"), ("admin", "Admin")])),
+                (
+                    "scope",
+                    models.TextField(
+                        choices=[("read", "Read"), ("write", "Read and write"), ("admin", "Do everything")]
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("last_used_at", models.DateTimeField(null=True)),
             ],
             options={
                 "constraints": [

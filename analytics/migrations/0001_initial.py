@@ -20,6 +20,7 @@ class Migration(migrations.Migration):
                         base_field=models.TextField(), blank=True, default=list, size=None
                     ),
                 ),
+                ("only_projects", models.BooleanField(default=False)),
                 ("prompt_count", models.PositiveIntegerField(default=0)),
                 (
                     "opened",
@@ -31,6 +32,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ProbableMiss",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+                ("client_type", models.TextField(blank=True)),
+                ("node_uuid", models.UUIDField()),
+                ("search", models.TextField(blank=True)),
+                ("query_id", models.UUIDField(help_text="Of that client's last prompt, if it was recent.", null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="TriedPrompt",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
@@ -39,6 +51,26 @@ class Migration(migrations.Migration):
                 ("session_id", models.TextField(blank=True)),
                 ("tried_at", models.DateTimeField(auto_now=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Client",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("actor", models.TextField()),
+                ("client_type", models.TextField(blank=True)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("prompted_at", models.DateTimeField(null=True)),
+                ("last_query_id", models.UUIDField(null=True)),
+                ("searched_at", models.DateTimeField(null=True)),
+                ("search", models.TextField(blank=True, db_default="")),
+                (
+                    "found",
+                    django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), db_default=[], size=None),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("actor", "client_type"), name="client_is_unique")],
+            },
         ),
         migrations.CreateModel(
             name="LoggedRecall",
@@ -81,6 +113,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("created_at", models.DateTimeField(db_index=True)),
+                ("actor", models.TextField(help_text="The name of the token.")),
                 ("client_type", models.TextField(blank=True)),
                 ("node_uuid", models.UUIDField()),
                 ("uri", models.TextField()),
@@ -88,7 +121,7 @@ class Migration(migrations.Migration):
                 (
                     "opened_at",
                     models.DateTimeField(
-                        help_text="By that runtime and soon after, with or without the ids.", null=True
+                        help_text="By that client and soon after, with or without the ids.", null=True
                     ),
                 ),
                 ("used_at", models.DateTimeField(null=True)),

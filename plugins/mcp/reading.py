@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from pydantic import Field
 
-from analytics.log import report_opened
+from analytics.opens import report_opened
 from memories import selectors
 from memories.index.status import index_status
 from memories.uris import Uri
@@ -79,7 +79,7 @@ class GetNode(Tool):
     query_id: str = Field("", description="From the <recall> tag.")
 
     def run(self, client: Client) -> str:
-        node, children = selectors.open_node(Uri.parse(self.uri), client.client_type)
+        node, children = selectors.open_node(Uri.parse(self.uri), client.author())
         if self.query_id or self.session_id:
             report_opened([node.uri], self.query_id, clients.session_id(self.session_id))
         return node_text(node, children)
@@ -101,5 +101,5 @@ class Search(Tool):
 
     def run(self, client: Client) -> str:
         if self.domain.strip() and self.query.strip() in ("", "*"):
-            return node_text(*selectors.open_node(Uri.of(self.domain, ""), client.client_type))
-        return search_text(search(self.query, self.domain, self.limit, self.content_limit))
+            return node_text(*selectors.open_node(Uri.of(self.domain, ""), client.author()))
+        return search_text(search(self.query, self.domain, self.limit, self.content_limit, client.author()))

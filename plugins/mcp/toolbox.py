@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from access.models import Scope
 from access.tokens import Grant
 from memories.history import Author
+from wire import clients
 from wire.errors import Invalid, NotFound, Refusal
 from wire.replies import DATABASE_DOWN, DATABASE_ERRORS, SERVER_FAULT, describe_problems
 from wire.text import clip
@@ -24,9 +25,8 @@ class Client:
     grant: Grant
     client_type: str
 
-    @property
-    def author(self) -> Author:
-        return Author(self.grant.name, self.client_type)
+    def author(self, session_id: str = "") -> Author:
+        return Author(self.grant.name, self.client_type, clients.session_id(session_id))
 
 
 class Tool(BaseModel):

@@ -25,6 +25,8 @@ DISCLOSURE = 'The one situation in which it matters: "When deploying the shop to
 class WritingTool(Tool):
     scope = Scope.WRITE
 
+    session_id: str = Field("", description="From the latest <recall> tag, if there was one.")
+
 
 class CreateNode(WritingTool):
     """Save one lasting fact, decision, preference or procedure. Search first, and update a memory that already covers
@@ -54,39 +56,54 @@ class CreateNode(WritingTool):
                 )
             parent, title = uri.parent, uri.title or title
         draft = Draft(parent, title, self.content, self.disclosure, self.glossary, self.priority)
-        receipt = create_memory(draft, client.author)
+        receipt = create_memory(draft, client.author(self.session_id))
         return receipt_text(f"Created {receipt.node.uri}", receipt, glossary=receipt.node.glossary)
 
 
 class UpdateNode(WritingTool):
-    """Change a memory. Open it first: `content` replaces all of the old text. What you leave out stays as it is."""
+    """Change a memory. Open it first, and pass its version. Prefer append, or old_text with new_text, to replacing all
+    of the content. What you leave out stays as it is.
+    """
 
     name = "lore_update_node"
     destructive = True
 
     uri: str
     content: str | None = Field(None, description="The whole new text.")
+    append: str = Field("", description="A paragraph to add at the end.")
+    old_text: str | None = Field(None, description="A piece that occurs exactly once in the content.")
+    new_text: str | None = Field(None, description="What replaces old_text.")
+    version: int | None = Field(None, description="The one that you read. The edit is refused if there is a later one.")
     disclosure: str | None = Field(None, description=DISCLOSURE)
     priority: int | None = Field(None, ge=0, description=PRIORITY)
     glossary_add: Terms = []
     glossary_remove: Terms = []
 
     def run(self, client: Client) -> str:
-        receipt = update_memory(Uri.parse(self.uri), Edit(**self.model_dump(exclude={"uri"})), client.author)
+        receipt = update_memory(
+            Uri.parse(self.uri), Edit(**self.model_dump(exclude={"uri", "session_id"})), client.author(self.session_id)
+        )
         headline = f"Updated {receipt.node.uri}" + ("" if receipt.changed else " (nothing was different)")
-        return receipt_text(headline, receipt, terms_added=receipt.terms_added, terms_removed=receipt.terms_removed)
+        return receipt_text(
+            f"{headline}\nVersion: {receipt.node.version}",
+            receipt,
+            terms_added=receipt.terms_added,
+            terms_removed=receipt.terms_removed,
+        )
 
 
 class DeleteNode(WritingTool):
-    """Delete a memory that is wrong or obsolete, together with all of its children. Open it first."""
+    """Delete a memory that is wrong or obsolete. Open it first."""
 
     name = "lore_delete_node"
     destructive = True
 
     uri: str
+    recursive: bool = Field(False, description="Needed if it has children, which are then deleted too.")
 
     def run(self, client: Client) -> str:
-        return f"Deleted {delete_memory(Uri.parse(self.uri), client.author).node.uri}"
+        receipt = delete_memory(Uri.parse(self.uri), client.author(self.session_id), recursive=self.recursive)
+        return f"Deleted {receipt.node.uri}"
 
 
 class MoveNode(WritingTool):
@@ -99,4 +116,4 @@ class MoveNode(WritingTool):
 
     def run(self, client: Client) -> str:
         old = Uri.parse(self.old_uri)
-        return f"Moved {old} → {move_memory(old, Uri.parse(self.new_uri), client.author).node.uri}"
+        return f"Moved {old} → {move_memory(old, Uri.parse(self.new_uri), client.author(self.session_id)).node.uri}"

@@ -1,0 +1,84 @@
+"""What a writer is told along with a write that was accepted."""
+
+import heapq
+import re
+from collections.abc import Collection
+
+from django.db.models.functions import Left
+from django.utils.translation import gettext as _
+
+from memories.boot import BOOT_ROLES, BOOT_URIS, boot_roles_for
+from memories.index.lexicon import rarity
+from memories.index.retrieval import Scope, retrieve, term_counts
+from memories.index.words import terms
+from memories.models import Node
+from memories.settings import DISCLOSURE_WARNINGS_ON
+from settings_app.declarations import Values
+
+SEVERAL_SITUATIONS = re.compile(r"(?<![\w-])(?:or|as well as|and when)(?![\w-])|以及|或(?!许)", re.IGNORECASE)
+RECALL_BLOCK = re.compile(r"<recall\b[^>\n]{0,500}>\s{1,10}\d\.\d\d \|")
+GENERAL_WORDS = (
+    "when whenever always any anything every general generally work working task code coding project need needed "
+    "relevant useful important information context user asks ask related thing time anytime doing before during "
+    "任何 所有 时候 时 工作 任务 代码 写 项目 需要 相关 用户 一般 通用 随时 总是 重要 信息 情况 处理 进行"
+)
+COMMONPLACE_RARITY = 0.2
+COMPARED_CHARS = 2000
+MIN_COMPARED_TERMS, LOOKUP_TERMS, LIKELIEST = 3, 8, 5
+DUPLICATE_OVERLAP = 0.75  # Dice's coefficient of the two contents' terms
+# Hosts take about 9,000 bytes at session start, and the guidance and the recall blocks need the rest.
+BOOT_BUDGET_BYTES = 6000
+
+
+def advice_on(node: Node, written: Collection[str], settings: Values) -> list[str]:
+    """About the fields that were written. It needs no embedder, so no write waits for one."""
+    advice = []
+    if "disclosure" in written and settings[DISCLOSURE_WARNINGS_ON] and not node.is_boot:
+        advice += _on_disclosure(node.disclosure)
+    if "content" in written:
+        if RECALL_BLOCK.search(node.content):
+            advice.append(_("The content holds a pasted recall block, which only points at memories. Take it out."))
+        if twin := near_duplicate(node):
+            text = _("%(uri)s says nearly the same. If both are about one thing, update that one and delete this one.")
+            advice.append(text % {"uri": twin.uri.quoted})
+        if node.is_boot:
+            advice += _on_boot_size()
+    return advice
+
+
+def near_duplicate(node: Node) -> Node | None:
+    own = set(terms(node.content[:COMPARED_CHARS]))
+    if len(own) < MIN_COMPARED_TERMS:
+        return None
+    _size, counts = term_counts(own)
+    shared = heapq.nsmallest(LOOKUP_TERMS, (term for term in own if counts.get(term, 0) > 1), key=counts.__getitem__)
+    hits = retrieve({term: 1 / counts[term] for term in shared}, None, None, Scope(candidates=LIKELIEST + 1))
+    # Cutting content into words is the cost, so only where the stored terms leave a chance.
+    likely = [hit.node_id for hit in hits if hit.node_id != node.pk and 2 * len(own & hit.terms.text) >= len(own)]
+    for other in Node.objects.filter(pk__any=likely).addresses().annotate(start=Left("content", COMPARED_CHARS)):
+        theirs = set(terms(other.start))
+        if 2 * len(own & theirs) >= DUPLICATE_OVERLAP * (len(own) + len(theirs)):
+            return other
+    return None
+
+
+def _on_disclosure(disclosure: str) -> list[str]:
+    if not disclosure.strip():
+        return [_("This memory has no disclosure. Add one sentence that names the situation in which it matters.")]
+    if SEVERAL_SITUATIONS.search(disclosure):
+        return [_("The disclosure seems to list several situations. Keep one, and give each other its own memory.")]
+    if all(rarity(term) < COMMONPLACE_RARITY for term in set(terms(disclosure)) - set(terms(GENERAL_WORDS))):
+        return [_("The disclosure would fit any prompt. Name the concrete situation, such as a task or an error.")]
+    return []
+
+
+def _on_boot_size() -> list[str]:
+    sizes = {node.uri: len(node.content.encode()) for node in Node.objects.at(BOOT_URIS)}
+    largest = max(sum(sizes.get(role.uri, 0) for role in boot_roles_for(each.runtime)) for each in BOOT_ROLES)
+    if largest <= BOOT_BUDGET_BYTES:
+        return []
+    text = _(
+        "The boot memories take %(size)s bytes, and about %(limit)s fit into a session start, so some will be left "
+        "out. Shorten them, and move details into ordinary memories."
+    )
+    return [text % {"size": f"{largest:,}", "limit": f"{BOOT_BUDGET_BYTES:,}"}]
