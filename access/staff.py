@@ -5,9 +5,10 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import reswap, retarget
 
 from wire.pages import is_htmx
 
@@ -17,8 +18,9 @@ class StaffOnlyMiddleware(MiddlewareMixin):
         # Django REST framework's views opt out this way, and ask for a token instead.
         if not getattr(view, "login_required", True) or getattr(request.user, "is_staff", False):
             return None
-        # A panel must not be swapped for the sign-in form: reloading takes the whole page there.
-        return HttpResponseClientRefresh() if is_htmx(request) else redirect_to_login(request.get_full_path())
+        if is_htmx(request):  # leaving the page would lose what is typed on it
+            return reswap(retarget(render(request, "access/signed_out.html", status=401), "#banner"), "innerHTML")
+        return redirect_to_login(request.get_full_path())
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if not request.path.startswith("/api/"):

@@ -8,6 +8,8 @@ from analytics.models import Client, LoggedRecall, ProbableMiss, TriedPrompt
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
 from settings_app.declarations import Values
 
+RUN_GRACE = timedelta(minutes=10)  # a run on the Recall page needs its prompt, even with storing off
+
 
 def erase_old_prompts(values: Values) -> None:
     now = timezone.now()
@@ -17,4 +19,4 @@ def erase_old_prompts(values: Values) -> None:
     expired.exclude(prompt="").update(prompt="", block="")  # a block's cues are words of the prompt
     Client.objects.filter(searched_at__lt=before).exclude(search="").update(search="")
     ProbableMiss.objects.filter(created_at__lt=before).exclude(search="").update(search="")
-    TriedPrompt.objects.filter(tried_at__lt=oldest).delete()
+    TriedPrompt.objects.filter(tried_at__lt=min(before, now - RUN_GRACE)).delete()

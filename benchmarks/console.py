@@ -96,7 +96,14 @@ def pages() -> list[str]:
         ),
         *(f"/memories/{node.uuid}/{action}" for action in ("edit", "move", "split")),
         *(f"/memories/{parent.uuid}/delete", f"/panels/history/{node.uuid}", f"/panels/index/{node.uuid}"),
-        *("/panels/memory-suggestions?memory=note_19", "/settings", "/panels/index", "/panels/agent-preview", "/setup", "/agents"),
+        *(
+            "/panels/memory-suggestions?memory=note_19",
+            "/settings",
+            "/panels/index",
+            "/panels/agent-preview",
+            "/setup",
+            "/agents",
+        ),
         *(f"/admin/{model}/" for model in ("memories/node", "memories/revision", "analytics/loggedrecall")),
     ]
 

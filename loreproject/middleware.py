@@ -6,6 +6,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -59,6 +60,18 @@ def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return replies.unknown_route() if is_api(request) else error_page(request, 404, _("There is no such page."))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        return error_page(request, 413, _("That is more than the 2 MB that a form may send. Go back, and shorten it."))
+    return error_page(request, 400, _("The request is malformed. Check the address, and the server's name in it."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_page(
+        request, 403, _("The form has expired, or cookies are off. Go back, copy what you typed, and reload.")
+    )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -33,6 +33,15 @@ class BootForm(forms.Form):
                 label=_(role.label), help_text=_(role.purpose), rows=3, show_hidden_initial=True
             )
 
+    def clean(self) -> None:
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        for name in self.changed_data:
+            opened_with, stored = self[name].html_initial_name, self.initial.get(name, "")
+            if self.fields[name].has_changed(stored, self.data.get(opened_with)):
+                text = _("This was changed meanwhile, so nothing was saved. Save again to replace it. It now reads: %s")
+                self.add_error(name, text % stored)
+                self.data[opened_with] = stored
+
 
 def setup(request: HttpRequest) -> HttpResponse:
     form = BootForm(request.POST or None)

@@ -85,6 +85,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 # Browsers share cookies between ports, so other servers on this machine must not use the same names.
 SESSION_COOKIE_NAME = f"lore_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
 CSRF_COOKIE_NAME = "lore_csrf"
+CSRF_FAILURE_VIEW = "loreproject.middleware.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 TEMPLATES = [

@@ -32,5 +32,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
+handler400 = "loreproject.middleware.bad_request"
 handler404 = "loreproject.middleware.not_found"
 handler500 = "loreproject.middleware.server_error"

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from memories.forms import CueFields, MemoryFields, NewMemoryForm, author_of
+from memories.forms import CueFields, MemoryFields, NewMemoryForm, Versioned, author_of
 from memories.index.updates import rebuild_index
 from memories.models import Change, Glossary, Node, Revision
 from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory, writing
@@ -20,14 +20,12 @@ from wire.pages import ReadOnlyAdmin, ServiceAdmin, ServiceForm
 LISTED_BEFORE_DELETE = 100
 
 
-class GlossaryForm(ServiceForm):
+class GlossaryForm(ServiceForm, Versioned):
     glossary = CueFields.base_fields["glossary"]
-    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
     def write(self) -> Node:
-        changes = {name: self.cleaned_data[name] for name in self.changed_data if name != "address"}
-        edit = Edit(**changes | {"version": self.cleaned_data["version"]})
-        return update_memory(self.instance.uuid, edit, author_of(self.request)).node
+        self.node = self.instance
+        return self.write_edit(author_of(self.request)).node
 
 
 class NodeForm(GlossaryForm):
@@ -48,7 +46,7 @@ class NodeForm(GlossaryForm):
             fields = {name: self.cleaned_data[name] for name in MemoryFields.base_fields}
             return create_memory(Draft(uri.parent, uri.title, **fields), author).node
         node = super().write()
-        return node if uri == node.uri else move_memory(node.uri, uri, author).node
+        return node if uri == self.opened.uri else move_memory(node.uri, uri, author).node
 
 
 def for_each(description: Any, name: str, write: Callable[[Node, HttpRequest], object]) -> Callable[..., None]:
@@ -75,7 +73,7 @@ def _prioritise(priority: int) -> Callable[[Node, HttpRequest], object]:
 @admin.register(Node)
 class NodeAdmin(ServiceAdmin):
     form = NodeForm
-    fields = ("address", "content", "disclosure", "glossary", "priority", "version")
+    fields = ("address", "content", "disclosure", "glossary", "priority", "version", "seen")
     list_display = ("__str__", "priority", "disclosure", "updated_at")
     list_filter = ("domain", "priority")
     list_per_page = 50
@@ -102,7 +100,7 @@ class NodeAdmin(ServiceAdmin):
 @admin.register(Glossary)
 class GlossaryAdmin(ServiceAdmin):
     form = GlossaryForm
-    fields = ("glossary", "version")
+    fields = ("glossary", "version", "seen")
     list_display = ("__str__", "glossary")
     list_per_page = 50
     search_fields = ("path", "glossary")

@@ -1,5 +1,8 @@
 """The forms by which staff write memories. They check only types: the rules are the services'."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -8,13 +11,16 @@ from django.utils.translation import gettext_lazy as _
 
 from memories.diffs import Difference, differences
 from memories.history import Author
-from memories.models import Node, Revision
-from memories.policy import DEFAULT_PRIORITY
-from memories.services import Draft, Edit, Receipt, update_memory
-from memories.uris import Uri
+from memories.models import Memory, Node, Revision
+from memories.policy import DEFAULT_PRIORITY, check_fields
+from memories.services import WRITABLE, Draft, Edit, Receipt, update_memory
+from memories.uris import Uri, check_title
 from wire.clients import ADMIN
 from wire.errors import Conflict
-from wire.pages import LongText
+from wire.pages import LongText, refusals_on
+from wire.text import one_line
+
+MAX_VERSION = 2**31 - 1
 
 
 def author_of(request: HttpRequest) -> Author:
@@ -31,14 +37,24 @@ class GlossaryField(LongText):
         return "\n".join(value) if isinstance(value, list | tuple) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [term for term in super().clean(value).split("\n") if term.strip()]
+        return [term.strip() for term in super().clean(value).split("\n") if term.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(self.prepare_value(initial), data)
 
 
+class OneLine(forms.CharField):
+    """A browser's one-line box drops line breaks, which an agent may have written. That is no edit."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return value and one_line(value)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return one_line(initial or "") != one_line(data or "")
+
+
 class CueFields(forms.Form):
-    disclosure = forms.CharField(
+    disclosure = OneLine(
         label=_("Disclosure"), required=False, help_text=_("The one situation in which this memory matters.")
     )
     glossary = GlossaryField(help_text=_("Specific words that people type, in each of their languages."))
@@ -63,32 +79,51 @@ class NewMemoryForm(MemoryFields):
         return Draft(uri.parent, uri.title, **fields)
 
 
-class VersionedForm(forms.Form):
-    """Edits a node, unless somebody else has since the form was opened."""
+class Versioned(forms.Form):
+    """Saves only the fields that were edited here, and refuses once if the node has changed since the form opened."""
 
-    version = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False, min_value=1, max_value=MAX_VERSION)
+    seen = forms.IntegerField(widget=forms.HiddenInput, required=False)  # the later version that a refusal showed
 
-    def __init__(self, node: Node, data: Any = None, **initial: Any) -> None:
-        super().__init__(data and data.copy(), initial=vars(node) | initial)
-        self.node = node
-        self.missed: list[Difference] = []
+    node: Node
+    missed: Sequence[Difference] = ()
+
+    @cached_property
+    def opened(self) -> Memory:
+        return (
+            Revision.objects.filter(node_uuid=self.node.uuid, version=self.cleaned_data["version"]).first() or self.node
+        )
 
     def edit(self) -> Edit:
-        changed = {name: self.cleaned_data[name] for name in self.changed_data}
-        return Edit(**changed | {"version": self.cleaned_data["version"]})
+        typed = {name: self.cleaned_data[name] for name in WRITABLE if name in self.fields}
+        changed = {
+            name: value
+            for name, value in typed.items()
+            if self.fields[name].has_changed(getattr(self.opened, name), self[name].data)
+        }
+        terms, before = set(changed.pop("glossary", self.opened.glossary)), set(self.opened.glossary)
+        expected = self.cleaned_data["seen"] or self.cleaned_data["version"]
+        return Edit(**changed, glossary_add=[*terms - before], glossary_remove=[*before - terms], version=expected)
 
-    def save(self, author: Author) -> Receipt:
+    @contextmanager
+    def catching_up(self) -> Iterator[None]:
+        """On a conflict, show what the other edit did, and let the next save go through knowingly."""
         try:
-            return update_memory(self.node.uuid, self.edit(), author)
+            yield
         except Conflict:
-            self.catch_up()
+            self.missed = differences(self.opened, self.node)
+            self.data = {**self.data.dict(), "seen": self.node.version}  # type: ignore[attr-defined]
             raise
 
-    def catch_up(self) -> None:
-        """Show what the other edit did, and let the next save go through knowingly."""
-        opened = Revision.objects.filter(node_uuid=self.node.uuid, version=self.cleaned_data["version"]).first()
-        self.missed = differences(opened, self.node)
-        self.data["version"] = self.node.version  # type: ignore[index]
+    def write_edit(self, author: Author) -> Receipt:
+        with self.catching_up():
+            return update_memory(self.node.uuid, self.edit(), author)
+
+
+class VersionedForm(Versioned):
+    def __init__(self, node: Node, data: Any = None, **initial: Any) -> None:
+        super().__init__(data, initial=vars(node) | initial)
+        self.node = node
 
 
 class CuesForm(VersionedForm, CueFields):
@@ -111,6 +146,15 @@ class SplitChildForm(CueFields):
     def clean(self) -> dict[str, Any]:
         if self.cleaned_data.get("keep") and not self.cleaned_data.get("disclosure"):
             self.add_error("disclosure", _("Give each child a disclosure of its own."))
+        if self.cleaned_data.get("keep") and not self.errors:
+            with refusals_on(self):  # here too, so that the error stands beside its own part
+                check_fields(
+                    Node(
+                        priority=DEFAULT_PRIORITY,
+                        **{name: self.cleaned_data[name] for name in ("content", "disclosure", "glossary")},
+                    )
+                )
+                check_title(self.cleaned_data["title"] or "1")
         return self.cleaned_data
 
 

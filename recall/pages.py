@@ -102,8 +102,8 @@ def edit_cues(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     form, after = CuesForm(node, request.POST), None
     if form.is_valid():
         with refusals_on(form):
-            if "save" in request.POST:
-                report_saved(request, form.save(author_of(request)))
+            if "save" in request.GET:
+                report_saved(request, form.write_edit(author_of(request)))
                 return HttpResponseClientRefresh()
             after = diagnose_after(node, form.edit(), run.query, run.session_id, current_settings())
     return render(request, "recall/cues_preview.html", {"cues_form": form, "after": after})

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from settings_app.declarations import SETTINGS, setting_for
 from settings_app.models import StoredSetting
 from settings_app.services import change_settings, current_settings, patched_settings
-from wire.errors import Refusal
+from wire.errors import Conflict, Refusal
 from wire.pages import LongText, ServiceAdmin, ServiceForm
 from wire.text import clip
 
@@ -17,6 +17,10 @@ from wire.text import clip
 class StoredSettingForm(ServiceForm):
     key = forms.ChoiceField(label=_("Key"), choices=lambda: [(key, key) for key in SETTINGS])
     text = LongText(label=_("Value"), help_text=_("A secret is never shown, and must be typed again."))
+
+    confirmed = forms.BooleanField(
+        label=_("Change the model"), required=False, help_text=_("Tick this to confirm a change of embedding model.")
+    )
 
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
         setting = SETTINGS.get(self.instance.key)
@@ -26,7 +30,13 @@ class StoredSettingForm(ServiceForm):
 
     def write(self) -> StoredSetting:
         key = self.cleaned_data["key"]
-        change_settings({key: setting_for(key).from_text(self.cleaned_data["text"])})
+        setting, values = setting_for(key), current_settings()
+        patch = {key: setting.from_text(self.cleaned_data["text"])}
+        if (warning := setting.section.warn(values, patched_settings(values, patch, ()))) and not self.cleaned_data[
+            "confirmed"
+        ]:
+            raise Conflict(warning)
+        change_settings(patch)
         return StoredSetting.objects.get(key=key)
 
 
@@ -35,7 +45,7 @@ class StoredSettingAdmin(ServiceAdmin):
     """Deleting a row restores the default."""
 
     form = StoredSettingForm
-    fields = ("key", "text")
+    fields = ("key", "text", "confirmed")
     list_display = ("key", "shown_value", "updated_at")
     ordering = ("key",)
 

@@ -19,7 +19,7 @@ def field_for(setting: Setting[Any]) -> forms.Field:
     if setting.type == "boolean":
         return forms.BooleanField(required=False, **options)
     if setting.type == "string":
-        return forms.CharField(required=False, **options)
+        return forms.CharField(required=False, strip=False, **options)  # a prefix ends in a space
     number = forms.IntegerField if setting.type == "integer" else forms.FloatField
     return number(min_value=setting.min, max_value=setting.max, **options)  # type: ignore[arg-type]
 

@@ -28,15 +28,15 @@ def section_panel(request: HttpRequest, name: str) -> HttpResponse:
     if not form.is_bound:
         return render(request, "settings_app/section.html", {"form": form})
     feedback: dict[str, Any] = {"form": form}
+    if reset := request.POST.getlist("reset") or request.GET.getlist("reset"):
+        form.errors.clear()  # a reset applies nothing that was typed
     if form.is_valid():
         with refusals_on(form):
-            reset = request.POST.getlist("reset") or request.GET.getlist("reset")
-            patch = {key: value for key, value in form.patch().items() if key not in reset}
+            patch = {} if reset else form.patch()
+            warning = form.section.warn(values, patched_settings(values, patch, reset))
             if "test" in request.POST:
                 feedback["tested"] = try_connection(name, patch)
-            elif "confirmed" not in request.POST and (
-                warning := form.section.warn(values, patched_settings(values, patch, reset))
-            ):
+            elif warning and "confirmed" not in request.POST:
                 feedback |= {"warning": warning, "reset": reset}
             else:
                 return _saved(request, SectionForm(form.section, change_settings(patch, reset)))

@@ -70,7 +70,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     const form = event.target.closest("form");
     event.preventDefault();
-    form?.requestSubmit(form.querySelector("button.primary:not([type=button])"));
+    form?.querySelector("button.primary")?.click();
   } else if (!event.target.matches("input:not([type=checkbox]), textarea, select") && !(event.ctrlKey || event.metaKey || event.altKey)) {
     const action = {
       "/": () => document.getElementById("search")?.select(),
@@ -86,6 +86,12 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-theme-switch]")) switchTheme();
   if (target.matches("[data-add-term]")) target.form.querySelector("[data-chips]").addTerm(target.dataset.addTerm);
+});
+// Signing in again in another tab changes the token, and a form that is still open here must not fail for that.
+const csrfToken = () => document.cookie.match(/\blore_csrf=(\w+)/)?.[1];
+document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["X-CSRFToken"] = csrfToken()));
+document.addEventListener("submit", ({ target }) => {
+  if (target.csrfmiddlewaretoken && csrfToken()) target.csrfmiddlewaretoken.value = csrfToken();
 });
 document.addEventListener("htmx:sendError", () => (document.getElementById("offline").hidden = false));
 document.addEventListener("htmx:afterOnLoad", () => (document.getElementById("offline").hidden = true));

@@ -5,7 +5,7 @@ from memories.demo import DEMO_TOP, load_demo, remove_demo
 
 
 @click.command()
-@click.option("--remove", is_flag=True, help=f"Delete {DEMO_TOP} and everything under it.")
+@click.option("--remove", is_flag=True, help="Take it away again.")
 def demo(remove: bool) -> None:
     """Load a small library in English and Chinese to try recall on."""
     if remove:

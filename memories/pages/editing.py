@@ -3,6 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Count, QuerySet, Sum
 from django.forms import formset_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -13,10 +14,9 @@ from memories.index.node_status import wait_until_embedded
 from memories.models import Node, Revision
 from memories.pages.browsing import page_of, render_beside_tree
 from memories.selectors import node_with_uuid
-from memories.services import Draft, Receipt, create_memory, delete_memory, move_memory
+from memories.services import Draft, Receipt, create_memory, delete_memory, move_memory, writing
 from memories.splitting import MAX_PARTS, propose_split, split_memory
 from memories.uris import Uri
-from wire.errors import Conflict
 from wire.pages import refusals_on
 
 LISTED_BEFORE_DELETE = 20
@@ -47,7 +47,7 @@ def edit(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     form = EditMemoryForm(node, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            return _saved(request, form.save(author_of(request)))
+            return _saved(request, form.write_edit(author_of(request)))
     return render_beside_tree(request, "form", node.uri, form=form, node=node)
 
 
@@ -62,13 +62,24 @@ def move(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
 
 def delete(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     node = node_with_uuid(node_uuid)
-    if request.method == "POST":
-        delete_memory(node.uri, author_of(request))
-        messages.success(request, _("Deleted %(uri)s.") % {"uri": node.uri})
-        return redirect(page_of(node.uri.parent))
     subtree = Node.objects.subtree(node.uri).addresses().order_by("path")
+    if request.method == "POST":
+        with writing():
+            if request.POST.get("seal") == _seal(subtree):
+                delete_memory(node.uri, author_of(request))
+                messages.success(request, _("Deleted %(uri)s.") % {"uri": node.uri})
+                return redirect(page_of(node.uri.parent))
+        messages.warning(
+            request, _("Something under it has changed meanwhile, so nothing was deleted. Check the list again.")
+        )
     return render_beside_tree(
-        request, "delete", node.uri, node=node, count=subtree.count(), listed=subtree[:LISTED_BEFORE_DELETE]
+        request,
+        "delete",
+        node.uri,
+        node=node,
+        seal=_seal(subtree),
+        count=subtree.count(),
+        listed=subtree[:LISTED_BEFORE_DELETE],
     )
 
 
@@ -104,12 +115,16 @@ def _split(request: HttpRequest, parent: SplitParentForm, rows: list[dict[str, A
         content="\n\n".join(filter(str.strip, [parent.cleaned_data["content"], *(row["content"] for row in left)])),
         glossary=[term for row in (parent.cleaned_data, *left) for term in row["glossary"]],
     )
-    try:
+    with parent.catching_up():
         split_memory(parent.node.uuid, edit, drafts, author_of(request))
-    except Conflict:
-        parent.catch_up()
-        raise
     return len(drafts)
+
+
+def _seal(subtree: QuerySet[Node]) -> str:
+    """Any write in the subtree changes it."""
+    return "{count}-{ids}-{versions}".format(
+        **subtree.aggregate(count=Count("*"), ids=Sum("pk"), versions=Sum("version"))
+    )
 
 
 def _saved(request: HttpRequest, receipt: Receipt) -> HttpResponse:

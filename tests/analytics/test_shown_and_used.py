@@ -1,6 +1,7 @@
 import pytest
 
 from analytics.models import LoggedRecall, ShownLine
+from tests.support.api import Api
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds
 from tests.support.worker import catch_up
 
@@ -67,3 +68,31 @@ def test_an_edit_or_a_session_start_releases_it(api, release):
 def test_nothing_is_held_back_without_a_real_conversation(api, session_id):
     assert report(api, show(api, session_id)) == 1
     assert REFUNDS in api.prompt(REFUNDS_PROMPT, session_id)
+
+
+def test_an_open_counts_for_the_recall_that_it_names_and_for_no_other(api):
+    first, _ = show(api, "s1"), show(api, "s2")
+    for _ in range(2):
+        api.tool("lore_get_node", uri=REFUNDS, query_id=first)
+    assert [(bool(line.used_at), line.opened_at) for line in ShownLine.objects.order_by("pk")] == [
+        (True, None),
+        (False, None),
+    ]
+
+
+def test_an_open_without_ids_is_likely_used_only_by_the_same_client(api):
+    show(api)
+    Api(api.ok("POST", "/tokens", {"name": "other"})["token"]).tool("lore_get_node", uri=REFUNDS)
+    assert ShownLine.objects.get().opened_at is None
+    api.tool("lore_get_node", uri=REFUNDS)
+    assert (bool(ShownLine.objects.get().opened_at), ShownLine.objects.get().used_at) == (True, None)
+
+
+def test_a_search_and_then_an_open_of_what_was_not_shown_is_a_probable_miss(api, owner):
+    query_id = api.event("prompt.submit", "codex", prompt="why do volcanoes glow?")["query_id"]
+    api.tool("lore_get_node", uri="project://tidepool")  # only browsing
+    api.tool("lore_search", query="zephyrpay")
+    for _ in range(2):
+        api.tool("lore_get_node", uri=REFUNDS)
+    ((node, miss),) = owner.get("/panels/analytics/memories").context["misses"]
+    assert (str(node.uri), miss.search, str(miss.query_id)) == (REFUNDS, "zephyrpay", query_id)

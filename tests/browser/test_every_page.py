@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import assert_accessible
-from tests.support.stack import eventually
+from tests.support.stack import LiveApi, eventually
 
 DEPLOY = "demo://pedalo/deploy"
 RUN = "/recall?prompt=how+do+we+deploy+to+production"
@@ -24,6 +24,7 @@ def addresses(stack):
         *memories,
         "/settings",
         "/setup",
+        "/agents",
         "/sign-in",
     ]
 
@@ -58,10 +59,42 @@ def test_the_language_and_the_theme_are_remembered(page):
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
-def test_signing_in_leads_to_the_page_that_was_asked_for(new_page):
-    page = new_page(storage_state=None)
-    page.goto("/settings")
+def sign_in(page, address):
+    page.goto(address)
     page.get_by_label("Username").fill("owner")
     page.get_by_label("Password").fill("a long password")
     page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+
+
+def test_signing_in_leads_to_the_page_that_was_asked_for(new_page):
+    page = new_page(storage_state=None)
+    sign_in(page, "/settings")
     expect(page.get_by_label("Display threshold")).to_have_value("0.6")
+
+
+def test_a_form_keeps_its_text_and_saves_after_signing_out_and_in_again(new_page, stack):
+    page = new_page(storage_state=None)
+    other = page.context.new_page()
+    sign_in(page, "/memories/new?parent=notes://")
+    page.get_by_label("URI").fill("notes://kept")
+    other.goto("/recall")
+    other.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    sign_in(other, "/recall")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Saved notes://kept")).to_be_visible()
+
+
+def test_a_token_is_made_used_and_revoked(page, stack):
+    page.goto("/agents")
+    page.get_by_label("Name").fill("laptop")
+    page.get_by_role("button", name="Make a token").click()
+    agent = LiveApi(stack.url, page.locator("#secret").inner_text())
+    agent.start()
+    page.reload()
+    expect(page.locator("#clients tr", has_text="laptop")).to_contain_text("claudecode")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.locator("#tokens tr", has_text="laptop").get_by_role("button", name="Revoke").click()
+    expect(page.locator("#tokens")).not_to_contain_text("laptop")
+    assert agent.send("GET", "/browse/domains").status_code == 401

@@ -103,7 +103,7 @@ def test_a_chinese_prompt_misses_until_its_word_is_in_the_glossary(page, api):
         page.locator("#why").get_by_label("Glossary").fill(term)
         page.keyboard.press("Enter")
     expect(page.locator("#after .verdict")).to_have_text("Shown")
-    press(page, "Save")
+    page.keyboard.press("Control+Enter")
     expect(page.locator("#block")).to_contain_text("office://bluewhale | 鲲鹏仓")
 
 

@@ -19,8 +19,7 @@ def test_a_memory_is_created_edited_moved_and_deleted_in_the_owners_name(api, ow
     owner.post(f"{page}/edit", FIELDS | {"content": "  Edited.\r\n"})
     owner.post(f"{page}/move", {"uri": "q://b"})
     assert (api.read("q://b")["content"], api.read("q://b")["glossary_keywords"]) == ("  Edited.\n", ["a", "b"])
-    assert owner.get(f"{page}/delete").context["count"] == 1
-    owner.post(f"{page}/delete")
+    owner.post(f"{page}/delete", {"seal": owner.get(f"{page}/delete").context["seal"]})
     assert (Node.objects.count(), list(Revision.objects.values_list("change__actor", flat=True))) == (0, ["owner"] * 4)
 
 
@@ -34,8 +33,38 @@ def test_a_stale_form_is_refused_keeps_what_was_typed_and_shows_the_other_edit(a
     reply = owner.post(f"{page}/edit", FIELDS)
     assert all(text in reply.text for text in ("since you opened it", "Typed text.", "<ins>An agent wrote this.</ins>"))
     assert api.read("p://a")["content"] == "An agent wrote this."
-    owner.post(f"{page}/edit", FIELDS | {"version": reply.context["form"]["version"].value()})
+    owner.post(f"{page}/edit", FIELDS | {"seen": reply.context["form"]["seen"].value()})
     assert api.read("p://a")["content"] == "Typed text."
+
+
+def test_saving_again_keeps_what_the_other_edit_changed_and_this_one_did_not(api, owner, page):
+    api.update("p://a", content="An agent wrote this.", glossary_add=["c"], disclosure="When\nsplit")
+    owner.post(f"{page}/edit", FIELDS | {"content": "One.\r\nTwo.", "glossary": "a\r\nd", "seen": 2})
+    node = api.read("p://a")
+    assert (node["content"], node["disclosure"], node["glossary_keywords"]) == (
+        "An agent wrote this.",
+        "When\nsplit",
+        ["a", "c", "d"],
+    )
+
+
+def test_delete_asks_again_if_there_is_more_to_lose_than_it_listed(api, owner, page):
+    seal = owner.get(f"{page}/delete").context["seal"]
+    api.create("p://a/new")
+    assert (owner.post(f"{page}/delete", {"seal": seal}).context["count"], Node.objects.count()) == (2, 2)
+
+
+def test_a_stale_boot_memory_is_refused_once(api, owner):
+    api.create("core://soul", "Theirs.")
+    reply = owner.post("/setup", {"core://soul": "Mine.", "initial-core://soul": ""})
+    assert ("It now reads: Theirs." in reply.text, 'value="Theirs."' in reply.text) == (True, True)
+    owner.post("/setup", {"core://soul": "Mine.", "initial-core://soul": "Theirs."})
+    assert api.read("core://soul")["content"] == "Mine."
+
+
+def test_a_form_that_is_too_large_says_so(owner):
+    reply = owner.post("/recall", "prompt=" + "x" * 2_200_000, "application/x-www-form-urlencoded")
+    assert (reply.status_code, "2 MB" in reply.text) == (413, True)
 
 
 def test_what_was_typed_survives_the_memory_being_deleted(api, owner, page):

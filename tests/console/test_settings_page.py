@@ -21,7 +21,9 @@ def test_only_what_was_edited_is_saved_and_reset_undoes_it(api, owner):
     api.configure({"recall.safety.timeout_ms": 900})
     owner.post("/panels/settings/recall", form | {"recall.display.max_display_items": 5})
     assert current_settings().stored == {"recall.safety.timeout_ms": 900, "recall.display.max_display_items": 5}
-    owner.post("/panels/settings/recall", opened("recall") | {"reset": "recall.safety.timeout_ms"})
+    owner.post(
+        "/panels/settings/recall", opened("recall") | {"reset": "recall.safety.timeout_ms", "recall.weights.words": ""}
+    )
     assert current_settings().stored == {"recall.display.max_display_items": 5}
 
 

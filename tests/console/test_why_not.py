@@ -70,7 +70,7 @@ def test_the_preview_saves_nothing_and_gives_the_score_that_saving_does(api, own
     previewed = owner.post(url, edit).context["after"]
     assert (previewed.cause, api.shown(prompt)) == ("shown", [])
     assert (Revision.objects.count(), Stale.objects.count()) == (revisions, 0)
-    owner.post(url, edit | {"save": 1})
+    owner.post(f"{url}&save=1", edit)
     catch_up()
     assert api.scores(prompt)[REFUNDS] == pytest.approx(previewed.candidate.score, abs=1e-3)
 

@@ -1,4 +1,7 @@
+import pytest
+
 from memories.demo import load_demo, remove_demo
+from wire.errors import Conflict
 
 
 def test_children_come_by_priority_then_path_with_snippets_and_counts(api):
@@ -28,5 +31,9 @@ def test_domains_count_their_top_level(api):
 def test_the_demo_loads_once_and_takes_only_itself_away(api):
     api.create("demo://mine")
     assert (load_demo(), load_demo()) == (16, 0)
+    api.move("demo://mine", "demo://pedalo/mine")
+    with pytest.raises(Conflict, match="not part of the demo"):
+        remove_demo()
+    api.move("demo://pedalo/mine", "demo://mine")
     assert (remove_demo(), remove_demo()) == (16, 0)
     assert api.children("demo://") == ["demo://mine"]

@@ -86,7 +86,13 @@ def test_odd_content_within_the_limit_is_stored(api, content):
 
 @pytest.mark.parametrize(
     ("disclosure", "warning"),
-    [("", "no disclosure"), ("When deploying or rolling back", "several"), ("部署或者回滚时", "several")],
+    [
+        ("", "no disclosure"),
+        ("When deploying or rolling back", "several"),
+        ("部署或者回滚时", "several"),
+        ("When working on any task.", "any prompt"),
+        ("任何时候", "any prompt"),
+    ],
 )
 def test_a_poor_disclosure_brings_a_warning_unless_turned_off(api, disclosure, warning):
     assert warning in api.create("notes://a", disclosure=disclosure)["warnings"][0]

@@ -1,5 +1,7 @@
 from uuid import uuid4
 
+import pytest
+
 from memories.models import Revision
 from tests.support.api import at_once, refused
 
@@ -59,3 +61,36 @@ def test_the_glossary_route_is_idempotent_and_reports_an_absent_term(api):
 def test_a_term_cannot_be_added_to_an_unknown_node(api):
     for node_uuid in (str(uuid4()), "not-a-uuid"):
         refused(api.send("POST", "/browse/glossary", {"keyword": "x", "node_uuid": node_uuid}), 404)
+
+
+def test_a_part_of_the_content_is_appended_or_replaced(api):
+    api.create("notes://a", "Port 8080.\n")
+    api.update("notes://a", append="Host a.")
+    api.tool("lore_update_node", uri="notes://a", old_text="8080", new_text="9090")
+    api.update("notes://a", old_text=" a", new_text="")
+    assert api.read("notes://a")["content"] == "Port 9090.\n\nHost."
+
+
+@pytest.mark.parametrize(
+    ("edit", "status", "cause"),
+    [
+        ({"old_text": "o", "new_text": "x"}, 422, "occurs 2 times"),
+        ({"old_text": "absent", "new_text": "x"}, 422, "occurs 0 times"),
+        ({"old_text": "one"}, 422, "together"),
+        ({"new_text": "x"}, 422, "together"),
+        ({"content": "x", "append": "y"}, 422, "either"),
+        ({"content": "x", "version": 1}, 409, "since you opened it"),
+    ],
+)
+def test_an_unclear_or_stale_edit_changes_nothing(api, edit, status, cause):
+    api.create("notes://a")
+    assert api.update("notes://a", content="one two", version=1)["version"] == 2
+    assert cause in refused(api.node("PUT", "notes://a", edit), status)
+    assert api.read("notes://a")["content"] == "one two"
+
+
+def test_a_missing_uri_gets_close_matches(api):
+    for uri in ("p://shop", "p://shop/deploy_a", "p://shop/refunds", "q://deploy_c"):
+        api.create(uri)
+    for reply in (api.node("DELETE", "p://shop/deploy_c"), api.move("p://shop/deploy_c", "p://x")):
+        assert "Close to it: `q://deploy_c`, `p://shop/deploy_a`." in reply.json()["detail"]

@@ -30,6 +30,11 @@ OUTPUTS = {
     "pi": (returned("systemPromptAppend"), ("return_value", pi_message)),
     "opencode": (returned("systemContext"), returned("promptContext")),
     "dsh": (returned("systemContext"), returned("promptContext")),
+    "gemini": (hook("SessionStart"), hook("BeforeAgent")),
+    "cursor": (
+        ("stdout_json", lambda text: {"additional_context": text}),
+        ("stdout_json", lambda text: {"continue": True, "additional_context": text}),
+    ),
     "agy": (
         ("stdout_json", lambda text: {"injectSteps": [{"systemMessage": {"systemMessage": text}}]}),
         ("stdout_json", lambda text: {"injectSteps": [{"ephemeralMessage": text}]}),
@@ -113,3 +118,18 @@ def test_opencode_gets_its_real_id_and_one_startup_recall(api, library):
     assert re.search(r'<recall session_id="s1" query_id="\S+" phase="startup">', start())
     assert "</recall>" not in start()
     assert set(LoggedRecall.objects.values_list("client_type", "phase")) == {("opencode", "startup")}
+
+
+def test_a_session_start_fits_the_hosts_limit_and_names_what_it_left_out(api, library):
+    nodes = {"core://agent": "a" * 6000, "core://soul": "好" * 6000, "preferences://user": "Likes tea."}
+    results = api.ok("PUT", "/browse/boot", {"nodes": nodes})["results"]
+    assert "will be left out" in results[-1]["warnings"][0]
+    event = {
+        "runtime": {"runtime_family": "hermes"},
+        "event": {"name": "session.start"},
+        "project": {"dir_name": "tidepool"},
+    }
+    text = api.ok("POST", "/lifecycle/event", event | {"max_bytes": 9000})["host_output"]["value"]["system_context"]
+    assert len(text.encode()) <= 9000
+    assert all(part in text for part in ("# Long-term memory", "a" * 6000, "Likes tea.", "</recall>"))
+    assert text.endswith("tools: core://soul")

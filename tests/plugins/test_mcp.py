@@ -33,15 +33,18 @@ def test_a_memory_is_created_changed_opened_moved_and_deleted(api):
     updated = api.tool(
         "lore_update_node", uri="p://a", content=None, disclosure="When", glossary_add=["new"], glossary_remove=["old"]
     )
-    assert updated == "Updated p://a\nTerms added: new\nTerms removed: old"
+    assert updated.partition("\n\n")[0] == "Updated p://a\nVersion: 2\nTerms added: new\nTerms removed: old"
     assert api.tool("lore_get_node", uri="p://a") == (
-        f"URI: p://a\nNode UUID: {api.read('p://a')['node_uuid']}\nPriority: 2\nDisclosure: When\n\nOne.\n\n"
+        f"URI: p://a\nNode UUID: {api.read('p://a')['node_uuid']}\nPriority: 2\nDisclosure: When\n"
+        f"Version: 2, last edited {api.read('p://a')['updated_at'][:10]}\n\nOne.\n\n"
         "Children:\n- p://a/b (priority: 2)\n  Text.\n\nGlossary keywords: Redis, new"
     )
     assert api.tool("lore_move_node", old_uri="p://a", new_uri="p://c") == "Moved p://a → p://c"
     assert api.tool("lore_list_domains").startswith("- p (1)")
-    assert api.tool("lore_delete_node", uri="p://c") == "Deleted p://c"
+    assert "recursive" in api.tool("lore_delete_node", fails=True, uri="p://c")
+    assert api.tool("lore_delete_node", uri="p://c", recursive=True, session_id="s1") == "Deleted p://c"
     assert set(Change.objects.values_list("client_type", flat=True)) == {"mcp"}
+    assert Change.objects.get(operation="delete").session_id == "s1"
 
 
 def test_search_gives_content_then_snippets_or_says_that_nothing_matched(api):

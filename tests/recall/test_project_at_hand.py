@@ -61,3 +61,11 @@ def test_a_word_that_the_project_at_hand_uses_does_not_set_it_aside(api):
     api.update("project://shop/deploy", content="Deploy by running make release, also after a Stripe API change.")
     among_others()
     assert api.shown("how do we deploy the Stripe API change?", project="shop")[0] == "project://shop/deploy"
+
+
+def test_only_keeps_other_projects_out_of_session_start_and_of_every_prompt(api):
+    api.update("project://my_blog/deploy", content="Deploy the blog by running make publish.")
+    assert "my_blog" not in api.start("s1", dir_name="my_blog", uri="project://shop", mode="only")
+    assert "my_blog" not in api.prompt("how do we deploy my blog?", "s1")
+    assert "project://shop/deploy" in api.prompt(PROMPT, "s1")
+    assert "| project://" not in api.start("s2", dir_name="shop-admin", mode="only") + api.prompt(PROMPT, "s2")
