@@ -84,7 +84,8 @@ def _claude_code() -> Host:
         ),
         mcp=Mcp(
             Setting(_folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json", ("mcpServers", "lore")),
-            {"type": "http"},
+            # Otherwise the model sees only the tools' names, and must search for one before it can open a memory.
+            {"type": "http", "alwaysLoad": True},
         ),
         lore_plugin_switch=Setting(settings, ("enabledPlugins", "lore@lore")),
         steps=("Restart Claude Code. It runs hooks only in folders that you have trusted.",),
@@ -127,7 +128,8 @@ def _gemini() -> Host:
             {"name": "lore", "type": "command", "timeout": HOOK_TIMEOUT_S * 1000},
             off_switch=(Setting(settings, ("hooksConfig", "enabled")), False),
         ),
-        mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http"}),
+        # With no timeout, a server that hangs holds up the start for a minute.
+        mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http", "timeout": HOOK_TIMEOUT_S * 1000}),
         steps=("Restart Gemini CLI. It runs hooks and MCP servers only in folders that you have trusted.",),
     )
 

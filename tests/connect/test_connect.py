@@ -83,6 +83,7 @@ def test_a_host_gets_hooks_mcp_and_a_token_of_its_own(
     token, mcp = token_of(host), read(home / mcp_file)[servers]["lore"]
     assert mcp["url"] == f"{server}/api/mcp?client_type={client_type}"
     assert mcp["http_headers" if host == "codex" else "headers"] == {"Authorization": f"Bearer {token}"}
+    assert mcp.get("alwaysLoad", False) is (host == "claude-code")
     assert scope_of(token) == "write" and token not in output
 
     connected = snapshot(home)
