@@ -1,0 +1,56 @@
+"""How each real program is pointed at the mock model, with telemetry and update checks off."""
+
+import json
+from dataclasses import dataclass, field
+
+import tomlkit
+
+
+@dataclass(frozen=True)
+class Program:
+    client_type: str
+    command: list[str]  # the prompt follows
+    environment: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # by their path in the home
+
+
+def programs(model_url: str) -> dict[str, Program]:
+    codex_settings = {
+        "model": "mock",
+        "model_provider": "mock",
+        "check_for_update_on_startup": False,
+        "analytics": {"enabled": False},
+        "feedback": {"enabled": False},
+        "features": {"plugins": False, "apps": False},  # both fetch catalogues at start
+        "model_providers": {"mock": {"name": "mock", "base_url": f"{model_url}/v1", "wire_api": "responses"}},
+    }
+    gemini_settings = {
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "privacy": {"usageStatisticsEnabled": False},
+        "telemetry": {"enabled": False},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+    }
+    return {
+        "claude-code": Program(
+            "claudecode",
+            ["claude", "--allowedTools", "mcp__lore__lore_get_node", "--print"],
+            {
+                "ANTHROPIC_BASE_URL": model_url,
+                "ANTHROPIC_API_KEY": "mock",
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "DISABLE_AUTOUPDATER": "1",
+            },
+        ),
+        "codex": Program(
+            "codex",
+            # The second flag stands for the approval that a user gives in /hooks.
+            ["codex", "exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"],
+            files={".codex/config.toml": tomlkit.dumps(codex_settings)},
+        ),
+        "gemini": Program(
+            "gemini",
+            ["gemini", "--model", "gemini-2.5-flash", "--allowed-tools", "mcp_lore_lore_get_node", "--prompt"],
+            {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "mock", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+            {".gemini/settings.json": "// The user's own settings\n" + json.dumps(gemini_settings, indent=2)},
+        ),
+    }
