@@ -12,9 +12,16 @@ app.autodiscover_tasks()
 app.set_default()
 
 
+def scheduler() -> Any:
+    """On a thread: `worker --beat` would fork a process that nobody restarts when it dies.
+
+    It keeps no file, since each job works out for itself what is due. Embedded, it ignores `beat_scheduler`.
+    """
+    from celery.beat import EmbeddedService, Scheduler
+
+    return EmbeddedService(app, thread=True, scheduler_cls=Scheduler)
+
+
 @worker_ready.connect  # type: ignore[untyped-decorator]
 def start_scheduler(**_: Any) -> None:
-    """On a thread. `worker --beat` would fork a process that nobody restarts when it dies."""
-    from celery.beat import EmbeddedService
-
-    EmbeddedService(app, thread=True).start()
+    scheduler().start()
