@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -10,7 +11,10 @@ from wire.errors import Refusal
 from wire.version import VERSION
 
 # These use the database, so Django is set up before their modules are imported.
-DJANGO_COMMANDS = ("demo", "doctor", "eval", "prepare", "rebuild", "recall", "settings", "status", "token")
+DJANGO_COMMANDS = (
+    *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "prepare"),
+    *("rebuild", "recall", "restore", "settings", "status", "token"),
+)
 PLAIN_COMMANDS = ("connect", "disconnect", "service", "up")
 
 
@@ -26,7 +30,8 @@ class Commands(click.Group):
 
             os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
             django.setup()
-        command: click.Command = getattr(import_module(f"loreproject.commands.{cmd_name}"), cmd_name)
+        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        command: click.Command = getattr(import_module(f"loreproject.commands.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "analytics",
     "recall",
     "plugins",
+    "upkeep",
     "loreproject",
 ]
 

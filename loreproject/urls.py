@@ -14,6 +14,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("analytics.api")),
     path("", include("settings_app.api")),
     path("", include("access.api")),
+    path("", include("upkeep.api")),
     path("health", health.HealthApi.as_view()),
     path("schema", SpectacularJSONAPIView.as_view()),
 ]
@@ -23,9 +24,11 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="recall")),
     *(
         path("", include(f"{app}.pages"))
-        for app in ("access", "analytics", "loreproject", "plugins", "recall", "settings_app")
+        for app in ("access", "analytics", "loreproject", "plugins", "recall", "settings_app", "upkeep")
     ),
     path("", include("memories.pages.urls")),
+    path("", include("memories.pages.activity")),
+    path("", include("memories.pages.transfer")),
     path("language", login_not_required(set_language), name="language"),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="sign_in", query_string=True))),
