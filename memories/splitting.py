@@ -51,13 +51,9 @@ def _first_words(text: str) -> str:
     return clip(one_line(SENTENCE_END.split(text, maxsplit=1)[0]).lstrip("-*# "), DISCLOSURE_CHARS)
 
 
-def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
-    """The text before the first cut, and each section's heading and text."""
-    tokens, lines = MarkdownIt().parse(content), content.split("\n")
-
-    def between(starts: list[int]) -> list[str]:
-        return ["\n".join(lines[start:end]).strip("\n") for start, end in pairwise([*starts, len(lines)])]
-
+def cut_by_heading(content: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text before the first cut, and each section's heading and text, at the highest level that has several."""
+    tokens = MarkdownIt().parse(content)
     for level in ("h1", "h2", "h3", "h4"):
         headings = {
             token.map[0]: inline.content
@@ -65,13 +61,26 @@ def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
             if (token.type, token.tag, token.level) == ("heading_open", level, 0) and token.map
         }
         if len(headings) > 1:
-            opening, *texts = between([0, *headings])
+            opening, *texts = _between(content, [0, *headings])
             return opening, list(zip(headings.values(), texts, strict=True))
+    return content, []
+
+
+def _between(content: str, starts: list[int]) -> list[str]:
+    lines = content.split("\n")
+    return ["\n".join(lines[start:end]).strip("\n") for start, end in pairwise([*starts, len(lines)])]
+
+
+def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
+    opening, sections = cut_by_heading(content)
+    if sections:
+        return opening, sections
+    tokens = MarkdownIt().parse(content)
     # Code and lists stay with the paragraph that leads into them, unless the list is all there is.
     for opener, depth in (("paragraph_open", 0), ("list_item_open", 1)):
         starts = [token.map[0] for token in tokens if (token.type, token.level) == (opener, depth) and token.map]
         if len(starts) > 1:
-            opening, *texts = between([0, *starts])
+            opening, *texts = _between(content, [0, *starts])
             return opening, [("", text) for text in texts]
     sentences = list(filter(str.strip, SENTENCE_END.split(content))) if "```" not in content else []
     return ("", [("", sentence.strip()) for sentence in sentences]) if len(sentences) > 1 else (content, [])

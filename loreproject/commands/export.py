@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import click
+
+from memories.transfer.exporting import export_folder
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def export(folder: Path) -> None:
+    """Write every memory as a Markdown file that `lore import` reads back."""
+    count = export_folder(folder)
+    click.echo(f"Wrote {count:,} {'memory' if count == 1 else 'memories'} to {click.format_filename(folder)}.")

@@ -1,0 +1,95 @@
+"""The library as Markdown files that import back to the same library."""
+
+import hashlib
+import re
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.utils.translation import gettext as _
+
+from memories.models import Node
+from memories.transfer.notes import write_note
+from memories.transfer.sources import MANIFEST
+from memories.transfer.titles import digest
+from wire.errors import Conflict, Invalid
+
+# The same on every file system, whatever it does with case, accents and long names.
+PORTABLE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9_]{1,80}")
+
+
+def export_folder(folder: Path) -> int:
+    """Write to a new or empty folder, or over an untouched earlier export. Returns the number of memories."""
+    files = _files()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        earlier = _earlier_export(folder)
+        manifest = folder / MANIFEST
+        # Both lists until the end, so that an interrupted export can be run again.
+        manifest.write_bytes(_manifest(earlier) + _manifest(files))
+        for path, data in files.items():
+            if earlier.get(path) != data:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(data)
+        for path in earlier.keys() - files.keys():
+            (folder / path).unlink()
+            for parent in Path(path).parents[:-1]:
+                if not any((folder / parent).iterdir()):
+                    (folder / parent).rmdir()
+        manifest.write_bytes(_manifest(files))
+    except OSError as error:
+        text = _("`%(path)s` cannot be written: %(cause)s. Choose another folder.")
+        raise Invalid(text % {"path": error.filename or folder, "cause": error.strerror}) from error
+    return len(files)
+
+
+def export_archive() -> bytes:
+    files, buffer = _files(), BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for path, data in {MANIFEST: _manifest(files), **files}.items():
+            archive.writestr(f"memories/{path}", data)
+    return buffer.getvalue()
+
+
+def _files() -> dict[str, bytes]:
+    return {
+        "/".join(map(_file_name, [node.domain, *node.path.split("/")])) + ".md": write_note(node).encode()
+        for node in Node.objects.order_by("domain", "path")
+    }
+
+
+def _file_name(name: str) -> str:
+    """The address is in the front matter, so a file's name only has to be safe and distinct."""
+    if PORTABLE.fullmatch(name):
+        return name
+    readable = re.sub(r"\W", "_", name[:40])
+    return f"{readable}-{digest(name, 10)}"
+
+
+def _manifest(files: dict[str, bytes]) -> bytes:
+    """Digests only: they cover the address inside each file, and no path is ever taken from here."""
+    return b"".join(_checksum(data) + b"\n" for data in files.values())
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()
+
+
+def _earlier_export(folder: Path) -> dict[str, bytes]:
+    """Hidden entries at the top, such as `.git`, are left alone."""
+    manifest = folder / MANIFEST
+    known = set(manifest.read_bytes().split()) if manifest.is_file() else set()
+    waiting = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    if manifest.is_symlink():
+        waiting.append(manifest)
+    files = {}
+    while waiting:
+        entry = waiting.pop()
+        if entry.is_dir() and not entry.is_symlink():
+            waiting += entry.iterdir()
+        elif known and not entry.is_symlink() and entry.is_file() and _checksum(data := entry.read_bytes()) in known:
+            files[entry.relative_to(folder).as_posix()] = data
+        else:
+            text = _("`%(path)s` is not from an earlier export, or was edited since. Choose a new or empty folder.")
+            raise Conflict(text % {"path": entry})
+    return files

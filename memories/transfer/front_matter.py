@@ -1,0 +1,106 @@
+"""A Markdown file as properties and a body, and back."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import yaml
+
+FENCED = re.compile(r"\s*---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+PLAIN_PROPERTY = re.compile(r"(?P<key>[ \t]*[\w-]+):[ \t]+(?P<value>[^\"'\[{|>\s].*)")
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+MAX_NESTING = 20
+
+
+@dataclass
+class Property:
+    line: int
+    values: list[str] = field(default_factory=list)
+    is_list: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    properties: dict[str, Property]  # by key in lowercase
+    body: str
+    body_line: int
+    is_malformed: bool = False  # and so the front matter is still in the body
+
+    def first(self, *keys: str) -> tuple[str, int]:
+        """The text and line of the first of these properties that has a value."""
+        for key in keys:
+            if (found := self.properties.get(key)) and any(found.values):
+                return ", ".join(found.values), found.line
+        return "", 1
+
+
+def tidy(text: str) -> str:
+    """Without what editors and git change unasked: line endings, and blank lines at either end."""
+    text = _with_newlines(text).rstrip()
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+
+
+def parse(text: str) -> Document:
+    text = _with_newlines(text)
+    fenced, properties = FENCED.match(text), None
+    if fenced:
+        first_line = text.count("\n", 0, fenced.start("yaml")) + 1
+        properties = _properties(fenced["yaml"], first_line) if fenced["yaml"].strip() else {}
+        if properties is None:
+            properties = _properties(_quote_plain_values(fenced["yaml"]), first_line)
+    rest = text[fenced.end() :] if fenced and properties is not None else text
+    body_line = text.count("\n", 0, len(text) - len(rest.lstrip())) + 1
+    return Document(properties or {}, tidy(rest), body_line, bool(fenced) and properties is None)
+
+
+def render(properties: Mapping[str, str | int | list[str]], body: str) -> str:
+    lines = "".join(f"{key}: {_flow(value)}\n" for key, value in properties.items())
+    return f"---\n{lines}---\n\n{body}\n"
+
+
+def _with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _flow(value: str | int | list[str]) -> str:
+    """JSON is YAML, once the characters that YAML forbids, or reads as line breaks, are escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in text)
+
+
+def _quote_plain_values(block: str) -> str:
+    """Agents write `description: Deploys: how and when`, which YAML refuses."""
+    lines = ((line, PLAIN_PROPERTY.fullmatch(line)) for line in block.split("\n"))
+    return "\n".join(f"{plain['key']}: {_flow(plain['value'].strip())}" if plain else line for line, plain in lines)
+
+
+def _properties(block: str, first_line: int) -> dict[str, Property] | None:
+    """Reads events, not objects: they carry line numbers, leave `no` and `1.10` as text, and expand no alias."""
+    properties: dict[str, Property] = {}
+    depth, current = 0, None
+    try:
+        for event in yaml.parse(block, LOADER):
+            if isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+                current = current if depth > 1 else None
+            elif isinstance(event, yaml.MappingStartEvent) and depth == 0:
+                depth = 1
+            elif not isinstance(event, yaml.NodeEvent):
+                continue
+            elif current is None:
+                if depth != 1 or not isinstance(event, yaml.ScalarEvent):
+                    return None
+                line = first_line + (event.start_mark.line if event.start_mark else 0)
+                current = properties.setdefault(event.value.strip().lower(), Property(line))
+            elif isinstance(event, yaml.CollectionStartEvent):
+                depth, current.is_list = depth + 1, True
+                if depth > MAX_NESTING:
+                    return None
+            else:
+                if isinstance(event, yaml.ScalarEvent) and (event.style or event.value not in ("null", "~")):
+                    current.values.append(event.value)
+                current = current if depth > 1 else None
+    except yaml.YAMLError:
+        return None
+    return properties or None

@@ -1,0 +1,177 @@
+"""One file as the fields of a memory, fitted to the library's rules."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from memories import policy
+from memories.models import Memory
+from memories.transfer import front_matter
+from memories.transfer.front_matter import Document, tidy
+from memories.transfer.report import Kind, Remark
+from memories.uris import Uri, check_domain, check_size, check_title
+from wire.credentials import MASK, credentials_in
+from wire.errors import Invalid
+from wire.text import clip, one_line, storable
+
+NAME_KEYS = ("title", "name")
+DISCLOSURE_KEYS = ("disclosure", "description", "summary")
+TAG_KEYS = ("tags", "tag")
+TERM_KEYS = ("glossary", "aliases", "alias", "keywords", *TAG_KEYS)
+KNOWN_KEYS = {*NAME_KEYS, *DISCLOSURE_KEYS, *TERM_KEYS, "priority", "lore_uri", "lore_ending", "lore_exact"}
+
+
+@dataclass
+class Note:
+    file: str
+    content: str = ""
+    disclosure: str = ""
+    glossary: list[str] = field(default_factory=list)
+    priority: int = policy.DEFAULT_PRIORITY
+    priority_line: int | None = None
+    uri: Uri | None = None  # only in an exported file
+    is_filler: bool = False  # made only because its children need a parent
+    unknown_keys: dict[str, int] = field(default_factory=dict)  # with their lines
+
+
+def write_note(memory: Memory) -> str:
+    properties: dict[str, str | int | list[str]] = {
+        "lore_uri": str(memory.uri),
+        "disclosure": memory.disclosure,
+        "glossary": memory.glossary,
+        "priority": memory.priority,
+    }
+    # Reading tidies the body, so the white space that it would lose is kept where no editor changes it.
+    body = tidy(memory.content)
+    if not memory.content.startswith(body):
+        properties["lore_exact"] = memory.content
+    elif ending := memory.content[len(body) :]:
+        properties["lore_ending"] = ending
+    return front_matter.render(properties, body)
+
+
+def check_address(uri: Uri) -> None:
+    check_domain(uri.domain)
+    check_size(uri)
+    for title in uri.path.split("/") if uri.path else ():
+        check_title(title)
+
+
+def without_credentials(text: str) -> str:
+    """Masks only those that the services refuse, so that whatever the library can hold comes through unchanged."""
+    while spans := sorted((found.start, found.end) for found in credentials_in(text) if found.unmistakable):
+        pieces, done = [], 0
+        for start, end in spans:
+            if start >= done:
+                pieces += [text[done:start], MASK]
+            done = max(done, end)
+        text = "".join([*pieces, text[done:]])
+    return text
+
+
+class NoteReader:
+    def __init__(self, file: str, text: str, remarks: list[Remark]) -> None:
+        self._file, self._remarks = file, remarks
+        self._document: Document = front_matter.parse(text)
+
+    def read(self, name: str) -> Note:
+        document = self._document
+        if document.is_malformed:
+            self._fitted(_("The front matter is not valid YAML, so it stays in the content."), 1)
+        uri = self._uri()
+        priority, priority_line = self._priority()
+        return Note(
+            self._file,
+            self._content(),
+            self._disclosure("" if uri else name),
+            self._glossary("" if uri else name),
+            priority,
+            priority_line,
+            uri,
+            unknown_keys={key: found.line for key, found in document.properties.items() if key not in KNOWN_KEYS},
+        )
+
+    def _uri(self) -> Uri | None:
+        text, line = self._document.first("lore_uri")
+        if not text:
+            return None
+        uri = Uri.parse(storable(text))
+        try:
+            check_address(uri)
+            check_title(uri.title)
+        except Invalid as refusal:
+            self._fitted(_("It is placed by its file name instead. %(cause)s") % {"cause": refusal}, line)
+            return None
+        return uri
+
+    def _content(self) -> str:
+        body, exact, ending = self._document.body, *(self._document.first(k)[0] for k in ("lore_exact", "lore_ending"))
+        # If the body was edited after the export, the edit wins.
+        return self._safe(exact if exact and tidy(exact) == body else body + ending, self._document.body_line)
+
+    def _disclosure(self, name: str) -> str:
+        text, line = self._document.first(*DISCLOSURE_KEYS, *NAME_KEYS)
+        text = self._safe(text or name, line)
+        if name:
+            text = one_line(text)
+        if len(text) > policy.MAX_DISCLOSURE_CHARS:
+            self._fitted(_("The disclosure is cut to %(limit)s characters.") % {"limit": "1,000"}, line)
+            return clip(text, policy.MAX_DISCLOSURE_CHARS - len("..."))
+        return text
+
+    def _glossary(self, name: str) -> list[str]:
+        kept: set[str] = set()
+        for term, line in self._terms(name):
+            term = self._safe(term, line).strip()
+            if len(term) > policy.MAX_TERM_CHARS or len(kept | {term}) > policy.MAX_GLOSSARY_TERMS:
+                text = _("`%(term)s` is left out: a glossary takes %(count)s terms of up to %(limit)s characters.")
+                limits = {"count": policy.MAX_GLOSSARY_TERMS, "limit": policy.MAX_TERM_CHARS}
+                self._fitted(text % {"term": clip(term, 30), **limits}, line)
+            elif term:
+                kept.add(term)
+        return policy.tidy_glossary(kept)
+
+    def _terms(self, name: str) -> Iterator[tuple[str, int]]:
+        if name:
+            yield from ((term, 1) for term in terms_for_name(name))
+        title, line = self._document.first(*NAME_KEYS)
+        if title != name:
+            yield title, line
+        for key in TERM_KEYS:
+            if found := self._document.properties.get(key):
+                values = found.values if found.is_list else re.split("[,，、]| (?=#)", ",".join(found.values))
+                yield from ((each.lstrip("# ") if key in TAG_KEYS else each, found.line) for each in values)
+
+    def _priority(self) -> tuple[int, int]:
+        text, line = self._document.first("priority")
+        if re.fullmatch("[0-9]{1,7}", text.strip()) and int(text) <= policy.MAX_PRIORITY:
+            return int(text), line
+        if text:
+            message = _("The priority `%(value)s` is not a whole number from 0 to 1,000,000, so it becomes 2.")
+            self._fitted(message % {"value": clip(without_credentials(storable(text)), 30)}, line)
+        return policy.DEFAULT_PRIORITY, line
+
+    def _safe(self, text: str, first_line: int) -> str:
+        text = storable(text)
+        found = sorted(credentials_in(text))
+        line, done = first_line, 0
+        for each in found:
+            line, done = line + text.count("\n", done, each.start), each.start
+            if each.unmistakable:
+                message = _("A credential (%(kind)s) is masked. The file still holds it.")
+            else:
+                message = _("This may be a credential (%(kind)s), and is kept. If it is one, take it out.")
+            remark = Remark(Kind.CREDENTIAL, self._file, message % {"kind": each.kind}, line)
+            if remark not in self._remarks[-1:]:
+                self._remarks.append(remark)
+        return without_credentials(text) if found else text
+
+    def _fitted(self, text: str, line: int) -> None:
+        self._remarks.append(Remark(Kind.FITTED, self._file, text, line))
+
+
+def terms_for_name(name: str) -> list[str]:
+    """A name that its title does not spell goes in the glossary, where a search finds it."""
+    return [] if re.fullmatch("[A-Za-z0-9_]+", name) else policy.tidy_glossary([name[: policy.MAX_TERM_CHARS]])

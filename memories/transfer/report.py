@@ -1,0 +1,51 @@
+"""What an import tells its owner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from urllib.parse import urlencode
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from memories.uris import Uri
+
+OnProgress = Callable[[float], None]  # takes the share that is done, from 0 to 1
+
+
+class Kind(TextChoices):
+    """The most pressing first."""
+
+    CREDENTIAL = "credential", _("Credentials")
+    DIFFERS = "differs", _("Different in the library, and left alone")
+    UNREADABLE = "unreadable", _("Could not be read")
+    FITTED = "fitted", _("Changed to fit")
+    RENAMED = "renamed", _("Renamed")
+    SKIPPED = "skipped", _("Skipped")
+
+
+@dataclass(frozen=True)
+class Remark:
+    kind: Kind
+    file: str
+    text: str
+    line: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass
+class Report:
+    added: list[Uri] = field(default_factory=list)  # in a preview, those that would be
+    unchanged: int = 0
+    remarks: list[Remark] = field(default_factory=list)
+    session_id: str = ""  # blank if nothing was written
+
+    @property
+    def groups(self) -> list[tuple[Kind, list[Remark]]]:
+        return [(kind, found) for kind in Kind if (found := [each for each in self.remarks if each.kind == kind])]
+
+    @property
+    def activity_path(self) -> str:
+        return f"/activity?{urlencode({'session': self.session_id}, safe=':')}"
