@@ -4,7 +4,7 @@
   const folder = document.getElementById("folder");
   const file = form.elements.file;
   const bar = form.querySelector("progress");
-  let packing = null;
+  let packed = null;
   let polling;
 
   const CRC = Array.from({ length: 256 }, (_, n) => {
@@ -49,18 +49,18 @@
     event.preventDefault();
     if (form.classList.contains("htmx-request")) return;
     form.classList.add("htmx-request");
-    const write = event.detail.triggeringEvent?.submitter?.name === "write";
     // If a file can no longer be read, nothing is sent, and the server asks for the folder again.
     zip(folder.files).catch(() => null).then((archive) => {
-      packing = { archive, write };
+      packed = archive;
       form.classList.remove("htmx-request");
       event.detail.issueRequest(true);
     });
   });
   form.addEventListener("htmx:configRequest", ({ detail }) => {
-    if (packing?.archive) detail.formData.set("file", packing.archive);
-    if (packing?.write) detail.formData.set("write", "1");
-    packing = null;
+    if (packed) detail.formData.set("file", packed);
+    packed = null;
+    // htmx overlooks a button that stands outside its form and was swapped in later.
+    if (detail.triggeringEvent?.submitter?.name === "write") detail.formData.set("write", "1");
   });
   form.addEventListener("htmx:beforeRequest", () => {
     bar.removeAttribute("value");

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import yaml
 
 FENCED = re.compile(r"\s*---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-PLAIN_PROPERTY = re.compile(r"(?P<key>[ \t]*[\w-]+):[ \t]+(?P<value>[^\"'\[{|>\s].*)")
+PLAIN_PROPERTY = re.compile(r"(?P<key>[ \t]*[\w-]+):\s+(?P<value>[^\"'\[{|>\s].*)")
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 MAX_NESTING = 20
 

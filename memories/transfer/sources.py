@@ -1,6 +1,5 @@
 """Collecting the Markdown files of a folder, a ZIP archive or a single file."""
 
-import os
 import stat
 import zlib
 from collections.abc import Callable
@@ -45,34 +44,40 @@ class Source:
 
     def add(self, path: str, opener: Callable[[], IO[bytes]]) -> None:
         if not path.lower().endswith(SUFFIXES):
-            return self.skip(path, _("It is not a Markdown file."))
+            self.skip(path, _("It is not a Markdown file."))
+            return
         try:
             with opener() as file:
-                data = file.read(MAX_FILE_MB * MB + 1)
+                self.texts[storable(path)] = self._text_of(file)
         except OSError as error:
-            return self.skip(path, error.strerror or str(error), Kind.UNREADABLE)
-        self.size += len(data)
-        if self.size > MAX_TOTAL_MB * MB or len(self.texts) >= MAX_FILES:
+            self.skip(path, error.strerror or str(error), Kind.UNREADABLE)
+        except Invalid as refusal:
+            self.skip(path, str(refusal), Kind.UNREADABLE)
+        if self.size > MAX_TOTAL_MB * MB or len(self.texts) > MAX_FILES:
             text = _("That is more than %(size)s MB or %(count)s files of Markdown. Import one subfolder at a time.")
             raise Invalid(text % {"size": MAX_TOTAL_MB, "count": f"{MAX_FILES:,}"})
+
+    def _text_of(self, file: IO[bytes]) -> str:
+        data = file.read(MAX_FILE_MB * MB + 1)
+        self.size += len(data)
         if len(data) > MAX_FILE_MB * MB:
-            text = _("It is over %(size)s MB. Cut it into smaller files.")
-            return self.skip(path, text % {"size": MAX_FILE_MB}, Kind.UNREADABLE)
+            raise Invalid(_("It is over %(size)s MB. Cut it into smaller files.") % {"size": MAX_FILE_MB})
         try:
             text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            return self.skip(path, _("It is not UTF-8 text. Save it as UTF-8, and import again."), Kind.UNREADABLE)
+        except UnicodeDecodeError as error:
+            raise Invalid(_("It is not UTF-8 text. Save it as UTF-8, and import again.")) from error
         if "\0" in text:
-            return self.skip(path, _("It is binary, or not UTF-8. If it is text, save it as UTF-8."), Kind.UNREADABLE)
-        self.texts[storable(path)] = text
+            raise Invalid(_("It is binary, or not UTF-8. If it is text, save it as UTF-8."))
+        return text
 
 
 def read_path(path: Path) -> Source:
-    path = Path(os.path.abspath(path))  # not resolved: a CLAUDE.md is often a link, and its own name counts
+    path = path.absolute()  # not resolved: a CLAUDE.md is often a link, and its own name counts
     try:
         if path.is_dir():
-            source = Source(storable(path.name))
-            _walk(source, path.resolve(), path.resolve())
+            root = path.resolve()
+            source = Source(storable(root.name))
+            _walk(source, root, root)
             return source
         with path.open("rb") as file:
             source = read_file(storable(path.name), file)
@@ -80,7 +85,7 @@ def read_path(path: Path) -> Source:
         text = _("`%(path)s` cannot be read: %(cause)s. Check the path and its permissions.")
         raise Invalid(text % {"path": storable(str(path)), "cause": error.strerror}) from error
     if path.name.lower() in AGENT_FILES:  # every project has one of the same name
-        source.name = storable(path.parent.name)
+        source.name = storable(path.parent.resolve().name)
     return source
 
 
@@ -111,11 +116,15 @@ def _walk(source: Source, root: Path, folder: Path) -> None:
             elif entry.is_dir():
                 _walk(source, root, entry)
             elif entry.is_file():
-                source.add(path, partial(open, entry, "rb"))
+                source.add(path, partial(_open_bytes, entry))
             else:
                 source.skip(path, _("It is not a Markdown file."))
         except OSError as error:
             source.skip(path, error.strerror or str(error), Kind.UNREADABLE)
+
+
+def _open_bytes(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _unpack(name: str, archive: ZipFile) -> Source:
