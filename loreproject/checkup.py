@@ -25,6 +25,7 @@ from plugins.settings import guidance
 from recall.settings import MIN_DISPLAY_SCORE, PART_SCALES
 from settings_app.declarations import Values
 from settings_app.services import current_settings, try_connection
+from upkeep.backups import backup_status
 from wire.errors import Refusal
 from wire.replies import DATABASE_ERRORS
 
@@ -61,6 +62,7 @@ def check_everything() -> Iterator[Finding]:
         yield _embedder()
         yield from _index()
         yield from _view_llm(values)
+        yield _backups()
         yield from _settings(values)
 
 
@@ -164,6 +166,16 @@ def _view_llm(values: Values) -> Iterator[Finding]:
             "view LLM",
             f"{status.calls_today} of {status.calls_allowed} calls today; {status.waiting} memories wait.",
         )
+
+
+def _backups() -> Finding:
+    status = backup_status()
+    if status.error:
+        return Finding(Level.FAULT, "backups", status.error)
+    if not status.enabled:
+        return Finding(Level.NOTE, "backups", "They are off. Undo that with `lore settings --reset backup.enabled`.")
+    last = f"The last is of {status.last.created_at:%Y-%m-%d %H:%M} UTC" if status.last else "There is none yet"
+    return Finding(Level.OK, "backups", f"{last}, in {status.directory}.")
 
 
 def _settings(values: Values) -> Iterator[Finding]:

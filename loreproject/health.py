@@ -10,6 +10,8 @@ from memories.index.llm.writer import llm_status
 from memories.index.spaces import live_spaces
 from memories.index.status import embedder_trouble, index_status
 from settings_app.services import current_settings
+from upkeep.api import BackupState
+from upkeep.backups import backup_failure, backup_status
 from wire.replies import DATABASE_ERRORS
 from wire.shapes import Shape, Text
 from wire.version import VERSION
@@ -33,11 +35,9 @@ def check_health() -> Health:
         serving, _ = live_spaces()
     except DATABASE_ERRORS:
         return DATABASE_DOWN
-    return (
-        Health("degraded", "connected", "keywords_only")
-        if embedder_trouble(serving)
-        else Health("ok", "connected", "full")
-    )
+    if embedder_trouble(serving):
+        return Health("degraded", "connected", "keywords_only")
+    return Health("degraded" if backup_failure() else "ok", "connected", "full")
 
 
 class FailedMemory(Shape):
@@ -80,6 +80,7 @@ class HealthReply(Shape):
     version = Text()
     index = Index(required=False, help_text="Only with a valid token.")
     view_llm = ViewLlm(required=False, help_text="Only with a valid token, and if one is set.")
+    backup = BackupState(required=False, help_text="Only with a valid token.")
 
 
 class HealthApi(APIView):
@@ -94,5 +95,7 @@ class HealthApi(APIView):
         health = check_health()
         if health is DATABASE_DOWN:
             return Response(HealthReply.show(health), 503)
-        private = {"index": index_status(), "view_llm": llm_status(current_settings())} if request.auth else {}
+        private: dict[str, object] = {}
+        if request.auth:
+            private = {"index": index_status(), "view_llm": llm_status(current_settings()), "backup": backup_status()}
         return Response(HealthReply.show(vars(health) | {name: part for name, part in private.items() if part}))

@@ -45,6 +45,15 @@ class Home:
         return self.root / "logs"
 
     @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def backup_failure_file(self) -> Path:
+        """Holds the cause, from a backup that fails until one succeeds."""
+        return self.root / "backup-failure"
+
+    @property
     def token_file(self) -> Path:
         return self.root / "token"
 

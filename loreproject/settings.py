@@ -105,6 +105,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
                 "memories.pages.indexing.degraded_context",
+                "upkeep.pages.failure_context",
             ],
         },
     }
@@ -146,6 +147,7 @@ CELERY_BEAT_SCHEDULE = {
         ("memories.tasks.write_views", 5),
         ("loreproject.tasks.heartbeat", 3),
         ("analytics.tasks.erase_prompts", 60),
+        ("upkeep.tasks.back_up_daily", 60),
     )
 }
 

@@ -10,6 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 django_application = get_wsgi_application()
 
 from recall.pipeline import warm_up  # noqa: E402  (needs Django set up)
+from upkeep.reading import MAX_UPLOAD_BYTES  # noqa: E402
 from wire.bodies import with_chunked_bodies  # noqa: E402
 
 # Whatever loads slowly loads now, not inside the first prompt's deadline.
@@ -19,4 +20,4 @@ warm_up()
 connection.close()
 gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
 
-application = with_chunked_bodies(django_application)
+application = with_chunked_bodies(django_application, {"/api/backup": MAX_UPLOAD_BYTES})

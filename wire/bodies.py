@@ -24,6 +24,10 @@ def storable_json(request: Request) -> str:
         text = request.body.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ParseError(f"The body is not UTF-8 (byte {error.start}). Send JSON encoded as UTF-8.") from error
+    return with_storable_escapes(text)
+
+
+def with_storable_escapes(text: str) -> str:
     return ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
 
 
@@ -56,11 +60,16 @@ class AlwaysJson(BaseContentNegotiation):
         return renderer, renderer.media_type
 
 
-def with_chunked_bodies(application: WSGIApplication) -> WSGIApplication:
-    """Django takes a body with no Content-Length for empty, which would make an update silently do nothing."""
+def with_chunked_bodies(application: WSGIApplication, own_limits: Mapping[str, int]) -> WSGIApplication:
+    """Django takes a body with no Content-Length for empty, which would make an update silently do nothing.
+
+    A path in `own_limits` reads its body itself, and only after it has checked the token.
+    """
 
     def measured(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if "HTTP_TRANSFER_ENCODING" in environ:
+        if "HTTP_TRANSFER_ENCODING" in environ and environ["PATH_INFO"] in own_limits:
+            environ["CONTENT_LENGTH"] = str(own_limits[environ["PATH_INFO"]] + 1)
+        elif "HTTP_TRANSFER_ENCODING" in environ:
             body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
             environ.update({"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))})
         return application(environ, start_response)

@@ -18,6 +18,8 @@ class Lock(IntEnum):
     LIBRARY = 18903
     SPACE = 18904
     VIEW_LLM = 18905
+    DAILY_BACKUP = 18906
+    BACKUP_FOLDER = 18907
 
 
 def lock_until_commit(lock: Lock) -> None:

@@ -1,3 +1,5 @@
+import os
+
 import click
 from django.conf import settings
 from django.core.management import call_command
@@ -10,6 +12,8 @@ from loreproject.stack.folders import write_private
 from memories.index.embedders.base import LOCAL, EmbedderError
 from memories.index.indexer import open_space, record_failure
 from memories.index.spaces import follow_settings, live_spaces
+from upkeep.backups import back_up_before_migrations
+from wire.errors import Conflict
 from wire.locks import Lock, try_lock, wait_for_lock
 
 
@@ -18,6 +22,7 @@ def prepare() -> None:
     """Migrate the database, make the first token and prepare the model. `lore up` runs this."""
     try:
         with wait_for_lock(Lock.MIGRATIONS):
+            _back_up()
             call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise click.ClickException(f"Cannot connect to PostgreSQL: {error}\nCheck DATABASE_URL.") from error
@@ -33,6 +38,19 @@ def prepare() -> None:
         click.echo(f"Redis: {redis.text}")
     follow_settings()
     _prepare_local_model()
+
+
+def _back_up() -> None:
+    if os.environ.get("LORE_UPGRADE_WITHOUT_BACKUP") == "1":
+        return
+    try:
+        if file := back_up_before_migrations():
+            click.echo(f"Backed up before the upgrade: {file.path}")
+    except Conflict as failure:
+        raise click.ClickException(
+            f"The backup before the upgrade failed, so the database is unchanged. {failure}\n"
+            "To upgrade without one, set LORE_UPGRADE_WITHOUT_BACKUP=1."
+        ) from failure
 
 
 def _prepare_local_model() -> None:

@@ -1,0 +1,98 @@
+"""The folder of backups. A file's name says when, why and by which server it was written."""
+
+import hashlib
+import os
+import re
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from settings_app.declarations import Values
+from upkeep.format import Backup
+from upkeep.settings import DIRECTORY
+
+
+class Kind(TextChoices):
+    DAILY = "daily", _("Daily")
+    MANUAL = "manual", _("On demand")
+    BEFORE_RESTORE = "before-restore", _("Before a restore")
+    BEFORE_UPGRADE = "before-upgrade", _("Before an upgrade")
+
+
+STAMP = "%Y-%m-%d-%H-%M-%S-%f"
+NAME = re.compile(rf"lore-backup-([\d-]{{26}})-({'|'.join(Kind.values)})-([0-9a-f]{{8}})\.json")
+
+
+@dataclass(frozen=True)
+class BackupFile:
+    path: Path
+    created_at: datetime
+    kind: Kind
+    size: int
+    is_ours: bool
+
+    @property
+    def filename(self) -> str:
+        return self.path.name
+
+
+def backup_folder(values: Values) -> Path:
+    return Path(values[DIRECTORY].strip() or settings.HOME.backups).expanduser()
+
+
+def files_in(folder: Path) -> list[BackupFile]:
+    """Newest first. Another server's are among them, since a new home restores from those."""
+    found = []
+    with suppress(OSError):  # the next backup reports a folder that cannot be used
+        found = [file for path in folder.iterdir() if (file := _described(path))]
+    return sorted(found, key=lambda file: file.created_at, reverse=True)
+
+
+def write_into(folder: Path, backup: Backup, kind: Kind, keep: int) -> BackupFile:
+    """Only once the new file is safely on disk are older ones of its kind deleted."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / f"lore-backup-{backup.created_at:{STAMP}}-{kind}-{_server_mark()}.json"
+    for leftover in folder.glob(f".lore-backup-*-{_server_mark()}.json.*.part"):  # of a process that was killed
+        leftover.unlink()
+    write_atomically(path, backup)
+    older = [file for file in files_in(folder) if file.is_ours and file.kind == kind and file.path != path]
+    for file in older[keep - 1 :]:
+        file.path.unlink(missing_ok=True)
+    return BackupFile(path, backup.created_at, kind, path.stat().st_size, is_ours=True)
+
+
+def write_atomically(path: Path, backup: Backup) -> None:
+    descriptor, partial = tempfile.mkstemp(".part", f".{path.name}.", path.parent)  # with mode 0600
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(backup.model_dump_json().encode())
+            file.flush()
+            os.fsync(descriptor)
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+    with suppress(OSError):  # some network file systems cannot sync a folder
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _described(path: Path) -> BackupFile | None:
+    with suppress(ValueError, OSError):
+        if (name := NAME.fullmatch(path.name)) and path.is_file():
+            created_at = datetime.strptime(name[1], STAMP).replace(tzinfo=UTC)
+            return BackupFile(path, created_at, Kind(name[2]), path.stat().st_size, name[3] == _server_mark())
+    return None
+
+
+def _server_mark() -> str:
+    """Two machines may share a synced folder, and have the same path for their homes."""
+    return hashlib.sha256(f"backup {settings.HOME.root} {settings.HOME.secret_key()}".encode()).hexdigest()[:8]

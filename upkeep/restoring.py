@@ -1,0 +1,56 @@
+"""Putting a backup in the place of the library."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from settings_app.declarations import SETTINGS, setting_for
+from settings_app.services import change_settings, current_settings
+from upkeep.backups import back_up
+from upkeep.folder import BackupFile, Kind
+from upkeep.format import Backup, SettingRow
+from upkeep.from_lore.format import LoreBackup
+from upkeep.from_lore.migration import migrate_from_lore
+from upkeep.loading import all_or_nothing, replace_library
+from upkeep.settings import DIRECTORY
+from wire.errors import BadSettings
+from wire.text import clip
+
+
+@dataclass(frozen=True)
+class Restored:
+    memories: int
+    changes: int
+    previous: BackupFile
+    notes: list[str]
+
+
+def restore_backup(backup: Backup | LoreBackup) -> Restored:
+    if isinstance(backup, LoreBackup):
+        migrated = migrate_from_lore(backup, replace=True)
+        return Restored(migrated.memories, migrated.changes, migrated.previous, migrated.notes)
+    with all_or_nothing():
+        previous = back_up(Kind.BEFORE_RESTORE)  # under the locks, so that no write falls between it and the restore
+        notes = _restore_settings(backup.tables.settings)
+        replace_library(backup.tables)
+    return Restored(len(backup.tables.nodes), len(backup.tables.changes), previous, notes)
+
+
+def _restore_settings(rows: list[SettingRow]) -> list[str]:
+    """A file never chooses where memories, keys or backups go, nor names a model that this machine may lack."""
+    endpoints = {setting.section for setting in SETTINGS.values() if setting.secret}
+    local = {key for key, setting in SETTINGS.items() if setting.section in endpoints or setting is DIRECTORY}
+    values, patch, notes = current_settings(), {}, []
+    for row in rows:
+        try:
+            value = (setting := setting_for(row.key)).validated(row.value)
+        except BadSettings as refusal:
+            notes.append(_("A setting was skipped. %s") % refusal)
+            continue
+        if row.key not in local:
+            patch[row.key] = value
+        elif value != values[setting] and not setting.secret:
+            text = _("`%(key)s` stays as it is on this server. The backup has `%(value)s`; set that if you want it.")
+            notes.append(text % {"key": row.key, "value": clip(setting.as_text(value), 300)})
+    change_settings(patch, reset=(values.stored.keys() & SETTINGS.keys()) - local - patch.keys())
+    return notes

@@ -1,0 +1,47 @@
+"""Reading the library into a backup.
+
+This also runs before migrations, so it names tables but no columns, and uses no model. A migration that adds a column
+gives its field in `upkeep.format` a default; one that renames a column gives the field an alias.
+"""
+
+import json
+from typing import Any
+
+from django.utils import timezone
+
+from settings_app.declarations import SETTINGS
+from upkeep.format import FORMAT, VERSION, Backup, Tables
+from wire.sql import fetch
+
+SOURCES = {
+    "nodes": "memories_node",
+    "changes": "memories_change",
+    "revisions": "memories_revision",
+    "settings": "settings_app_storedsetting",
+}
+# One statement sees one moment, in or out of a transaction, and holds up no writer.
+EVERYTHING = " union all ".join(f"select '{name}', to_json(t)::text from {table} t" for name, table in SOURCES.items())
+
+
+def take_snapshot() -> Backup:
+    rows: dict[str, list[Any]] = {name: [] for name in SOURCES}
+    for name, row in fetch(EVERYTHING):
+        rows[name].append(json.loads(row))
+    # An unknown key stays behind too: it may be the secret of another version.
+    rows["settings"] = [row for row in rows["settings"] if row["key"] in SETTINGS and not SETTINGS[row["key"]].secret]
+    tables = Tables.model_validate(rows)
+    _put_in_order(tables)
+    return Backup(format=FORMAT, version=VERSION, created_at=timezone.now(), tables=tables, stats=tables.counts())
+
+
+def _put_in_order(tables: Tables) -> None:
+    """So that one library gives one file, whatever ids the database has handed out."""
+    tables.changes.sort(key=lambda change: change.id)
+    numbers = {change.id: number for number, change in enumerate(tables.changes, 1)}
+    for change in tables.changes:
+        change.id = numbers[change.id]
+    for revision in tables.revisions:
+        revision.change_id = numbers[revision.change_id]
+    tables.revisions.sort(key=lambda row: (row.change_id, row.domain, row.path, row.version))
+    tables.nodes.sort(key=lambda row: (row.domain, row.path))
+    tables.settings.sort(key=lambda row: row.key)
