@@ -46,9 +46,12 @@ class Source:
         if not path.lower().endswith(SUFFIXES):
             self.skip(path, _("It is not a Markdown file."))
             return
+        if storable(path) != path:  # two such names could not be told apart
+            self.skip(path, _("Its name is not UTF-8. Rename it, and import again."), Kind.UNREADABLE)
+            return
         try:
             with opener() as file:
-                self.texts[storable(path)] = self._text_of(file)
+                self.texts[path] = self._text_of(file)
         except OSError as error:
             self.skip(path, error.strerror or str(error), Kind.UNREADABLE)
         except Invalid as refusal:

@@ -104,6 +104,12 @@ def test_what_is_not_a_note_is_listed(vault, tmp_path):
         import_folder(folder / "d.md")
 
 
+def test_a_name_that_is_not_utf_8_is_reported():
+    source = sources.Source("vault")
+    source.add("\udcb2.md", BytesIO)
+    assert (source.texts, places(source, "unreadable")) == ({}, ["\ufffd.md"])
+
+
 def test_a_failure_midway_leaves_nothing(vault, monkeypatch):
     def interrupt(share):
         if library():
