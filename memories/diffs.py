@@ -17,19 +17,26 @@ class Difference:
     lines: list[tuple[str, str]]  # a sign, "+", "-", " " or "…", and the line
 
 
-def differences(before: Memory | None, after: Memory) -> list[Difference]:
-    old, new = _as_lines(before) if before else {}, _as_lines(after)
+def differences(before: Memory | None, after: Memory | None) -> list[Difference]:
+    old, new = _as_lines(before) if before else {}, _as_lines(after) if after else {}
     return [
-        Difference(name, _compare(old.get(name, []), lines))
-        for name, lines in new.items()
-        if old.get(name, []) != lines
+        Difference(name, _compare(old.get(name, []), new.get(name, [])))
+        for name in new or old
+        if old.get(name, []) != new.get(name, [])
     ]
+
+
+def made_by(revision: Revision, earlier: Revision | None) -> list[Difference]:
+    """A delete shows as all of the memory going, and a return as all of it coming."""
+    if revision.deleted:
+        return differences(revision, None)
+    return differences(None if earlier and earlier.deleted else earlier, revision)
 
 
 def with_differences(newest_first: list[Revision]) -> Iterator[tuple[Revision, list[Difference]]]:
     """Each revision against the next in the list. The last is compared with nothing."""
     for revision, earlier in zip_longest(newest_first, newest_first[1:]):
-        yield revision, differences(earlier, revision)
+        yield revision, made_by(revision, earlier)
 
 
 def _as_lines(memory: Memory) -> dict[str, list[str]]:

@@ -1,7 +1,8 @@
 """The record of every change, complete enough to undo it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass
+from uuid import UUID
 
 from memories.models import Change, Memory, Node, Revision
 
@@ -16,15 +17,19 @@ class Author:
     session_id: str = ""
 
 
-def record_change(operation: Change.Operation, nodes: Sequence[Node], author: Author) -> None:
+def record_change(
+    operation: Change.Operation, nodes: Sequence[Node], author: Author, *, removed: Container[UUID] = ()
+) -> Change:
+    """`removed` names the nodes that are gone after a change that is not only a delete."""
     change = Change.objects.create(operation=operation, **asdict(author))
     revisions = [
         Revision(
             change=change,
             node_uuid=node.uuid,
-            deleted=operation == Change.Operation.DELETE,
+            deleted=operation == Change.Operation.DELETE or node.uuid in removed,
             **{name: getattr(node, name) for name in SNAPSHOT_FIELDS},
         )
         for node in nodes
     ]
     Revision.objects.bulk_create(revisions, batch_size=ROWS_PER_INSERT)
+    return change

@@ -8,10 +8,17 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from memories.boot import BOOT_URIS
 from memories.index import models as _index_models  # noqa: F401  (Django looks for an app's models here)
 from memories.uris import Uri
+
+
+def within(uri: Uri) -> Q:
+    """At this address or under it, for nodes and revisions alike."""
+    # A range, where LIKE would read `_` as a wildcard. "0" is the character after "/".
+    return Q(domain=uri.domain) & (Q(path=uri.path) | Q(path__gt=f"{uri.path}/", path__lt=f"{uri.path}0"))
 
 
 class NodeQuerySet(models.QuerySet["Node"]):
@@ -23,8 +30,7 @@ class NodeQuerySet(models.QuerySet["Node"]):
         return self.filter(reduce(or_, conditions)) if conditions else self.none()
 
     def subtree(self, uri: Uri) -> Self:
-        # A range, where LIKE would read `_` as a wildcard. "0" is the character after "/".
-        return self.filter(Q(path=uri.path) | Q(path__gt=f"{uri.path}/", path__lt=f"{uri.path}0"), domain=uri.domain)
+        return self.filter(within(uri))
 
     def addresses(self) -> Self:
         return self.only("domain", "path")
@@ -57,7 +63,7 @@ class Memory(models.Model):
 
 
 class Node(Memory):
-    """Written only by `memories.services`."""
+    """Written only by `memories.services` and `memories.undo`."""
 
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     # A subtree is deleted by one statement; the constraint still refuses to leave an orphan.
@@ -88,10 +94,11 @@ class Change(models.Model):
     """One accepted write, which may touch many nodes."""
 
     class Operation(models.TextChoices):
-        CREATE = "create"
-        UPDATE = "update"
-        MOVE = "move"
-        DELETE = "delete"
+        CREATE = "create", _("Created")
+        UPDATE = "update", _("Edited")
+        MOVE = "move", _("Moved")
+        DELETE = "delete", _("Deleted")
+        UNDO = "undo", _("Undone")  # may remove some nodes, bring back others, and edit or move the rest
 
     operation = models.TextField(choices=Operation)
     actor = models.TextField(help_text="The name of the token, or of the command, that made the change.")
@@ -109,3 +116,8 @@ class Revision(Memory):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["node_uuid", "version"], name="revision_version_is_unique")]
+        indexes = [
+            models.Index(fields=["domain", "path"], name="revision_by_uri"),
+            # The activity page shows the first few of a change that may have thousands.
+            models.Index(fields=["change", "domain", "path"], name="revision_by_change"),
+        ]

@@ -168,8 +168,8 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
 @writing()
 def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
     """Move a node with its subtree."""
-    _refuse_boot(old)
-    _refuse_boot(new)
+    refuse_boot(old)
+    refuse_boot(new)
     try:
         source = node_at(old)
     except NotFound as error:
@@ -200,7 +200,7 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
 @writing()
 def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receipt:
     """Delete a node with its subtree. History keeps all of it."""
-    _refuse_boot(uri)
+    refuse_boot(uri)
     receipt = Receipt(node_at(uri))
     subtree = Node.objects.subtree(uri)
     nodes = list(subtree.select_for_update())  # so that the indexer adds no vector meanwhile
@@ -283,7 +283,7 @@ def _next_number(parent: Uri, known: Mapping[Uri, Node]) -> str:
     return str(1 + max((int(uri.title) for uri in taken if uri.parent == parent and uri.title.isdecimal()), default=0))
 
 
-def _refuse_boot(uri: Uri) -> None:
+def refuse_boot(uri: Uri) -> None:
     if uri in BOOT_URIS:
         raise BootProtected(
             _("%(uri)s is a boot node, which cannot be deleted, moved or replaced. Edit its content instead.")

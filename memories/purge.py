@@ -1,0 +1,56 @@
+"""Removing a memory with its history, which nothing can undo."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext as _
+
+from memories.history import Author
+from memories.models import Change, Node, Revision, within
+from memories.services import delete_memory, refuse_boot, writing
+from memories.undo import latest_revision
+from memories.uris import Uri
+from wire.errors import Conflict
+
+
+@dataclass(frozen=True)
+class Doomed:
+    uri: Uri
+    live: bool
+    members: list[tuple[UUID, int, str]]  # each memory's UUID, version and path
+
+    @property
+    def uris(self) -> list[Uri]:
+        return [Uri(self.uri.domain, path) for _uuid, _version, path in self.members]
+
+    @property
+    def seal(self) -> str:
+        return sha256(repr(self.members).encode()).hexdigest()
+
+
+def doomed_with(node_uuid: UUID) -> Doomed:
+    """A live memory takes its subtree along. A deleted one takes what was deleted with it and has not come back."""
+    if node := Node.objects.filter(uuid=node_uuid).addresses().first():
+        refuse_boot(node.uri)
+        subtree = Node.objects.subtree(node.uri).order_by("path")
+        return Doomed(node.uri, True, list(subtree.values_list("uuid", "version", "path")))
+    latest = latest_revision(node_uuid)
+    later = Revision.objects.filter(node_uuid=OuterRef("node_uuid"), version__gt=OuterRef("version"))
+    along = Revision.objects.filter(within(latest.uri), ~Exists(later), change=latest.change_id, deleted=latest.deleted)
+    return Doomed(latest.uri, False, list(along.order_by("path").values_list("node_uuid", "version", "path")))
+
+
+@writing()
+def purge_memory(node_uuid: UUID, author: Author, *, seal: str | None = None) -> Doomed:
+    doomed = doomed_with(node_uuid)
+    if seal not in (None, doomed.seal):
+        raise Conflict(_("Something here has changed meanwhile, so nothing was purged. Check the list again."))
+    if doomed.live:
+        delete_memory(doomed.uri, author)
+    revisions = Revision.objects.filter(node_uuid__any=[member[0] for member in doomed.members])
+    change_ids = list(revisions.values_list("change", flat=True).distinct())
+    revisions.delete()
+    Change.objects.filter(~Exists(Revision.objects.filter(change=OuterRef("pk"))), pk__any=change_ids).delete()
+    return doomed

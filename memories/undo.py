@@ -1,0 +1,109 @@
+"""Taking changes back, and restoring versions. Each is itself a change in the history, so it can be undone too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from uuid import UUID
+
+from django.db.models import Min, QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memories.history import ROWS_PER_INSERT, SNAPSHOT_FIELDS, Author, record_change
+from memories.index.updates import index_nodes, unindex_nodes
+from memories.models import Change, Node, Revision
+from memories.selectors import node_with_uuid
+from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
+from memories.undo_plan import Plan, Step, plan_for
+from memories.undo_wishes import State, Wish, wishes_for
+from wire.errors import Conflict, NotFound
+
+
+@writing()  # though it only reads: its several queries must see one library
+def preview_undo(changes: QuerySet[Change]) -> Plan:
+    return plan_for(wishes_for(changes))
+
+
+@writing()
+def undo(changes: QuerySet[Change], author: Author, *, seal: str | None = None) -> Plan:
+    """Take back all that can be without overwriting later work. The plan says what was left, and why."""
+    plan = preview_undo(changes)
+    if seal not in (None, plan.seal):
+        raise Conflict(_("These memories have changed since the preview, so nothing was undone. Check it again."))
+    if plan.steps:
+        _carry_out(plan.steps, author)
+    return plan
+
+
+@writing()
+def restore_version(node_uuid: UUID, version: int, author: Author, *, seen: int | None = None) -> Receipt:
+    """Give a memory the fields of one of its versions. It stays where it is; a deleted one returns to where it was."""
+    latest = latest_revision(node_uuid)
+    revision = Revision.objects.filter(node_uuid=node_uuid, version=version).first()
+    if not revision:
+        raise NotFound(_("%(uri)s has no such version. Choose one from its history.") % {"uri": latest.uri.quoted})
+    if seen not in (None, latest.version):
+        raise Conflict(_("It has changed since you opened its history, so nothing was restored. Check it again."))
+    if Node.objects.filter(uuid=node_uuid).exists():
+        return update_memory(node_uuid, Edit(**{name: getattr(revision, name) for name in WRITABLE}), author)
+    now, wanted = replace(State.of(latest), exists=False), replace(State.of(revision), uri=latest.uri, exists=True)
+    plan = plan_for({node_uuid: Wish(now, wanted, latest.version, placed=True)})
+    if plan.left:
+        raise Conflict(plan.left[0].reason)
+    _carry_out(plan.steps, author)
+    return Receipt(node_with_uuid(node_uuid))
+
+
+def latest_revision(node_uuid: UUID) -> Revision:
+    if latest := Revision.objects.filter(node_uuid=node_uuid).order_by("version").last():
+        return latest
+    raise NotFound(_("This memory has no history. It may have been purged; the Activity page lists what there is."))
+
+
+def _carry_out(steps: Sequence[Step], author: Author) -> None:
+    # Locked, so that the indexer adds no vector meanwhile.
+    rows = Node.objects.filter(uuid__any=[step.node_uuid for step in steps])
+    stored = {node.uuid: node for node in rows.select_for_update()}
+    removed = {step.node_uuid: stored[step.node_uuid] for step in steps if not step.wanted.exists}
+    unindex_nodes(list(removed.values()))
+    Node.objects.filter(uuid__any=list(removed)).delete()
+
+    nodes = [step.node() for step in steps]
+    kept = [node for node in nodes if node.uuid not in removed]
+    _set_times(kept, stored)
+    # Memories may trade addresses, which the unique constraint would refuse half-way, so each first leaves its own.
+    moving = [step.node_uuid for step in steps if step.now.uri != step.uri]
+    Node.objects.filter(uuid__any=moving).update(domain="", path=Cast("uuid", TextField()))
+    _save(kept)
+    record_change(Change.Operation.UNDO, nodes, author, removed=removed)
+    index_nodes([node for node in kept if node.uuid in stored])
+    index_nodes([node for node in kept if node.uuid not in stored], new=True)
+
+
+def _set_times(nodes: Sequence[Node], stored: dict[UUID, Node]) -> None:
+    returning = Revision.objects.filter(node_uuid__any=[node.uuid for node in nodes if node.uuid not in stored])
+    born = dict(returning.values_list("node_uuid").annotate(first=Min("change__created_at")))
+    now = timezone.now()
+    for node in nodes:
+        old = stored.get(node.uuid)
+        node.created_at = old.created_at if old else born[node.uuid]
+        node.updated_at = now
+        node.content_written_at = old.content_written_at if old and old.content == node.content else now
+
+
+def _save(nodes: Sequence[Node]) -> None:
+    """Insert or update, a level at a time: a child needs its parent's id."""
+    by_depth = sorted(nodes, key=lambda node: node.path.count("/"))
+    for _depth, group in groupby(by_depth, key=lambda node: node.path.count("/")):
+        level = list(group)
+        parents = {node.uri: node.pk for node in Node.objects.at({node.uri.parent for node in level}).addresses()}
+        for node in level:
+            node.parent_id = parents.get(node.uri.parent)
+        Node.objects.bulk_create(
+            level,
+            batch_size=ROWS_PER_INSERT,
+            update_conflicts=True,
+            unique_fields=["uuid"],
+            update_fields=[*SNAPSHOT_FIELDS, "parent", "updated_at", "content_written_at"],
+        )

@@ -1,0 +1,194 @@
+"""Fits the wishes of an undo into the library as it is now, and says why the others are left. Writes nothing."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from memories import policy
+from memories.boot import BOOT_URIS
+from memories.models import Node
+from memories.services import WRITABLE, refuse_boot
+from memories.settings import PRIORITY_CAPS_ON
+from memories.undo_wishes import State, Wish
+from memories.uris import Uri, check_size
+from settings_app.services import current_settings
+from wire.errors import Refusal
+
+Obstacles = dict[UUID, str]
+
+
+@dataclass(frozen=True)
+class Step:
+    node_uuid: UUID
+    now: State
+    wanted: State
+    version: int  # the latest
+
+    @property
+    def uri(self) -> Uri:
+        return self.wanted.uri if self.wanted.exists else self.now.uri
+
+    def node(self) -> Node:
+        """As history will record it: as the step leaves it, or as a removal finds it."""
+        return _node(self.wanted if self.wanted.exists else self.now, uuid=self.node_uuid, version=self.version + 1)
+
+    def sides(self) -> tuple[Node | None, Node | None]:
+        """Before and after, for a diff."""
+        return _node(self.now) if self.now.exists else None, _node(self.wanted) if self.wanted.exists else None
+
+
+@dataclass(frozen=True)
+class Left:
+    node_uuid: UUID
+    uri: Uri
+    reason: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]
+    left: list[Left]
+
+    @property
+    def seal(self) -> str:
+        """Differs if the undo would now do anything other than what a preview showed."""
+        return sha256(
+            "".join(f"{step.node_uuid} {step.version} {step.uri}\n" for step in self.steps).encode()
+        ).hexdigest()
+
+
+class Place(NamedTuple):
+    uri: Uri
+    parent: UUID | None
+    priority: int
+
+
+def plan_for(all_wishes: Mapping[UUID, Wish]) -> Plan:
+    tree = _tree()
+    caps_on = current_settings()[PRIORITY_CAPS_ON]
+    left = {key: reason for key, wish in all_wishes.items() if (reason := wish.obstacle or _broken_rule(wish))}
+    while True:  # leaving one memory alone can stand in the way of another
+        wishes = {key: wish for key, wish in all_wishes.items() if key not in left}
+        layout, found = _lay_out(tree, wishes)
+        withheld = {wish.wanted.uri for key in left if _arrives(wish := all_wishes[key])}
+        found = found or _misplaced(layout, wishes, withheld) or (_over_caps(tree, wishes) if caps_on else {})
+        if not found:
+            break
+        left |= found
+    return Plan(
+        sorted(_steps(tree, layout, wishes), key=lambda step: (step.uri, step.node_uuid)),
+        sorted((Left(key, all_wishes[key].now.uri, reason) for key, reason in left.items()), key=lambda row: row.uri),
+    )
+
+
+def _tree() -> dict[UUID, Place]:
+    """Parents come before their children."""
+    rows = Node.objects.order_by("domain", "path").values_list("uuid", "domain", "path", "parent__uuid", "priority")
+    return {key: Place(Uri(domain, path), parent, priority) for key, domain, path, parent, priority in rows}
+
+
+def _node(state: State, **more: object) -> Node:
+    fields = {name: getattr(state, name) for name in WRITABLE}
+    return Node(domain=state.uri.domain, path=state.uri.path, **fields, **more)
+
+
+def _arrives(wish: Wish) -> bool:
+    return wish.wanted.exists and (not wish.now.exists or wish.wanted.uri != wish.now.uri)
+
+
+def _broken_rule(wish: Wish) -> str:
+    now, wanted = wish.now, wish.wanted
+    try:
+        if now.exists and (not wanted.exists or wanted.uri != now.uri):
+            refuse_boot(now.uri)
+        if wanted.exists and wanted != now:
+            node = _node(wanted)
+            policy.check_fields(node)
+            policy.check_no_credentials(node, wanted.differs_in(now) if now.exists else WRITABLE)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
+
+
+def _lay_out(tree: Mapping[UUID, Place], wishes: Mapping[UUID, Wish]) -> tuple[dict[UUID, Uri], Obstacles]:
+    """Where every memory would be. As in any move, one that is not placed itself goes along with its parent."""
+    layout = {key: wish.wanted.uri for key, wish in wishes.items() if wish.placed and wish.wanted.exists}
+    carrier = {key: key for key in layout}
+    found: Obstacles = {}
+    for key, place in tree.items():
+        if key in layout or (key in wishes and not wishes[key].wanted.exists):
+            continue
+        if place.parent in carrier:
+            layout[key], carrier[key] = layout[place.parent].child(place.uri.title), carrier[place.parent]
+            try:
+                check_size(layout[key])
+            except Refusal as refusal:
+                found[carrier[key]] = str(refusal)
+            continue
+        layout[key] = place.uri
+        if place.parent and place.parent not in layout:
+            text = _("%(uri)s is under it, and stays. Move or delete that first.")
+            found.setdefault(place.parent, text % {"uri": place.uri.quoted})
+    return layout, found
+
+
+def _misplaced(layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish], withheld: set[Uri]) -> Obstacles:
+    """`withheld` holds the addresses that a memory failed to reach. Its children do not go to a stranger there."""
+    placed = {key: wish for key, wish in wishes.items() if wish.placed and key in layout}
+    taken = {uri for key, uri in layout.items() if key not in placed}
+    withheld = set(withheld)
+    found: Obstacles = {}
+    for key in sorted(placed, key=lambda key: (layout[key], _arrives(placed[key]), key)):
+        uri = layout[key]
+        if uri in taken:
+            found[key] = _("Another memory is now at %(uri)s. Move or delete that first.") % {"uri": uri.quoted}
+        elif uri.parent in withheld and _arrives(placed[key]):
+            found[key] = _("Its parent %(uri)s cannot go back. Settle that first.") % {"uri": uri.parent.quoted}
+        elif not uri.parent.is_root and uri.parent not in taken:
+            found[key] = _("Its parent %(uri)s is gone. Bring it back, or create it, first.") % {
+                "uri": uri.parent.quoted
+            }
+        else:
+            taken.add(uri)
+            continue
+        withheld.add(uri)
+    return found
+
+
+def _over_caps(tree: Mapping[UUID, Place], wishes: Mapping[UUID, Wish]) -> Obstacles:
+    """Unlike `policy.check_caps`, this counts the places that the same undo frees."""
+    changing = {
+        key: wish.wanted
+        for key, wish in wishes.items()
+        if (wish.now.exists, wish.now.priority) != (wish.wanted.exists, wish.wanted.priority)
+    }
+    held = Counter(place.priority for key, place in tree.items() if key not in changing and place.uri not in BOOT_URIS)
+    found: Obstacles = {}
+    for key, wanted in sorted(changing.items(), key=lambda item: item[1].uri):
+        if wanted.exists and wanted.priority in policy.PRIORITY_CAPS and wanted.uri not in BOOT_URIS:
+            held[wanted.priority] += 1
+            if held[wanted.priority] > policy.PRIORITY_CAPS[wanted.priority]:
+                found[key] = _("Priority %(priority)s is full. Demote another memory first.") % {
+                    "priority": wanted.priority
+                }
+    return found
+
+
+def _steps(tree: Mapping[UUID, Place], layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish]) -> Iterator[Step]:
+    occupant = {uri: key for key, uri in layout.items()}
+    for key, wish in wishes.items():
+        if key in layout:
+            wanted = replace(wish.wanted, uri=layout[key])
+            if wanted != wish.now or tree[key].parent != occupant.get(wanted.uri.parent):
+                yield Step(key, wish.now, wanted, wish.version)
+        elif wish.now.exists:
+            yield Step(key, wish.now, wish.wanted, wish.version)
+    carried = [key for key, uri in layout.items() if key not in wishes and uri != tree[key].uri]
+    for node in Node.objects.filter(uuid__any=carried):
+        now = State.of(node)
+        yield Step(node.uuid, now, replace(now, uri=layout[node.uuid]), node.version)

@@ -1,0 +1,140 @@
+"""What taking back some changes asks of each memory, judged by that memory's own history.
+
+A field goes back only if it still holds what the change wrote. So a later edit of another field survives, and a later
+edit of the same field leaves the whole memory alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import NamedTuple, Self
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memories.models import Change, Memory, Node, Revision
+from memories.services import WRITABLE
+from memories.uris import Uri
+from wire.errors import Conflict
+
+
+@dataclass(frozen=True)
+class State:
+    uri: Uri
+    content: str
+    disclosure: str
+    glossary: list[str]
+    priority: int
+    exists: bool
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        exists = not (isinstance(memory, Revision) and memory.deleted)
+        return cls(memory.uri, memory.content, memory.disclosure, memory.glossary, memory.priority, exists)
+
+    def differs_in(self, other: "State") -> list[str]:
+        return [name for name in ("uri", *WRITABLE) if getattr(self, name) != getattr(other, name)]
+
+
+@dataclass(frozen=True)
+class Wish:
+    now: State
+    wanted: State
+    version: int  # the latest
+    placed: bool  # it goes to `wanted.uri`. Otherwise it stays under its parent, wherever that goes
+    obstacle: str = ""
+
+
+class Entry(NamedTuple):
+    """A revision without its text."""
+
+    pk: int
+    undone: bool
+    operation: str
+
+
+@dataclass
+class Run:
+    """Consecutive revisions that are all to be undone, which count as one."""
+
+    before: int | None
+    after: int
+    operations: list[str] = field(default_factory=list)
+
+
+def wishes_for(changes: QuerySet[Change]) -> dict[UUID, Wish]:
+    change_ids = set(changes.values_list("pk", flat=True))
+    touched = list(Revision.objects.filter(change__id__any=change_ids).values_list("node_uuid", flat=True).distinct())
+    histories: dict[UUID, list[Entry]] = defaultdict(list)
+    revisions = Revision.objects.filter(node_uuid__any=touched).order_by("version")
+    for node_uuid, pk, change_id, operation in revisions.values_list("node_uuid", "pk", "change", "change__operation"):
+        histories[node_uuid].append(Entry(pk, change_id in change_ids, operation))
+
+    runs = {node_uuid: list(_runs(history)) for node_uuid, history in histories.items()}
+    needed = {pk for of_node in runs.values() for run in of_node for pk in (run.before, run.after) if pk}
+    needed |= {history[-1].pk for history in histories.values()}
+    snapshots = {revision.pk: revision for revision in Revision.objects.filter(pk__any=needed)}
+    live: dict[UUID, Memory] = {node.uuid: node for node in Node.objects.filter(uuid__any=touched)}
+    return {
+        node_uuid: _wish(live.get(node_uuid) or snapshots[history[-1].pk], runs[node_uuid], snapshots)
+        for node_uuid, history in histories.items()
+    }
+
+
+def _runs(history: list[Entry]) -> Iterator[Run]:
+    before = None
+    for undone, group in groupby(history, key=lambda entry: entry.undone):
+        entries = list(group)
+        if undone:
+            yield Run(before, entries[-1].pk, [entry.operation for entry in entries])
+        before = entries[-1].pk
+
+
+def _wish(latest: Memory, runs: list[Run], snapshots: dict[int, Revision]) -> Wish:
+    now = replace(State.of(latest), exists=isinstance(latest, Node))
+    state, placed = now, not now.exists
+    original = now
+    try:
+        original = _before(runs[0], snapshots)
+        if now == original and len(runs) > 1:  # undone already; the states in between would look like conflicts
+            return Wish(now, now, latest.version, placed=False)
+        for run in reversed(runs):
+            after = State.of(snapshots[run.after])
+            # Moves can end at the address where they began, but under another parent.
+            moved = Change.Operation.MOVE in run.operations or Change.Operation.UNDO in run.operations
+            placed |= moved and state.uri == after.uri
+            state = _take_back(state, _before(run, snapshots), after)
+    except Conflict as conflict:
+        return Wish(now, original, latest.version, placed=False, obstacle=str(conflict))
+    return Wish(now, state, latest.version, placed or state.uri != now.uri)
+
+
+def _before(run: Run, snapshots: dict[int, Revision]) -> State:
+    if run.before:
+        return State.of(snapshots[run.before])
+    after = State.of(snapshots[run.after])
+    if run.operations[0] == Change.Operation.CREATE:
+        return replace(after, exists=False)
+    if run.operations[0] == Change.Operation.DELETE:  # history that came from elsewhere may begin anywhere
+        return replace(after, exists=True)
+    raise Conflict(_("Its history holds no earlier version. Edit it by hand."))
+
+
+def _take_back(state: State, before: State, after: State) -> State:
+    changed_later = _("It was changed again later. Undo that change first, or restore a version from its history.")
+    if before.exists != after.exists:
+        if state.exists == before.exists:
+            return state
+        if state != after:
+            raise Conflict(changed_later)
+        return before
+    names = [name for name in after.differs_in(before) if name in state.differs_in(before)]
+    if not after.exists or not names:
+        return state
+    if not state.exists:
+        raise Conflict(_("It was deleted later. Undo that first."))
+    if set(names) & set(state.differs_in(after)):
+        raise Conflict(changed_later)
+    return replace(state, **{name: getattr(before, name) for name in names})
