@@ -44,7 +44,8 @@ def history(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     page = Paginator(revisions, REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
     with_one_earlier = list(revisions[max(page.start_index() - 1, 0) : page.end_index() + 1])
     rows = list(with_differences(with_one_earlier))[:REVISIONS_PER_PAGE]
-    return render(request, "memories/history.html", {"rows": rows, "page": page})
+    latest = revisions.defer("content").first()
+    return render(request, "memories/history.html", {"rows": rows, "page": page, "latest": latest})
 
 
 def _library(request: HttpRequest) -> HttpResponse:
