@@ -46,7 +46,7 @@ def lore_file():
         ("glossary_add", 3, "shop/refunds", 7, None, {"keyword": "refund"}, {}),
         ("create", 3, "shop/refunds", 1, None, {"content": texts[-4][2], "glossary_keywords": []}, {}),
         ("create", 7, "staging/port", 1, None, {"content": "Its port is 81."}, {}),
-        ("delete", 6, "staging", 8, {"priority": 4}, None, {"deprecated_node_uuids": [uuid(6), uuid(7)]}),
+        ("delete", 6, "staging", 8, {"priority": "4"}, None, {"deprecated_node_uuids": [uuid(6), uuid(7)]}),
     ]
     tables = {
         "nodes": [{"uuid": uuid(number), "created_at": at(0)} for number in {text[1] for text in texts}],

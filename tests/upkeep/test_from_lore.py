@@ -58,6 +58,7 @@ def test_history_comes_too(api, file):
     assert history(2, "content") == [("create", "A shop?"), ("update", "The shop.")]
     assert history(7, "path") == [("create", "staging/port"), ("delete", "staging/port")]
     assert history(6, "change_id")[-1] == history(7, "change_id")[-1]
+    assert history(6, "priority") == [("create", 4), ("delete", 4)]
     assert not api.exists("project://staging")
 
 

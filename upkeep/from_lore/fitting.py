@@ -5,11 +5,14 @@ import re
 from collections.abc import Container
 from itertools import count
 
+from pydantic import TypeAdapter, ValidationError
+
 from memories.policy import DEFAULT_PRIORITY, MAX_PRIORITY
 from memories.uris import DEFAULT_DOMAIN, DOMAIN, MAX_DEPTH, MAX_URI_CHARS, Uri
 from upkeep.format import UNFIT_IN_TITLE
 
 MAX_PATH_BYTES = MAX_URI_CHARS - 100  # leaves room for the domain and a suffix
+WHOLE_NUMBER = TypeAdapter(int)
 
 
 def fit_uri(domain: str, path: str) -> Uri:
@@ -28,4 +31,8 @@ def free_uri(wanted: Uri, taken: Container[Uri]) -> Uri:
 
 
 def fit_priority(priority: object) -> int:
-    return min(max(priority, 0), MAX_PRIORITY) if isinstance(priority, int) else DEFAULT_PRIORITY
+    """An event's snapshot is free JSON, in which 2 may be `2.0` or `"2"`."""
+    try:
+        return min(max(WHOLE_NUMBER.validate_python(priority), 0), MAX_PRIORITY)
+    except ValidationError:
+        return DEFAULT_PRIORITY
