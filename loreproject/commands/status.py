@@ -5,11 +5,12 @@ from loreproject.stack.servers import answers
 from memories.index.llm.writer import llm_status
 from memories.index.status import Refill, index_status
 from settings_app.services import current_settings
+from upkeep.backups import backup_status
 
 
 @click.command()
 def status() -> None:
-    """Show the server, the model and the index, and the cause if recall is degraded."""
+    """Show the server, the model, the index and the backups, and the cause if recall is degraded."""
     index, address = index_status(), Address.from_environment().local
     rows = [
         ("Server", f"http://{address}" if answers(address) else f"not answering at http://{address}"),
@@ -23,6 +24,9 @@ def status() -> None:
     if llm := llm_status(current_settings()):
         calls = f"{llm.calls_today} of {llm.calls_allowed} calls today"
         rows.append(("View LLM", f"{calls}, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}"))
+    backups = backup_status()
+    last = f"the last is from {backups.last.created_at:%Y-%m-%d %H:%M} UTC" if backups.last else "none yet"
+    rows.append(("Backups", f"failing. {backups.error}" if backups.error else f"{last}, in {backups.directory}"))
     for label, text in rows:
         click.echo(f"{label:10}{text}")
 

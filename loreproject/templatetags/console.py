@@ -50,10 +50,6 @@ LABELS = {
     "uri": _("URI"),
     "disclosure": _("Disclosure"),
     "content": _("Content"),
-    "create": _("Created"),
-    "update": _("Edited"),
-    "move": _("Moved"),
-    "delete": _("Deleted"),
 }
 
 
