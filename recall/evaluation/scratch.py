@@ -23,7 +23,7 @@ SCRATCH_SPACE_ID = 0
 @contextmanager
 def scratch_library(memories: Sequence[LabelledMemory], like: Space | None) -> Iterator[None]:
     """Index the memories with the embedder and calibration of an open space, or with none for keywords only."""
-    tables = [model._meta.db_table for model in apps.get_app_config("memories").get_models()]
+    tables = {model._meta.db_table for model in apps.get_app_config("memories").get_models()}  # a proxy shares one
     copied = ("uuid", "embedder", "recipe", "dimension", "background")
     space = like and Space(
         SCRATCH_SPACE_ID, state=Space.State.SERVING, **{name: getattr(like, name) for name in copied}
