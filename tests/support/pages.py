@@ -8,4 +8,4 @@ def assert_accessible(page):
     serious = [
         (found["id"], found["nodes"][0]["html"]) for found in violations if found["impact"] in ("serious", "critical")
     ]
-    assert serious == [], page.url
+    assert not serious, f"{page.url}: {serious}"
