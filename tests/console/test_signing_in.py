@@ -15,7 +15,7 @@ OPEN = ("/sign-in", "/setup/account", "/language", "/admin/login/")
 
 def addresses(patterns, prefix="/"):
     for pattern in patterns:
-        route = prefix + re.sub(r"<[^>]+>", str(uuid4()), str(pattern.pattern))
+        route = prefix + re.sub(r"<[^>]+>", str(uuid4()), re.sub(r"<int:[^>]+>", "1", str(pattern.pattern)))
         yield from addresses(pattern.url_patterns, route) if isinstance(pattern, URLResolver) else [route]
 
 
