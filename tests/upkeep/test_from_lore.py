@@ -1,3 +1,4 @@
+import hashlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -7,7 +8,8 @@ import pytest
 from memories.models import Revision
 from settings_app.services import current_settings
 from tests.support.api import Api, refused
-from tests.upkeep.support import export, lore, lore_file, restore, uuid
+from tests.upkeep.support import at, export, lore, lore_file, restore, uuid
+from upkeep.from_lore.defaults import DEFAULT_DIGESTS
 
 
 @pytest.fixture
@@ -29,6 +31,13 @@ def old_server(api):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def add_rows(file, table, *rows):
+    data = json.loads(file.read_text())
+    data["tables"][table] += rows
+    data["stats"][table] += len(rows)
+    file.write_text(json.dumps(data))
 
 
 def history(number, *fields):
@@ -62,6 +71,14 @@ def test_history_comes_too(api, file):
     assert not api.exists("project://staging")
 
 
+def test_purging_an_old_text_does_not_revive_a_deleted_memory(file):
+    purge = {"id": "90", "event_type": "hard_delete", "node_uuid": uuid(7), "domain": "core", "path": ""}
+    add_rows(file, "memory_events", purge | {"created_at": at(20), "before_snapshot": {"memory_id": 70}})
+    lore("migrate", "--from", file)
+    assert history(7, "path") == [("create", "staging/port"), ("delete", "staging/port")]
+    assert history(6, "change_id")[-1] == history(7, "change_id")[-1]
+
+
 def test_odd_data_is_kept_and_reported(api, file):
     output = lore("migrate", "--from", file)
     assert (api.read("my_notes://lost/child")["priority"], api.read("project://store")["content"]) == (0, "The shop.")
@@ -75,6 +92,21 @@ def test_only_the_texts_for_agents_are_taken(file):
     output = lore("migrate", "--from", file)
     assert current_settings().stored == {"lifecycle.prompt_recall.preamble": "Open it first."}
     assert ("embedding.api_key, recall.display.min_display_score" in output, "old-key" in output) == (True, False)
+
+
+def test_a_value_saved_as_lores_default_is_not_taken(file, monkeypatch):
+    monkeypatch.setitem(DEFAULT_DIGESTS, "lifecycle.guidance.global", hashlib.sha256(b"As shipped.").hexdigest())
+    saved = {"guidance.global": "As shipped.\n", "guidance.enabled": True, "boot.preamble": ""}
+    add_rows(file, "app_settings", *({"key": f"lifecycle.{key}", "value": {"value": saved[key]}} for key in saved))
+    output = lore("migrate", "--from", file)
+    assert current_settings().stored.keys() == {"lifecycle.boot.preamble", "lifecycle.prompt_recall.preamble"}
+    assert "Lore's defaults: lifecycle.guidance.enabled, lifecycle.guidance.global." in output
+
+
+@pytest.mark.parametrize(("uri", "warned"), [("core://agent", True), ("project://shop", False)])
+def test_a_displaced_boot_memory_is_reported_as_not_loaded(api, file, uri, warned):
+    api.create(uri, "Ours.")
+    assert (f"Sessions start with `{uri}`, not `{uri}_lore`" in lore("migrate", "--from", file)) == warned
 
 
 def test_what_is_here_stays_and_a_second_run_adds_nothing(api, file):

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4, uuid5
 
+from memories.boot import BOOT_URIS
 from memories.policy import DEFAULT_PRIORITY, tidy_glossary
 from memories.uris import Uri
 from upkeep.format import NodeRow, Tables
@@ -86,6 +87,8 @@ class Conversion:
         if uri != old:
             cause = "is not a valid URI here" if uri == wanted else "is taken by a memory that is kept"
             self.notes.append(f"{old.quoted} {cause}, so Lore's is at {uri.quoted}.")
+            if old in BOOT_URIS:
+                self.notes.append(f"Sessions start with {old.quoted}, not {uri.quoted}. Copy over what they need.")
         if edge.priority not in (None, state["priority"]):
             self.notes.append(f"{uri.quoted} had priority {edge.priority}, and has {state['priority']}.")
         if not state["content"]:

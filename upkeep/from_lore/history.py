@@ -42,6 +42,8 @@ class History:
             self.texts[text.node_uuid].append(text)
         self._events: dict[str, list[LoreEvent]] = defaultdict(list)
         for event in sorted(backup.tables.memory_events, key=self._in_order):
+            if event.event_type == "hard_delete":  # purges one old text, even of a deleted node, and changes no state
+                continue
             subtree = event.details.get("deprecated_node_uuids") if event.event_type == "delete" else None
             for uuid in {str(event.node_uuid), *map(str, subtree if isinstance(subtree, list) else ())}:
                 self._events[uuid].append(event)

@@ -15,20 +15,12 @@ from upkeep.backups import back_up
 from upkeep.folder import BackupFile, Kind
 from upkeep.format import NodeRow, SettingRow, Tables
 from upkeep.from_lore.conversion import Conversion
+from upkeep.from_lore.defaults import DEFAULT_DIGESTS, is_lores_default
 from upkeep.from_lore.format import LoreBackup
 from upkeep.loading import add_to_library, all_or_nothing, replace_library
 from upkeep.snapshot import take_snapshot
 from wire.errors import BadSettings, Conflict, Invalid
 from wire.text import clip, one_line
-
-# The rest tune another ranking, or name models and features that this server does not share.
-TAKEN_SETTINGS = (
-    "lifecycle.guidance.enabled",
-    "lifecycle.guidance.global",
-    "lifecycle.boot.preamble",
-    "lifecycle.startup_recall.preamble",
-    "lifecycle.prompt_recall.preamble",
-)
 
 
 @dataclass(frozen=True)
@@ -89,11 +81,13 @@ def _broken_rules(rows: list[NodeRow]) -> Iterator[str]:
 
 
 def _take_settings(rows: list[SettingRow], *, replace: bool) -> Iterator[str]:
-    stored, patch, skipped = current_settings().stored, {}, []
+    stored, patch, skipped, unchanged = current_settings().stored, {}, [], []
     for row in sorted(rows, key=lambda row: row.key):
         value = row.value.get("value") if isinstance(row.value, dict) else row.value
-        if row.key not in TAKEN_SETTINGS:
+        if row.key not in DEFAULT_DIGESTS:
             skipped.append(clip(row.key, 100))
+        elif is_lores_default(row.key, value):
+            unchanged.append(row.key)
         elif not replace and stored.get(row.key, value) != value:
             yield f"`{row.key}` is already set on this server, and stays as it is."
         else:
@@ -104,6 +98,8 @@ def _take_settings(rows: list[SettingRow], *, replace: bool) -> Iterator[str]:
     change_settings(patch)
     if patch:
         yield f"Settings taken: {', '.join(patch)}."
+    if unchanged:
+        yield f"Settings skipped, since they are Lore's defaults: {', '.join(unchanged)}."
     if skipped:
         yield f"Settings skipped, since Lore's values do not carry over: {', '.join(skipped)}."
 
