@@ -2,13 +2,20 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import yaml
 
 FENCED = re.compile(r"\s*---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 PLAIN_PROPERTY = re.compile(r"(?P<key>[ \t]*[\w-]+):\s+(?P<value>[^\"'\[{|>\s].*)")
+ENTRY_START = re.compile(r"\n(?=[^\s-])")
+ONE_LINE_ENTRY = re.compile(r"(?P<key>[\w-]+):[^\S\n]+(?P<value>\S.*+)\s*")
+LIST_ENTRY = re.compile(r"[\w-]+:[ \t]*\n\s*- ")
+TAG_ITEM = re.compile(r"^([ \t]*- +)(#\S+)[ \t]*$", re.MULTILINE)
+# Valid YAML that means something else: `PR #42` and `#ops` as comments, a template's `{{title}}` as a mapping.
+MISREAD = re.compile(r"\{\{|#\S|(?!\d+\s+#)[^\"'\[{|>#].*\s#\S")
+TEXT_AFTER_CLOSER = re.compile(r"(?:\[.*\]|\".*\"|'.*').")
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 MAX_NESTING = 20
 
@@ -46,9 +53,11 @@ def parse(text: str) -> Document:
     fenced, properties = FENCED.match(text), None
     if fenced:
         first_line = text.count("\n", 0, fenced.start("yaml")) + 1
-        properties = _properties(fenced["yaml"], first_line) if fenced["yaml"].strip() else {}
+        block = _each_entry(_quote_misread, fenced["yaml"])
+        properties = _properties(block, first_line) if block.strip() else {}
         if properties is None:
-            properties = _properties(_quote_plain_values(fenced["yaml"]), first_line)
+            block = _each_entry(_quote_false_start, block)
+            properties = _properties(block, first_line) or _properties(_quote_plain_values(block), first_line)
     rest = text[fenced.end() :] if fenced and properties is not None else text
     body_line = text.count("\n", 0, len(text) - len(rest.lstrip())) + 1
     return Document(properties or {}, tidy(rest), body_line, bool(fenced) and properties is None)
@@ -67,6 +76,29 @@ def _flow(value: str | int | list[str]) -> str:
     """JSON is YAML, once the characters that YAML forbids, or reads as line breaks, are escaped."""
     text = json.dumps(value, ensure_ascii=False)
     return text if text.isprintable() else "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in text)
+
+
+def _each_entry(mend: Callable[[str], str], block: str) -> str:
+    """An entry is a top-level key with the lines that continue it. Mending one keeps its number of lines."""
+    return "\n".join(map(mend, ENTRY_START.split(block)))
+
+
+def _quote_misread(entry: str) -> str:
+    if (found := ONE_LINE_ENTRY.fullmatch(entry)) and MISREAD.match(found["value"]):
+        return _quoted(found)
+    return TAG_ITEM.sub(lambda item: item[1] + _flow(item[2]), entry) if LIST_ENTRY.match(entry) else entry
+
+
+def _quote_false_start(entry: str) -> str:
+    """`[WIP] the plan` and `[[A]], [[B]]` open like a list, but are text."""
+    found = ONE_LINE_ENTRY.fullmatch(entry)
+    if found and TEXT_AFTER_CLOSER.match(found["value"]) and _properties(entry, 1) is None:
+        return _quoted(found)
+    return entry
+
+
+def _quoted(entry: re.Match[str]) -> str:
+    return f"{entry['key']}: {_flow(entry['value'].strip())}{entry.string[entry.end('value') :]}"
 
 
 def _quote_plain_values(block: str) -> str:

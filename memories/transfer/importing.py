@@ -51,7 +51,7 @@ def import_source(
         if number % BATCH == 0:
             on_progress(reading_share * number / len(source.texts))
         notes.append(NoteReader(file, text, report.remarks).read(names_of(file)[-1]))
-    report.remarks += _unknown_keys(notes)
+    report.remarks += _unused_keys(notes)
     if under and (exported := next((note for note in notes if note.uri), None)):
         text = _("Files with a `lore_uri`, such as this one, keep that address and do not go under %(uri)s.")
         report.remarks.append(Remark(Kind.FITTED, exported.file, text % {"uri": under.quoted}))
@@ -84,11 +84,11 @@ def _refuse_empty(source: Source) -> None:
         raise Invalid(_("There is no Markdown in it. Choose a `.md` file, or a folder or ZIP archive that holds some."))
 
 
-def _unknown_keys(notes: list[Note]) -> list[Remark]:
+def _unused_keys(notes: list[Note]) -> list[Remark]:
     """One remark a key, since a vault has the same few in every file."""
     holders = defaultdict(list)
     for note in notes:
-        for key in note.unknown_keys:
+        for key in note.unused_keys:
             holders[key].append(note)
     text = _("The property `%(key)s` is left out. Files that have it: %(count)s.")
     return [
@@ -96,7 +96,7 @@ def _unknown_keys(notes: list[Note]) -> list[Remark]:
             Kind.FITTED,
             found[0].file,
             text % {"key": clip(without_credentials(storable(key)), 60), "count": len(found)},
-            found[0].unknown_keys[key],
+            found[0].unused_keys[key],
         )
         for key, found in holders.items()
     ]

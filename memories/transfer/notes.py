@@ -33,7 +33,7 @@ class Note:
     priority_line: int | None = None
     uri: Uri | None = None  # only in an exported file
     is_filler: bool = False  # made only because its children need a parent
-    unknown_keys: dict[str, int] = field(default_factory=dict)  # with their lines
+    unused_keys: dict[str, int] = field(default_factory=dict)  # with their lines
 
 
 def write_note(memory: Memory) -> str:
@@ -90,8 +90,15 @@ class NoteReader:
             priority,
             priority_line,
             uri,
-            unknown_keys={key: found.line for key, found in document.properties.items() if key not in KNOWN_KEYS},
+            unused_keys=self._unused_keys(),
         )
+
+    def _unused_keys(self) -> dict[str, int]:
+        """Those that mean nothing here, and those that lose to another, as `summary` does beside `description`."""
+        document, read = self._document, set(KNOWN_KEYS)
+        for rivals in (DISCLOSURE_KEYS, NAME_KEYS):
+            read -= {key for key in rivals if document.first(key)[0] not in ("", document.first(*rivals)[0])}
+        return {key: found.line for key, found in document.properties.items() if key not in read}
 
     def _uri(self) -> Uri | None:
         text, line = self._document.first("lore_uri")

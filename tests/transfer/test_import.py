@@ -51,6 +51,25 @@ def test_loose_front_matter_is_read_and_broken_front_matter_is_kept(vault):
     assert sorted(places(report, "fitted")) == ["a.md:3", "b.md:1"]
 
 
+@pytest.mark.parametrize(
+    "text", ["Fixed in PR #42, for C#", "#1 rule", "[WIP] the plan", '"Done" means shipped', "{{title}}"]
+)
+def test_a_description_that_yaml_would_misread_is_kept_whole(vault, text):
+    import_folder(vault({"a.md": f"---\ndescription: {text}\n\ntags: [a, b] # why\npriority: 3 #low\n---\nA"}))
+    assert library()["notes://vault/a"] == ("A", text, ["a", "b"], 3)
+
+
+@pytest.mark.parametrize("tags", ["#a #b", "a #b", "\n  - #a\n  - #b", "\n- a\n- #b", "a, b # a comment"])
+def test_tags_with_hashes_are_not_comments(vault, tags):
+    import_folder(vault({"a.md": f"---\ntags: {tags}\nsummary: |\n  see: #4\n  - #5\n---\nA"}))
+    assert library()["notes://vault/a"][:3] == ("A", "see: #4 - #5", ["a", "b"])
+
+
+def test_a_property_that_loses_to_another_is_reported(vault):
+    report = import_folder(vault({"a.md": "---\ndescription: One\nsummary: Two\ntitle: T\nname: T\n---\nA"}))
+    assert places(report, "fitted") == ["a.md:3"]
+
+
 def test_any_names_get_distinct_titles_and_a_second_import_adds_nothing(vault):
     names = ["部署 流程", "部属 流程", "A b", "a-b", "🙂", "x" * 200, "运维", "运维/日志", "d/" * 40 + "deep"]
     folder = vault({f"{name}.md": name for name in names})
