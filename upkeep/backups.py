@@ -1,5 +1,6 @@
 """Taking backups, and knowing how they fare."""
 
+import json
 import logging
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,10 +50,11 @@ def backup_status() -> BackupStatus:
 def backup_failure() -> str | None:
     """Why the last backup failed. It is kept in a file, which an old schema or a restore's rollback cannot lose."""
     try:
-        cause: str = settings.HOME.backup_failure_file.read_text(errors="replace")
+        return _explained(json.loads(settings.HOME.backup_failure_file.read_bytes()))
     except OSError:
         return None
-    return cause or _("The disk seems to be full. Free some space.")
+    except ValueError:  # not even this could be written
+        return _("The disk seems to be full. Free some space.")
 
 
 def saved_backup(filename: str) -> BackupFile:
@@ -70,12 +72,10 @@ def back_up(kind: Kind, folder: Path | None = None) -> BackupFile:
         with wait_for_lock(Lock.BACKUP_FOLDER), transaction.atomic():
             file = write_into(target, take_snapshot(), kind, values[RETENTION])
     except OSError as error:
-        text = _("Cannot write a backup in `%(folder)s`: %(cause)s. Fix that, or change `backup.directory`.")
-        raise _failed(text % {"folder": target, "cause": error.strerror}) from error
+        raise _failed(folder=str(target), cause=error.strerror or str(error)) from error
     except (DatabaseError, pydantic.ValidationError) as error:
         cause = str(error).partition("\n")[0] if isinstance(error, DatabaseError) else describe_problems(error)
-        text = _("Cannot read the library for a backup (%(cause)s). Run `lore doctor`.")
-        raise _failed(text % {"cause": cause}) from error
+        raise _failed(cause=cause) from error
     if folder is None:
         settings.HOME.backup_failure_file.unlink(missing_ok=True)
     return file
@@ -110,9 +110,17 @@ def _is_due(status: BackupStatus) -> bool:
     return bool(status.error) or (not is_recent and Change.objects.exists())
 
 
-def _failed(cause: str) -> Conflict:
-    if cause != backup_failure():
-        logger.error("The backup failed. %s", cause)
+def _failed(**facts: str) -> Conflict:
+    """The facts are kept rather than the sentence, so that each reader gets it in their own language."""
+    text = _explained(facts)
+    if text != backup_failure():
+        logger.error("The backup failed. %s", text)
     with suppress(OSError):
-        settings.HOME.backup_failure_file.write_text(cause)
-    return Conflict(cause)
+        settings.HOME.backup_failure_file.write_text(json.dumps(facts))
+    return Conflict(text)
+
+
+def _explained(facts: dict[str, str]) -> str:
+    if "folder" in facts:
+        return _("Cannot write a backup in `%(folder)s`: %(cause)s. Fix that, or change `backup.directory`.") % facts
+    return _("Cannot read the library for a backup (%(cause)s). Run `lore doctor`.") % facts

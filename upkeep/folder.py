@@ -1,5 +1,6 @@
 """The folder of backups. A file's name says when, why and by which server it was written."""
 
+import errno
 import hashlib
 import os
 import re
@@ -56,7 +57,10 @@ def files_in(folder: Path) -> list[BackupFile]:
 
 def write_into(folder: Path, backup: Backup, kind: Kind, keep: int) -> BackupFile:
     """Only once the new file is safely on disk are older ones of its kind deleted."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except FileExistsError as error:  # a file, or a link to a disk that is away; "File exists" would mislead
+        raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from error
     path = folder / f"lore-backup-{backup.created_at:{STAMP}}-{kind}-{_server_mark()}.json"
     for leftover in folder.glob(f".lore-backup-*-{_server_mark()}.json.*.part"):  # of a process that was killed
         leftover.unlink()

@@ -90,6 +90,21 @@ def test_a_failure_shows_until_a_backup_succeeds(api, owner, unusable):
     assert (bool(back_up_if_due()), backup_status().error) == (True, None)
 
 
+def test_a_file_in_the_place_of_the_folder_is_named_as_the_cause(api, tmp_path):
+    (tmp_path / "file").touch()
+    api.configure({"backup.directory": str(tmp_path / "file")})
+    assert "Not a directory" in refused(api.send("POST", "/backup"), 409)
+
+
+def test_a_failure_is_told_in_the_language_of_its_reader(api, owner, unusable):
+    api.configure({"backup.directory": unusable})
+    refused(api.send("POST", "/backup"), 409)
+    page = owner.get("/memories", headers={"Accept-Language": "zh-hans"}).text
+    assert ("Not a directory" in page, "Cannot write" in page) == (True, False)
+    owner.post("/backups/new", headers={"Accept-Language": "zh-hans"})
+    assert "Cannot write" in api.ok("GET", "/health")["backup"]["error"]
+
+
 def test_the_command_writes_a_file_but_never_over_one(api, tmp_path):
     lore("backup", tmp_path / "copy.json")
     assert json.loads((tmp_path / "copy.json").read_text())["tables"] == export(api)["tables"]
