@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 from rich.progress import Progress
 
+from loreproject.stack.address import Address
 from loreproject.terminal import console
 from memories.transfer.importing import import_source
 from memories.transfer.report import Kind, Report
@@ -40,7 +41,7 @@ def _print(report: Report, dry_run: bool, limit: int | None) -> None:
     noun = "memory" if len(report.added) == 1 else "memories"
     click.echo(f"{verb} {len(report.added):,} {noun}; {report.unchanged:,} already there.")
     if report.session_id:
-        click.echo(f"To review or undo it, open {report.activity_path} in the console.")
+        click.echo(f"To review or undo it, open http://{Address.from_environment().local}{report.activity_path}")
 
 
 def _list(heading: str, lines: list[str], limit: int | None) -> None:
