@@ -52,10 +52,11 @@ class NodeApi(APIView):
         receipt = services.update_memory(addressed(request), Edit(**fields), author)
         return Response(shapes.WriteReply.show({"operation": "update", "receipt": receipt}))
 
-    @extend_schema(parameters=[shapes.NodeAddress], responses=shapes.DeleteReply)
+    @extend_schema(parameters=[shapes.NodeAddress, shapes.Write], responses=shapes.DeleteReply)
     def delete(self, request: Request) -> Response:
-        """Delete a memory and its whole subtree."""
-        receipt = services.delete_memory(addressed(request), author_of(request, shapes.Write.read(request.data)))
+        """Delete a memory and its whole subtree. `session_id` goes in the query or the body."""
+        fields = shapes.Write.read(request.data or request.query_params)
+        receipt = services.delete_memory(addressed(request), author_of(request, fields))
         return Response(shapes.DeleteReply.show({"operation": "delete", "receipt": receipt}))
 
 

@@ -20,6 +20,14 @@ def test_every_change_keeps_a_whole_snapshot_with_its_author(api):
     assert (first.actor, first.client_type, first.session_id) == ("test", "hermes", "s1")
 
 
+def test_a_delete_takes_its_conversation_from_the_query_or_the_body(api):
+    api.create("p://a", "one")
+    api.create("p://b", "two")
+    api.ok("DELETE", "/browse/node", domain="p", path="a", session_id="s1")
+    api.ok("DELETE", "/browse/node", {"session_id": "s2"}, domain="p", path="b")
+    assert [change.session_id for change in Change.objects.filter(operation="delete").order_by("pk")] == ["s1", "s2"]
+
+
 def test_a_deleted_subtree_is_one_change_that_holds_all_of_it(api):
     api.create("p://a", "parent")
     api.create("p://a/b", "child")
