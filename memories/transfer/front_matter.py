@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 
 import yaml
@@ -48,7 +48,7 @@ def tidy(text: str) -> str:
     return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
 
 
-def parse(text: str) -> Document:
+def parse(text: str, known_keys: Set[str]) -> Document:
     text = _with_newlines(text)
     fenced, properties = FENCED.match(text), None
     if fenced:
@@ -58,6 +58,8 @@ def parse(text: str) -> Document:
         if properties is None:
             block = _each_entry(_quote_false_start, block)
             properties = _properties(block, first_line) or _properties(_quote_plain_values(block), first_line)
+    if properties and known_keys.isdisjoint(properties):  # it may be prose between two rules: `Warning: never ...`
+        fenced, properties = None, None
     rest = text[fenced.end() :] if fenced and properties is not None else text
     body_line = text.count("\n", 0, len(text) - len(rest.lstrip())) + 1
     return Document(properties or {}, tidy(rest), body_line, bool(fenced) and properties is None)

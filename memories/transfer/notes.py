@@ -74,7 +74,7 @@ def without_credentials(text: str) -> str:
 class NoteReader:
     def __init__(self, file: str, text: str, remarks: list[Remark]) -> None:
         self._file, self._remarks = file, remarks
-        self._document: Document = front_matter.parse(text)
+        self._document: Document = front_matter.parse(text, KNOWN_KEYS)
 
     def read(self, name: str) -> Note:
         document = self._document

@@ -8,7 +8,7 @@ def test_a_folder_is_previewed_imported_and_downloaded(new_page, stack, tmp_path
     (vault / ".obsidian").mkdir(parents=True)
     (vault / ".obsidian/app.json").write_text("{}")
     (vault / "部署 流程.md").write_text("先跑测试。\nexport DB_PASSWORD=not-a-real-pw-4821", encoding="utf-8")
-    (vault / "<b>kiln.md").write_text("---\ntype: note\n---\nThe kiln cools overnight.")
+    (vault / "<b>kiln.md").write_text("---\ntype: note\ntags: pottery\n---\nThe kiln cools overnight.")
     page = new_page(viewport={"width": 380, "height": 800})
     page.goto("/memories")
     page.get_by_role("link", name="Import and export").click()

@@ -43,6 +43,12 @@ def test_a_note_reads_the_same_however_it_was_saved(vault, name, text):
     assert {change.session_id for change in Change.objects.all()} == {report.session_id}
 
 
+def test_prose_between_two_rules_is_kept(vault):
+    text = "---\nWarning: never deploy on Fridays\n---\nUse the script."
+    report = import_folder(vault({"a.md": text}))
+    assert (library()["notes://vault/a"][0], report.remarks) == (text, [])
+
+
 def test_loose_front_matter_is_read_and_broken_front_matter_is_kept(vault):
     loose, broken = "---\ndescription: Deploys: how\nmetadata:\n  type: user\n---\nA", "---\ntags: [a\n---\nB"
     report = import_folder(vault({"a.md": loose, "b.md": broken}))
