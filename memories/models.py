@@ -82,6 +82,14 @@ class Node(Memory):
         indexes = [models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority")]
 
 
+def by_level(nodes: Iterable[Node]) -> list[list[Node]]:
+    """From the top down, for saving: a child needs its parent's id."""
+    levels: dict[int, list[Node]] = {}
+    for node in nodes:
+        levels.setdefault(node.path.count("/"), []).append(node)
+    return [levels[depth] for depth in sorted(levels)]
+
+
 class Glossary(Node):
     """For the admin, where a node's terms can be edited by themselves."""
 

@@ -7,7 +7,6 @@ writes update the count of some common word, so finer locks would queue them jus
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import groupby
 from uuid import UUID
 
 from django.db import transaction
@@ -21,7 +20,7 @@ from memories.advice import advice_on
 from memories.boot import BOOT_URIS
 from memories.history import ROWS_PER_INSERT, Author, record_change
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node
+from memories.models import Change, Node, by_level
 from memories.selectors import node_at, node_with_uuid
 from memories.settings import PRIORITY_CAPS_ON
 from memories.uris import Uri, check_domain, check_size, check_title
@@ -115,7 +114,7 @@ def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
     if settings[PRIORITY_CAPS_ON]:
         policy.check_caps(nodes)
 
-    for _depth_of_level, level in groupby(sorted(nodes, key=_depth), key=_depth):  # a child needs its parent's id
+    for level in by_level(nodes):
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
     record_change(Change.Operation.CREATE, nodes, author)
     index_nodes(nodes, new=True)
@@ -289,7 +288,3 @@ def refuse_boot(uri: Uri) -> None:
             _("%(uri)s is a boot node, which cannot be deleted, moved or replaced. Edit its content instead.")
             % {"uri": uri.quoted}
         )
-
-
-def _depth(node: Node) -> int:
-    return node.path.count("/")

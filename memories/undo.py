@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 from uuid import UUID
 
 from django.db.models import Min, QuerySet, TextField
@@ -12,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from memories.history import ROWS_PER_INSERT, SNAPSHOT_FIELDS, Author, record_change
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, Revision
+from memories.models import Change, Node, Revision, by_level
 from memories.selectors import node_with_uuid
 from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
 from memories.undo_plan import Plan, Step, plan_for
@@ -93,10 +92,8 @@ def _set_times(nodes: Sequence[Node], stored: dict[UUID, Node]) -> None:
 
 
 def _save(nodes: Sequence[Node]) -> None:
-    """Insert or update, a level at a time: a child needs its parent's id."""
-    by_depth = sorted(nodes, key=lambda node: node.path.count("/"))
-    for _depth, group in groupby(by_depth, key=lambda node: node.path.count("/")):
-        level = list(group)
+    """Insert or update."""
+    for level in by_level(nodes):
         parents = {node.uri: node.pk for node in Node.objects.at({node.uri.parent for node in level}).addresses()}
         for node in level:
             node.parent_id = parents.get(node.uri.parent)

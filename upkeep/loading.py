@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import groupby
 from uuid import UUID
 
 from django.db import DataError, IntegrityError, OperationalError, transaction
@@ -10,7 +9,7 @@ from psycopg.errors import ProgramLimitExceeded
 
 from memories.history import ROWS_PER_INSERT
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, Revision
+from memories.models import Change, Node, Revision, by_level
 from upkeep.format import Tables, damaged
 from wire.locks import Lock, lock_until_commit
 from wire.sql import execute
@@ -42,9 +41,8 @@ def replace_library(tables: Tables) -> None:
 
 def add_to_library(tables: Tables, former_ids: Mapping[UUID, int]) -> None:
     ids = {node.uri: node.pk for node in Node.objects.addresses()}
-    nodes = sorted((Node(pk=former_ids.get(row.uuid), **vars(row)) for row in tables.nodes), key=_depth)
-    for _, group in groupby(nodes, key=_depth):  # a child needs its parent's id
-        level = list(group)
+    nodes = [Node(pk=former_ids.get(row.uuid), **vars(row)) for row in tables.nodes]
+    for level in by_level(nodes):
         for node in level:
             node.parent_id = None if node.uri.parent.is_root else ids[node.uri.parent]
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
@@ -61,7 +59,3 @@ def _add_history(tables: Tables) -> None:
     Change.objects.bulk_create(changes.values(), batch_size=ROWS_PER_INSERT)
     revisions = [Revision(**vars(row) | {"change_id": changes[row.change_id].pk}) for row in tables.revisions]
     Revision.objects.bulk_create(revisions, batch_size=ROWS_PER_INSERT)
-
-
-def _depth(node: Node) -> int:
-    return node.path.count("/")
