@@ -1,7 +1,7 @@
 """Spotting credentials in text. Hashes, UUIDs and placeholders are not among them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MASK = "[masked]"
@@ -53,8 +53,12 @@ def credentials_in(text: str) -> Iterator[Credential]:
 
 def masked(text: str) -> str:
     """Doubtful ones too: a masked word costs a prompt little."""
+    return with_masks(text, credentials_in(text))
+
+
+def with_masks(text: str, credentials: Iterable[Credential]) -> str:
     pieces, done = [], 0
-    for start, end, *_ in sorted(credentials_in(text)):
+    for start, end, *_ in sorted(credentials):
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, end)

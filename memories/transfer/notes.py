@@ -12,7 +12,7 @@ from memories.transfer import front_matter
 from memories.transfer.front_matter import Document, tidy
 from memories.transfer.report import Kind, Remark
 from memories.uris import Uri, check_domain, check_size, check_title
-from wire.credentials import MASK, credentials_in
+from wire.credentials import credentials_in, with_masks
 from wire.errors import Invalid
 from wire.text import clip, one_line, storable
 
@@ -61,13 +61,8 @@ def check_address(uri: Uri) -> None:
 
 def without_credentials(text: str) -> str:
     """Masks only those that the services refuse, so that whatever the library can hold comes through unchanged."""
-    while spans := sorted((found.start, found.end) for found in credentials_in(text) if found.unmistakable):
-        pieces, done = [], 0
-        for start, end in spans:
-            if start >= done:
-                pieces += [text[done:start], MASK]
-            done = max(done, end)
-        text = "".join([*pieces, text[done:]])
+    while refused := [found for found in credentials_in(text) if found.unmistakable]:
+        text = with_masks(text, refused)
     return text
 
 
