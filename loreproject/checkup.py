@@ -9,7 +9,6 @@ from enum import StrEnum
 from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from redis import RedisError
 
 from loreproject.stack.address import Address
@@ -25,7 +24,7 @@ from plugins.settings import guidance
 from recall.settings import MIN_DISPLAY_SCORE, PART_SCALES
 from settings_app.declarations import Values
 from settings_app.services import current_settings, try_connection
-from upkeep.backups import backup_status
+from upkeep.backups import backup_status, has_pending_migrations
 from wire.errors import Refusal
 from wire.replies import DATABASE_ERRORS
 
@@ -95,8 +94,7 @@ def _web_server() -> Finding:
 
 def _database() -> Finding:
     try:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if has_pending_migrations():
             return Finding(
                 Level.FAULT, "database", "It is older than this program. Restart `lore up`, which migrates it."
             )

@@ -89,9 +89,13 @@ def back_up_if_due() -> BackupFile | None:
     return None
 
 
-def back_up_before_migrations() -> BackupFile | None:
+def has_pending_migrations() -> bool:
     executor = MigrationExecutor(connection)
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def back_up_before_migrations() -> BackupFile | None:
+    if not has_pending_migrations():
         return None
     if not {SOURCES["nodes"], SOURCES["settings"]} <= set(connection.introspection.table_names()):  # a first start
         return None

@@ -13,6 +13,7 @@ from pathlib import Path
 from loreproject.home import APP_NAME, Home
 from loreproject.stack.errors import StartError
 from loreproject.stack.folders import write_private
+from loreproject.stack.supervisor import succeeds
 
 # -P keeps the working folder, which is the user's home, off the import path.
 COMMAND = (sys.executable, "-P", "-m", "loreproject", "up")
@@ -124,11 +125,11 @@ class Launchd(ServiceManager):
         self.definition.unlink()
 
     def _stop(self) -> None:
-        if _succeeds("launchctl", "list", self.LABEL):
+        if succeeds("launchctl", "list", self.LABEL):
             _run("launchctl", "bootout", f"gui/{os.getuid()}/{self.LABEL}")
         # `bootout` may return before the service has ended, and `bootstrap` fails until then.
         deadline = time.monotonic() + STOP_TIMEOUT_S
-        while _succeeds("launchctl", "list", self.LABEL) and time.monotonic() < deadline:
+        while succeeds("launchctl", "list", self.LABEL) and time.monotonic() < deadline:
             time.sleep(0.2)
 
 
@@ -136,7 +137,7 @@ def service_manager() -> ServiceManager:
     if shutil.which("launchctl"):
         return Launchd()
     # Containers and WSL often have the program but no manager behind it.
-    if shutil.which("systemctl") and _succeeds("systemctl", "--user", "show-environment"):
+    if shutil.which("systemctl") and succeeds("systemctl", "--user", "show-environment"):
         return Systemd()
     raise StartError(
         "Neither a systemd user session nor launchd is available here, so nothing was changed. "
@@ -156,10 +157,6 @@ def _write(file: Path, text: str) -> None:
         write_private(file, text)
     except OSError as error:
         raise StartError(f"Cannot write {file}: {error.strerror}.") from error
-
-
-def _succeeds(*command: str) -> bool:
-    return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def _run(*command: str) -> None:

@@ -4,14 +4,13 @@ import os
 import pwd
 import shutil
 import signal
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
 from loreproject.home import DATABASE_USER, Home
 from loreproject.stack.folders import make_private, server_account
 from loreproject.stack.programs import install_programs
-from loreproject.stack.supervisor import Service, Supervisor
+from loreproject.stack.supervisor import Service, Supervisor, succeeds
 
 POSTGRES_OPTIONS = {
     "listen_addresses": "",
@@ -61,7 +60,7 @@ def _postgres(home: Home, programs: Path, account: pwd.struct_passwd | None) -> 
     return Service(
         "postgres",
         [programs / "postgres", "-D", home.database, *(f"--{name}={value}" for name, value in options.items())],
-        is_ready=lambda: _succeeds(programs / "pg_isready", "--dbname", home.database_url),
+        is_ready=lambda: succeeds(programs / "pg_isready", "--dbname", home.database_url),
         stop_signal=signal.SIGINT,  # "fast" shutdown: SIGTERM would wait for every client to leave
         stop_timeout_s=60,
         account=account,
@@ -75,11 +74,7 @@ def _redis(home: Home, programs: Path, account: pwd.struct_passwd | None) -> Ser
     return Service(
         "redis",
         [programs / "redis-server", *options],
-        is_ready=lambda: _succeeds(programs / "redis-cli", "-s", home.redis_socket, "ping"),
+        is_ready=lambda: succeeds(programs / "redis-cli", "-s", home.redis_socket, "ping"),
         account=account,
         environment=PLAIN_LOCALE,
     )
-
-
-def _succeeds(*command: str | Path) -> bool:
-    return subprocess.run(command, capture_output=True).returncode == 0

@@ -152,6 +152,10 @@ class Supervisor:
         return StartError("\n  ".join([f"{service.name} did not start. The end of {self._log(service)}:", *last_lines]))
 
 
+def succeeds(*command: str | Path) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
 def _stop(process: psutil.Process, stop_signal: int, timeout_s: float) -> None:
     deadline = time.monotonic() + timeout_s
     with suppress(psutil.NoSuchProcess):
