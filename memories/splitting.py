@@ -12,7 +12,7 @@ from memories.index.views import SENTENCE_END
 from memories.index.words import terms
 from memories.models import Node
 from memories.services import Draft, Edit, create_memories, update_memory, writing
-from wire.text import clip, one_line
+from wire.text import clip, one_line, with_newlines
 
 MAX_PARTS = 30
 TITLE_WORDS = 4
@@ -24,7 +24,7 @@ SMALL_WORDS = frozenset(
 
 def propose_split(node: Node) -> tuple[str, list[Draft]]:
     """What stays in the parent, and a child for each heading, or else each paragraph. No text is dropped."""
-    opening, sections = _sections(node.content.replace("\r\n", "\n").replace("\r", "\n"))
+    opening, sections = _sections(with_newlines(node.content))
     if len(sections) > MAX_PARTS:
         sections[MAX_PARTS - 1 :] = [("", "\n\n".join(text for _, text in sections[MAX_PARTS - 1 :]))]
     taken = {child.uri.title for child in node.children.addresses()}

@@ -9,6 +9,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from wire.errors import Refusal
+from wire.text import with_newlines
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -32,7 +33,7 @@ class LongText(forms.CharField):
         super().__init__(**usual | options)
 
     def to_python(self, value: Any) -> str:
-        return str(super().to_python(value)).replace("\r\n", "\n").replace("\r", "\n")
+        return with_newlines(str(super().to_python(value)))
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return self.to_python(initial) != self.to_python(data)

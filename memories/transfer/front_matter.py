@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from wire.text import with_newlines
+
 FENCED = re.compile(r"\s*---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 PLAIN_PROPERTY = re.compile(r"(?P<key>[ \t]*[\w-]+):\s+(?P<value>[^\"'\[{|>\s].*)")
 ENTRY_START = re.compile(r"\n(?=[^\s-])")
@@ -44,12 +46,12 @@ class Document:
 
 def tidy(text: str) -> str:
     """Without what editors and git change unasked: line endings, and blank lines at either end."""
-    text = _with_newlines(text).rstrip()
+    text = with_newlines(text).rstrip()
     return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
 
 
 def parse(text: str, known_keys: Set[str]) -> Document:
-    text = _with_newlines(text)
+    text = with_newlines(text)
     fenced, properties = FENCED.match(text), None
     if fenced:
         first_line = text.count("\n", 0, fenced.start("yaml")) + 1
@@ -68,10 +70,6 @@ def parse(text: str, known_keys: Set[str]) -> Document:
 def render(properties: Mapping[str, str | int | list[str]], body: str) -> str:
     lines = "".join(f"{key}: {_flow(value)}\n" for key, value in properties.items())
     return f"---\n{lines}---\n\n{body}\n"
-
-
-def _with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _flow(value: str | int | list[str]) -> str:
