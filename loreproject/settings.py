@@ -51,8 +51,11 @@ INSTALLED_APPS = [
     "memories",
     "analytics",
     "recall",
+    "recall.checks",
     "plugins",
     "upkeep",
+    "upkeep.findings",
+    "upkeep.dream",
     "loreproject",
 ]
 

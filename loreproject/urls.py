@@ -26,6 +26,7 @@ urlpatterns = [
         path("", include(f"{app}.pages"))
         for app in ("access", "analytics", "loreproject", "plugins", "recall", "settings_app", "upkeep")
     ),
+    *(path("upkeep/", include(f"{app}.pages")) for app in ("recall.checks", "upkeep.findings", "upkeep.dream")),
     path("", include("memories.pages.urls")),
     path("", include("memories.pages.activity")),
     path("", include("memories.pages.transfer")),

@@ -20,6 +20,9 @@ class Lock(IntEnum):
     VIEW_LLM = 18905
     DAILY_BACKUP = 18906
     BACKUP_FOLDER = 18907
+    CHECKS = 18908
+    FINDINGS = 18909
+    DREAM = 18910
 
 
 def lock_until_commit(lock: Lock) -> None:
