@@ -1,0 +1,53 @@
+"""What is wrong with the library. No row holds a prompt or a memory's text: those are read when it is shown."""
+
+from uuid import NAMESPACE_URL, UUID, uuid5
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Kind(models.TextChoices):
+    DUPLICATE = "duplicate", _("Near duplicate")
+    BROAD = "broad", _("Broad memory")
+    MISSED = "missed", _("Probable miss")
+    UNUSED = "unused", _("Shown, never used")
+    LANGUAGE = "language", _("Glossary in one language")
+    DISCLOSURE = "disclosure", _("Weak disclosure")
+    PRIORITY = "priority", _("Idle priority")
+
+
+class Finding(models.Model):
+    id = models.UUIDField(primary_key=True, help_text="The same in every survey, for the same kind and memories.")
+    kind = models.TextField(choices=Kind)
+    node_uuid = models.UUIDField(help_text="Of a pair, the newer.")
+    version = models.PositiveIntegerField(help_text="The one that was judged.")
+    other_uuid = models.UUIDField(null=True)
+    other_version = models.PositiveIntegerField(null=True)
+    harm = models.FloatField(help_text="From 0 to 100.")
+    evidence = models.JSONField(default=dict, help_text="Counts, and ids in the recall log.")
+
+    class Meta:
+        ordering = ["-harm", "id"]
+
+
+def finding_id(kind: str, *node_uuids: UUID) -> UUID:
+    return uuid5(NAMESPACE_URL, f"{kind} {' '.join(sorted(map(str, node_uuids)))}")
+
+
+class Dismissal(models.Model):
+    """It outlasts its finding, which may go away and come back."""
+
+    finding_id = models.UUIDField(primary_key=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Survey(models.Model):
+    """The one row that says what the findings were made from."""
+
+    library = models.TextField(help_text="A fingerprint of the memories, their vectors and the settings.")
+    log = models.TextField(help_text="A fingerprint of the recall log.")
+    finished_at = models.DateTimeField()
+    took_s = models.FloatField()
+    memories = models.PositiveIntegerField()
+    embedded = models.PositiveIntegerField()
