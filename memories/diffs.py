@@ -45,6 +45,7 @@ def _as_lines(memory: Memory) -> dict[str, list[str]]:
         "priority": [str(memory.priority)],
         "disclosure": memory.disclosure.splitlines(),
         "glossary": list(memory.glossary),
+        "examples": list(memory.examples),
         "content": memory.content.splitlines(),
     }
 

@@ -44,6 +44,8 @@ class Memory(models.Model):
     content = models.TextField(blank=True)
     disclosure = models.TextField(blank=True)
     glossary = ArrayField(models.TextField(), default=list, blank=True)
+    # Prompts that it was taught to answer.
+    examples = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
     priority = models.PositiveIntegerField()
     version = models.PositiveIntegerField(default=1)
 

@@ -9,7 +9,7 @@ from memories.models import Node
 from memories.uris import Uri
 from wire.credentials import credentials_in
 from wire.errors import Invalid
-from wire.text import clip
+from wire.text import clip, one_line
 
 DEFAULT_PRIORITY = 2
 MAX_PRIORITY = 1_000_000
@@ -18,10 +18,17 @@ MAX_CONTENT_BYTES = 256 * 1024
 MAX_DISCLOSURE_CHARS = 1000
 MAX_GLOSSARY_TERMS = 64
 MAX_TERM_CHARS = 100
+MAX_EXAMPLES = 32
+MAX_EXAMPLE_CHARS = 500  # more than recall ever looks up at once
 
 
 def tidy_glossary(terms: Iterable[str]) -> list[str]:
     return sorted({term.strip() for term in terms} - {""})
+
+
+def tidy_examples(prompts: Iterable[str]) -> list[str]:
+    """Oldest first, each on one line."""
+    return list(dict.fromkeys(filter(None, map(one_line, prompts))))
 
 
 def check_fields(node: Node) -> None:
@@ -48,6 +55,17 @@ def check_fields(node: Node) -> None:
             raise Invalid(
                 _("The glossary term `%(term)s` is over %(limit)s characters. Use a few words.")
                 % {"term": clip(term, 30), "limit": MAX_TERM_CHARS}
+            )
+    if len(node.examples) > MAX_EXAMPLES:
+        raise Invalid(
+            _("That makes %(count)s examples, and the limit is %(limit)s. Remove some, or split the memory.")
+            % {"count": len(node.examples), "limit": MAX_EXAMPLES}
+        )
+    for example in node.examples:
+        if len(example) > MAX_EXAMPLE_CHARS:
+            raise Invalid(
+                _("The example `%(example)s` is over %(limit)s characters. Keep the sentence that asks.")
+                % {"example": clip(example, 30), "limit": MAX_EXAMPLE_CHARS}
             )
     if not 0 <= node.priority <= MAX_PRIORITY:
         raise Invalid(
@@ -85,7 +103,12 @@ def check_caps(entering: Sequence[Node]) -> None:
 
 def check_no_credentials(node: Node, written: Collection[str]) -> None:
     """A memory is handed to every later agent, and to whatever model each of them uses."""
-    texts = {"content": node.content, "disclosure": node.disclosure, "glossary": "\n".join(node.glossary)}
+    texts = {
+        "content": node.content,
+        "disclosure": node.disclosure,
+        "glossary": "\n".join(node.glossary),
+        "examples": "\n".join(node.examples),
+    }
     for name in texts.keys() & written:
         if found := next((each for each in credentials_in(texts[name]) if each.unmistakable), None):
             raise Invalid(

@@ -28,7 +28,7 @@ from settings_app.services import current_settings
 from wire.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
 from wire.locks import Lock, lock_until_commit
 
-WRITABLE = ("content", "disclosure", "glossary", "priority")
+WRITABLE = ("content", "disclosure", "glossary", "examples", "priority")
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,12 @@ class Draft:
     disclosure: str = ""
     glossary: Sequence[str] = ()
     priority: int = policy.DEFAULT_PRIORITY
+    examples: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Edit:
-    """None leaves a field as it is. `glossary` replaces the list, and wins over adding and removing."""
+    """None leaves a field as it is. `glossary` and `examples` replace a list, and win over adding and removing."""
 
     content: str | None = None
     disclosure: str | None = None
@@ -51,6 +52,9 @@ class Edit:
     glossary: Sequence[str] | None = None
     glossary_add: Sequence[str] = ()
     glossary_remove: Sequence[str] = ()
+    examples: Sequence[str] | None = None
+    examples_add: Sequence[str] = ()
+    examples_remove: Sequence[str] = ()
     append: str = ""  # as a paragraph at the end of the content
     old_text: str | None = None  # which must occur once in the content
     new_text: str | None = None
@@ -105,6 +109,7 @@ def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
             content=draft.content,
             disclosure=draft.disclosure,
             glossary=policy.tidy_glossary(draft.glossary),
+            examples=policy.tidy_examples(draft.examples),
             priority=draft.priority,
         )
         policy.check_fields(node)
@@ -140,6 +145,7 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
         "disclosure": edit.disclosure,
         "priority": edit.priority,
         "glossary": policy.tidy_glossary(terms if edit.glossary is None else edit.glossary),
+        "examples": _edited_examples(node, edit),
     }
     changes = {name: value for name, value in wanted.items() if value is not None and value != getattr(node, name)}
     if not changes:
@@ -242,6 +248,13 @@ def _edited_content(node: Node, edit: Edit) -> str:
             raise Invalid(text % {"count": count, "uri": node.uri.quoted})
         content = content.replace(edit.old_text, edit.new_text)
     return f"{content.rstrip()}\n\n{edit.append}" if edit.append and content.strip() else edit.append or content
+
+
+def _edited_examples(node: Node, edit: Edit) -> list[str]:
+    if edit.examples is not None:
+        return policy.tidy_examples(edit.examples)
+    removed = set(policy.tidy_examples(edit.examples_remove))
+    return [text for text in policy.tidy_examples([*node.examples, *edit.examples_add]) if text not in removed]
 
 
 def _save_boot_node(uri: Uri, content: str, author: Author) -> BootResult:

@@ -26,13 +26,14 @@ class State:
     content: str
     disclosure: str
     glossary: list[str]
+    examples: list[str]
     priority: int
     exists: bool
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
         exists = not (isinstance(memory, Revision) and memory.deleted)
-        return cls(memory.uri, memory.content, memory.disclosure, memory.glossary, memory.priority, exists)
+        return cls(uri=memory.uri, exists=exists, **{name: getattr(memory, name) for name in WRITABLE})
 
     def differs_in(self, other: "State") -> list[str]:
         return [name for name in ("uri", *WRITABLE) if getattr(self, name) != getattr(other, name)]

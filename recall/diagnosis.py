@@ -29,6 +29,7 @@ class Cause(StrEnum):
     NOT_INDEXED = "not_indexed"
     NOT_A_CANDIDATE = "not_a_candidate"
     BELOW_THRESHOLD = "below_threshold"
+    DELETED = "deleted"  # only a saved check asks about a memory that is gone
 
 
 @dataclass(frozen=True)

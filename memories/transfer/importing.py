@@ -65,7 +65,7 @@ def import_source(
         if new and not dry_run:
             report.session_id = f"import:{secrets.token_hex(6)}"
             drafts = [
-                Draft(uri.parent, uri.title, note.content, note.disclosure, note.glossary, note.priority)
+                Draft(uri.parent, uri.title, note.content, note.disclosure, note.glossary, note.priority, note.examples)
                 for uri, note in new.items()
             ]
             for start in range(0, len(drafts), BATCH):

@@ -20,7 +20,8 @@ NAME_KEYS = ("title", "name")
 DISCLOSURE_KEYS = ("disclosure", "description", "summary")
 TAG_KEYS = ("tags", "tag")
 TERM_KEYS = ("glossary", "aliases", "alias", "keywords", *TAG_KEYS)
-KNOWN_KEYS = {*NAME_KEYS, *DISCLOSURE_KEYS, *TERM_KEYS, "priority", "lore_uri", "lore_ending", "lore_exact"}
+OWN_KEYS = ("lore_uri", "lore_examples", "lore_ending", "lore_exact")
+KNOWN_KEYS = {*NAME_KEYS, *DISCLOSURE_KEYS, *TERM_KEYS, *OWN_KEYS, "priority"}
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Note:
     priority: int = policy.DEFAULT_PRIORITY
     priority_line: int | None = None
     uri: Uri | None = None  # only in an exported file
+    examples: list[str] = field(default_factory=list)
     is_filler: bool = False  # made only because its children need a parent
     unused_keys: dict[str, int] = field(default_factory=dict)  # with their lines
 
@@ -43,6 +45,8 @@ def write_note(memory: Memory) -> str:
         "glossary": memory.glossary,
         "priority": memory.priority,
     }
+    if memory.examples:
+        properties["lore_examples"] = memory.examples
     # Reading tidies the body, so the white space that it would lose is kept where no editor changes it.
     body = tidy(memory.content)
     if not memory.content.startswith(body):
@@ -85,6 +89,7 @@ class NoteReader:
             priority,
             priority_line,
             uri,
+            self._examples(),
             unused_keys=self._unused_keys(),
         )
 
@@ -145,6 +150,17 @@ class NoteReader:
             if found := self._document.properties.get(key):
                 values = found.values if found.is_list else re.split("[,，、]| (?=#)", ",".join(found.values))
                 yield from ((each.lstrip("# ") if key in TAG_KEYS else each, found.line) for each in values)
+
+    def _examples(self) -> list[str]:
+        if not (found := self._document.properties.get("lore_examples")):
+            return []
+        given = policy.tidy_examples(self._safe(one_line(value), found.line) for value in found.values)
+        kept = [example for example in given if len(example) <= policy.MAX_EXAMPLE_CHARS][: policy.MAX_EXAMPLES]
+        if kept != given:
+            text = _("Examples left out: %(left)s. A memory takes %(count)s of up to %(limit)s characters.")
+            limits = {"count": policy.MAX_EXAMPLES, "limit": policy.MAX_EXAMPLE_CHARS}
+            self._fitted(text % {"left": len(given) - len(kept), **limits}, found.line)
+        return kept
 
     def _priority(self) -> tuple[int, int]:
         text, line = self._document.first("priority")
