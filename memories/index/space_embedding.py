@@ -2,9 +2,13 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from uuid import UUID
+
+import numpy as np
 
 from memories.index.calibration import background_prompts, calibration_of
 from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
@@ -36,6 +40,7 @@ class Streak:
 
 
 _streaks: dict[UUID, Streak] = defaultdict(Streak)
+_remembered: ContextVar[dict[tuple[UUID, str], Vectors] | None] = ContextVar("remembered", default=None)
 
 
 def embed_in(space: Space, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
@@ -55,7 +60,26 @@ def probe(space: Space, timeout_s: float = PROBE_TIMEOUT_S) -> None:
         raise EmbedderError(str(refusal)) from refusal
 
 
+@contextmanager
+def remembering_prompts() -> Iterator[None]:
+    """Inside, and on this thread, an ask is embedded once: for running the same prompts before and after a change."""
+    outer = _remembered.get()
+    token = _remembered.set({} if outer is None else outer)
+    try:
+        yield
+    finally:
+        _remembered.reset(token)
+
+
 def embed_prompt(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
+    if (known := _remembered.get()) is None:
+        return _embed_asks(space, asks, timeout_s)
+    if new := [ask for ask in asks if (space.uuid, ask) not in known]:
+        known.update(zip(((space.uuid, ask) for ask in new), _embed_asks(space, new, timeout_s), strict=True))
+    return np.array([known[space.uuid, ask] for ask in asks])
+
+
+def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
     streak = _streaks[space.uuid]
     keeps_failing = streak.failures >= FAILURES_BEFORE_SKIPPING and time.monotonic() < streak.last_at + SKIP_FOR_S
     if keeps_failing and space.too_slow_for_s and timeout_s < MORE_PATIENT * space.too_slow_for_s:
