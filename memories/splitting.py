@@ -1,7 +1,7 @@
 """Turning one broad memory into a parent with focused children."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import count, pairwise
 from uuid import UUID
 
@@ -30,20 +30,29 @@ def propose_split(node: Node) -> tuple[str, list[Draft]]:
     taken = {child.uri.title for child in node.children.addresses()}
     drafts = []
     for heading, text in sections:
-        words = [word for word in re.findall(r"[a-z0-9]+", (heading or text)[:200].lower()) if word not in SMALL_WORDS]
-        stem = "_".join(words[:TITLE_WORDS]) or "part"
-        title = next(title for title in (stem if n == 1 else f"{stem}_{n}" for n in count(1)) if title not in taken)
+        title = free_title(heading or text, taken)
         taken.add(title)
-        own = set(terms(text))
-        glossary = [entry for entry in node.glossary if own.issuperset(terms(entry))]
-        drafts.append(Draft(node.uri, title, text, heading or _first_words(text), glossary))
+        drafts.append(Draft(node.uri, title, text, heading or _first_words(text), glossary_in(text, node.glossary)))
     return opening, drafts
 
 
+def free_title(text: str, taken: Container[str]) -> str:
+    """A valid title from the first words of any text."""
+    words = [word for word in re.findall(r"[a-z0-9]+", text[:200].lower()) if word not in SMALL_WORDS]
+    stem = "_".join(words[:TITLE_WORDS]) or "part"
+    return next(title for title in (stem if n == 1 else f"{stem}_{n}" for n in count(1)) if title not in taken)
+
+
+def glossary_in(text: str, glossary: Sequence[str]) -> list[str]:
+    """The entries that go with this part of a memory."""
+    own = set(terms(text))
+    return [entry for entry in glossary if own.issuperset(terms(entry))]
+
+
 @writing()
-def split_memory(node_uuid: UUID, parent: Edit, children: Sequence[Draft], author: Author) -> None:
-    update_memory(node_uuid, parent, author)
-    create_memories(children, author)
+def split_memory(node_uuid: UUID, parent: Edit, children: Sequence[Draft], author: Author) -> list[Node]:
+    """Returns the parent, and then its new children."""
+    return [update_memory(node_uuid, parent, author).node, *create_memories(children, author)]
 
 
 def _first_words(text: str) -> str:

@@ -7,6 +7,7 @@ from settings_app.declarations import Values
 from wire.endpoints import Endpoint, EndpointError, base_url
 
 MAX_REPLY_TOKENS = 2000  # Anthropic demands a limit
+ABOUT_THE_NOTE = (400, 413, 422)  # statuses that say nothing against the next call
 
 _without_temperature: set[tuple[str, str]] = set()  # by URL and model
 
@@ -16,8 +17,8 @@ class TemperatureRefused(EndpointError):
 
 
 class Llm:
-    def __init__(self, values: Values) -> None:
-        self._values = values
+    def __init__(self, values: Values, max_reply_tokens: int = MAX_REPLY_TOKENS) -> None:
+        self._values, self._max_tokens = values, max_reply_tokens
         self._endpoint = Endpoint(base_url(values[settings.BASE_URL]), values[settings.API_KEY].strip())
         self._model = values[settings.MODEL].strip()
 
@@ -43,7 +44,7 @@ class Llm:
         post, asked = self._endpoint.post, {"role": "user", "content": text}
         match self._values[settings.PROVIDER]:
             case settings.ANTHROPIC:
-                body = self._body | {"system": instructions, "messages": [asked], "max_tokens": MAX_REPLY_TOKENS}
+                body = self._body | {"system": instructions, "messages": [asked], "max_tokens": self._max_tokens}
                 headers = {"x-api-key": self._endpoint.api_key, "anthropic-version": self._values[settings.API_VERSION]}
                 blocks = post("messages", body, timeout_s, headers)["content"]
                 return "".join(block["text"] for block in blocks if block["type"] == "text")

@@ -33,19 +33,27 @@ class Written(BaseModel):
     questions: Sentences = Field(min_length=1)
 
 
+def note_of(memory: Memory) -> dict[str, str]:
+    """All of a memory that the LLM is ever sent. Its examples are prompts, and stay here."""
+    return {"title": memory.uri.title, "matters_when": memory.disclosure, "content": memory.content}
+
+
 def sections_of(memory: Memory) -> list[str]:
     """A message for each call. Together they hold the whole content."""
     starts = range(0, max(len(memory.content), 1), SECTION_CHARS)
-    note = {"title": memory.uri.title, "matters_when": memory.disclosure}
-    return [
-        json.dumps(note | {"content": memory.content[at : at + SECTION_CHARS]}, ensure_ascii=False) for at in starts
-    ]
+    notes = (note_of(memory) | {"content": memory.content[at : at + SECTION_CHARS]} for at in starts)
+    return [json.dumps(note, ensure_ascii=False) for note in notes]
+
+
+def json_in(answer: str) -> str:
+    """Raises ValueError. Models wrap their JSON in fences and remarks, and some think aloud first."""
+    answer = THINKING.sub("", answer)
+    return storable(answer[answer.index("{") : answer.rindex("}") + 1])
 
 
 def read_answer(answer: str) -> Written:
-    """Raises ValueError. Models wrap their JSON in fences and remarks, and some think aloud first."""
-    answer = THINKING.sub("", answer)
-    written = Written.model_validate_json(storable(answer[answer.index("{") : answer.rindex("}") + 1]))
+    """Raises ValueError."""
+    written = Written.model_validate_json(json_in(answer))
     return Written(
         gists=list(filter(None, written.gists))[:MAX_GISTS],
         questions=list(filter(None, written.questions))[:MAX_QUESTIONS],

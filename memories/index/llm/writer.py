@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from memories.boot import BOOT_URIS
-from memories.index.llm.client import Llm, TemperatureRefused
+from memories.index.llm.budget import OverBudget, is_paused, llm_day, spend_call
+from memories.index.llm.client import ABOUT_THE_NOTE, Llm, TemperatureRefused
 from memories.index.llm.prompt import INSTRUCTIONS, Written, read_answer, sections_of
 from memories.index.llm.settings import CALLS_PER_DAY, MODEL, TIMEOUT_MS, VIEW_LLM, is_configured
 from memories.index.models import LlmDay, WrittenViews
@@ -29,12 +30,7 @@ logger = logging.getLogger(__name__)
 REDO_FAILED = timedelta(days=1)
 MAX_PAUSE_MINUTES = 60
 TEST_TIMEOUT_S = 30
-ABOUT_THE_NOTE = (400, 413, 422)
 UNREADABLE = "The model did not answer with the JSON that it was asked for. Try a more capable one."
-
-
-class OverBudget(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,7 @@ class LlmStatus:
 
 def write_due_views() -> None:
     values = current_settings()
-    if not is_configured(values) or LlmDay.objects.filter(paused_until__gt=Now()).exists():
+    if not is_configured(values) or is_paused():
         return
     with try_lock(Lock.VIEW_LLM) as alone:
         llm = Llm(values)
@@ -83,7 +79,7 @@ def _write_for(node: Node, llm: Llm, values: Values) -> None:
     sections: list[Written] = []
     try:
         for section in sections_of(node):
-            _spend_call(values[CALLS_PER_DAY])
+            spend_call(values[CALLS_PER_DAY])
             sections.append(read_answer(llm.complete(INSTRUCTIONS, section, values[TIMEOUT_MS] / 1000)))
     except ValueError:
         _save(node, error=UNREADABLE, redo_at=timezone.now() + REDO_FAILED)
@@ -95,7 +91,7 @@ def _write_for(node: Node, llm: Llm, values: Values) -> None:
         gists = [gist for written in sections for gist in written.gists]
         questions = [question for written in sections for question in written.questions]
         _save(node, gists=gists, questions=questions, error="", redo_at=None)
-    _today().update(error="", failures=0)
+    llm_day().update(error="", failures=0)
 
 
 @transaction.atomic
@@ -107,23 +103,14 @@ def _save(read: Node, **fields: object) -> None:
         refresh_vectors([node])
 
 
-def _today() -> QuerySet[LlmDay]:
-    return LlmDay.objects.filter(pk=LlmDay.objects.get_or_create(date=timezone.now().date())[0].pk)
-
-
-def _spend_call(limit: int) -> None:
-    if not _today().filter(calls__lt=limit).update(calls=F("calls") + 1):
-        raise OverBudget
-
-
 def _pause(error: EndpointError) -> None:
     """For longer each time, so that an outage does not use up the day's calls."""
     logger.warning("The view LLM failed: %s", error)
-    failures = _today().get().failures
+    failures = llm_day().get().failures
     pause = timedelta(minutes=min(2**failures / 4, MAX_PAUSE_MINUTES))
     if error.status == 429:
         pause = max(pause, timedelta(seconds=error.retry_after_s))
-    _today().update(error=str(error), failures=min(failures + 1, 10), paused_until=timezone.now() + pause)
+    llm_day().update(error=str(error), failures=min(failures + 1, 10), paused_until=timezone.now() + pause)
 
 
 def try_again(values: Values) -> None:
