@@ -1,3 +1,104 @@
-from django.urls import URLPattern
+"""The Dream page: proposals to review, and the runs that made them."""
 
-urlpatterns: list[URLPattern] = []
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from memories.forms import author_of
+from memories.index.llm.settings import is_configured
+from memories.index.node_status import wait_until_embedded
+from settings_app.services import current_settings
+from upkeep.dream import review
+from upkeep.dream.cards import Card
+from upkeep.dream.models import Proposal, Run
+from upkeep.dream.runs import request_run, unfinished_run
+from upkeep.dream.settings import CALLS_PER_RUN, ENABLED
+from wire.errors import Invalid, Refusal
+
+RUNS_PER_PAGE = 10
+
+
+def dream(request: HttpRequest) -> HttpResponse:
+    review.mark_outdated()
+    values = current_settings()
+    runs = Run.objects.exclude(ending="").order_by("-created_at")
+    proposals = Prefetch("proposals", Proposal.objects.with_sources())
+    page = Paginator(runs.prefetch_related(proposals), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "configured": is_configured(values),
+        "daily": values[ENABLED],
+        "cap": values[CALLS_PER_RUN],
+        "latest": runs.first(),
+        "pending": [Card(proposal) for proposal in Proposal.objects.pending().with_sources()],
+        "page": page,
+        "runs": [_run_row(run) for run in page],
+    }
+    return render(request, "dream/dream.html", context | _progress())
+
+
+def progress(request: HttpRequest) -> HttpResponse:
+    context = _progress()
+    return render(request, "dream/progress.html", context) if any(context.values()) else HttpResponseClientRefresh()
+
+
+@require_POST
+def run_now(request: HttpRequest) -> HttpResponse:
+    with _refusal_as_message(request):
+        request_run()
+    return redirect("dream")
+
+
+@require_POST
+def decide(request: HttpRequest, proposal_id: int) -> HttpResponse:
+    with _refusal_as_message(request):
+        match decision := request.POST.get("decision"):
+            case "approve" | "approve_anyway":
+                first, *_children = review.approve(
+                    proposal_id, author_of(request), despite_warnings=decision == "approve_anyway"
+                )
+                messages.success(request, _("Saved %(uri)s.") % {"uri": first.uri})
+                wait_until_embedded(first)
+            case "reject":
+                review.reject(proposal_id)
+                messages.success(request, _("Rejected. It is not proposed again unless the text changes."))
+            case "try":
+                review.try_again(proposal_id)
+            case _:
+                raise Invalid(_("The form is incomplete. Reload the page, and try again."))
+    return redirect("dream")
+
+
+@contextmanager
+def _refusal_as_message(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        messages.warning(request, str(refusal))
+
+
+def _progress() -> dict[str, Any]:
+    return {"running": unfinished_run(), "untried": Proposal.objects.pending().filter(effect__isnull=True).exists()}
+
+
+def _run_row(run: Run) -> dict[str, Any]:
+    cards = [Card(proposal) for proposal in run.proposals.all()]
+    in_force = any(card.proposal.state == Proposal.State.APPLIED and not card.is_undone for card in cards)
+    return {"run": run, "cards": cards, "can_undo": in_force}
+
+
+urlpatterns = [
+    path("dream", dream, name="dream"),
+    path("dream/progress", progress, name="dream_progress"),
+    path("dream/run", run_now, name="dream_run"),
+    path("dream/proposals/<int:proposal_id>", decide, name="dream_decide"),
+]

@@ -1,0 +1,110 @@
+"""A proposal as the review page shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from uuid import UUID
+
+from analytics.models import LoggedRecall
+from memories.diffs import Difference, differences
+from memories.index.views import source_digest
+from memories.models import Memory, Node
+from memories.undo import latest_revision
+from memories.uris import Uri
+from recall.checks.expectations import saved_expectations
+from upkeep.dream.changes import outcome_of
+from upkeep.dream.effects import Effect, Turned
+from upkeep.dream.flaws import Flaw
+from upkeep.dream.models import Proposal
+from upkeep.dream.review import effect_of, is_risky
+from upkeep.dream.successions import prompt_key
+from upkeep.findings.models import Kind
+from wire.errors import NotFound
+
+TURNED_LISTED = 10
+
+
+class Side(NamedTuple):
+    """What happens to one memory."""
+
+    uri: Uri
+    before: Memory | None
+    after: Memory | None
+    differences: list[Difference]
+
+    @property
+    def is_abridged(self) -> bool:
+        return any(sign == "…" for difference in self.differences for sign, _ in difference.lines)
+
+
+class TurnedRow(NamedTuple):
+    turned: Turned
+    breaks: bool
+    prompt: str  # blank if it has been erased
+    uri: Uri | None
+
+
+@dataclass
+class Card:
+    proposal: Proposal
+
+    @property
+    def finding(self) -> str:
+        return str(Kind(self.proposal.finding_kind).label)
+
+    @property
+    def flaws(self) -> list[Flaw]:
+        return [Flaw(*stored) for stored in self.proposal.flaws]
+
+    @property
+    def is_risky(self) -> bool:
+        return is_risky(self.proposal)
+
+    @cached_property
+    def effect(self) -> Effect | None:
+        return effect_of(self.proposal)
+
+    @property
+    def is_undone(self) -> bool:
+        if self.proposal.state != Proposal.State.APPLIED:
+            return False
+        sources = {source.node_uuid: source for source in self.proposal.sources}
+        now = {node.uuid: (source_digest(node), node.glossary) for node in Node.objects.filter(uuid__any=sources)}
+        return now == {key: (source_digest(source), source.glossary) for key, source in sources.items()}
+
+    def sides(self) -> list[Side]:
+        if not (outcome := outcome_of(self.proposal)):
+            return []
+        stays, *goes = self.proposal.sources
+        return [
+            Side(stays.uri, stays, outcome[0], differences(stays, outcome[0])),
+            *(Side(source.uri, source, None, differences(source, None)) for source in goes),
+            *(Side(child.uri, None, child, differences(None, child)) for child in outcome[1:]),
+        ]
+
+    def turned(self) -> list[TurnedRow]:
+        """What it breaks, and then what it fixes."""
+        if not self.effect:
+            return []
+        breaks, fixes = self.effect.breaks[:TURNED_LISTED], self.effect.fixes[:TURNED_LISTED]
+        prompts = _prompts([*breaks, *fixes])
+        return [
+            TurnedRow(each, each in breaks, prompts.get(each.query_id or each.check, ""), _uri(each.node_uuid))
+            for each in (*breaks, *fixes)
+        ]
+
+
+def _prompts(turned: Sequence[Turned]) -> dict[UUID | str, str]:
+    logged = LoggedRecall.objects.filter(pk__in=[each.query_id for each in turned if each.query_id])
+    saved = saved_expectations() if any(each.check for each in turned) else []
+    return dict(
+        [*logged.values_list("pk", "prompt"), *((prompt_key(each.prompt, each.project), each.prompt) for each in saved)]
+    )
+
+
+def _uri(node_uuid: UUID) -> Uri | None:
+    try:
+        return latest_revision(node_uuid).uri
+    except NotFound:  # purged
+        return None

@@ -1,0 +1,106 @@
+"""Runs and their proposals. None of this is a memory, so none of it is ever recalled."""
+
+import uuid
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memories.models import Revision
+
+
+class Action(models.TextChoices):
+    MERGE = "merge", _("Merge")
+    SPLIT = "split", _("Split")
+    REWRITE = "rewrite", _("Rewrite")
+
+
+class Run(models.Model):
+    class Ending(models.TextChoices):
+        DONE = "done", _("No other finding calls for a merge, a split or a rewrite.")
+        CAPPED = "capped", _("It stopped at `dream.max_calls_per_run`. The next run goes on from there.")
+        BACKLOG = "backlog", _("It stopped because many proposals wait for you. Approve or reject some.")
+        OVER_BUDGET = "over_budget", _("The day's calls were used up. Wait, or raise `view_llm.max_calls_per_day`.")
+        TURNED_OFF = "turned_off", _("It was turned off in the settings before it finished.")
+        MODEL_FAILED = "model_failed", _("The model failed.")
+        CRASHED = "crashed", _("The worker could not finish it. The cause is in `logs/worker.log`.")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    day = models.DateField(null=True, unique=True, help_text="Of a daily run, in UTC.")
+    created_at = models.DateTimeField(default=timezone.now)
+    starts = models.PositiveIntegerField(default=0, help_text="More than one if a worker died in it.")
+    calls = models.PositiveIntegerField(default=0)
+    ending = models.TextField(choices=Ending, blank=True, help_text="Blank until it ends.")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ending"], condition=Q(ending=""), name="one_dream_at_a_time")]
+
+    @property
+    def failed(self) -> bool:
+        return self.ending in (self.Ending.OVER_BUDGET, self.Ending.MODEL_FAILED, self.Ending.CRASHED)
+
+    @property
+    def session_id(self) -> str:
+        """What the history files its approved changes under, so that they can be undone together."""
+        return f"dream-{self.created_at:%Y-%m-%d}-{self.id.hex[:8]}"
+
+
+class ProposalQuerySet(models.QuerySet["Proposal"]):
+    def pending(self) -> Self:
+        return self.filter(state=Proposal.State.PENDING)
+
+    def with_sources(self) -> Self:
+        return self.select_related("run", "first", "second").order_by("pk")
+
+
+class Proposal(models.Model):
+    """One question to the model, and what came of it."""
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("Waiting for you")
+        APPLIED = "applied", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        OUTDATED = "outdated", _("Memory changed since")
+        LEFT = "left", _("Left as it is")
+        REFUSED = "refused", _("Answer refused")
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="proposals")
+    action = models.TextField(choices=Action)
+    finding_kind = models.TextField()
+    # The versions that the model read. The migration makes both keys `on delete cascade`, which Django cannot say, so
+    # PostgreSQL itself drops a proposal, with its text, in the transaction that purges or replaces their history.
+    first = models.ForeignKey(Revision, models.DO_NOTHING, db_constraint=False, related_name="+")
+    second = models.ForeignKey(Revision, models.DO_NOTHING, db_constraint=False, related_name="+", null=True)
+    fingerprint = models.TextField()
+    model = models.TextField()
+    state = models.TextField(choices=State)
+    reason = models.TextField(blank=True, help_text="In the model's words.")
+    after = models.JSONField(default=list, help_text="The first memory as it would be, and then its new children.")
+    flaws = models.JSONField(default=list, help_text="Why it was refused, or needs a close look: codes with details.")
+    effect = models.JSONField(null=True, help_text="Null until it has been tried. It holds no prompt.")
+
+    objects = ProposalQuerySet.as_manager()
+
+    @property
+    def sources(self) -> list[Revision]:
+        """Of a merge, the one that stays comes first."""
+        return [self.first, self.second] if self.second else [self.first]
+
+
+class Settled(models.Model):
+    """A question that is not asked again while the text stays the same. It outlasts its run."""
+
+    fingerprint = models.TextField(primary_key=True)
+
+
+class Succession(models.Model):
+    """An approved merge or split made `heir` answer for `origin`. It outlasts its run."""
+
+    action = models.TextField(choices=Action)
+    origin = models.UUIDField()
+    heir = models.UUIDField()
+    checks = models.JSONField(help_text="The saved checks that go to the heir, by the digests of their prompts.")
+    in_force = models.BooleanField(default=False, help_text="False again after an undo.")

@@ -1,0 +1,77 @@
+"""The owner's decisions. Nothing else lets a proposal into the library."""
+
+from dataclasses import replace
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
+
+from memories.history import Author
+from memories.models import Node
+from memories.services import writing
+from upkeep.dream.changes import carry_out
+from upkeep.dream.effects import Effect
+from upkeep.dream.models import Proposal, Settled
+from upkeep.dream.subjects import fingerprint
+from upkeep.dream.successions import record_successions
+from upkeep.findings.models import Kind
+from wire.errors import Conflict, NotFound
+
+
+def effect_of(proposal: Proposal) -> Effect | None:
+    return None if proposal.effect is None else Effect.model_validate(proposal.effect)
+
+
+def is_risky(proposal: Proposal) -> bool:
+    effect = effect_of(proposal)
+    return bool(proposal.flaws or (effect and (effect.breaks or effect.unjudged)))
+
+
+@writing()
+def approve(proposal_id: int, author: Author, *, despite_warnings: bool = False) -> list[Node]:
+    """Returns the memories that it left."""
+    proposal = _undecided(proposal_id)
+    family = carry_out(proposal, replace(author, session_id=proposal.run.session_id))  # rolled back by a refusal below
+    if not (effect := effect_of(proposal)):
+        raise Conflict(_("It is still being tried, so nothing was saved. Wait for its effect."))
+    if is_risky(proposal) and not despite_warnings:
+        raise Conflict(_("It comes with warnings, so nothing was saved. Read them first."))
+    record_successions(proposal, family, effect.best_places)
+    _settle(proposal, Proposal.State.APPLIED)
+    # The log may go on finding fault with it, and the model would polish its own words for ever.
+    for node in family:
+        for kind in {proposal.finding_kind, Kind.DISCLOSURE} - {Kind.DUPLICATE}:
+            Settled.objects.get_or_create(pk=fingerprint(kind, [node]))
+    return family
+
+
+@writing()
+def reject(proposal_id: int) -> None:
+    _settle(_undecided(proposal_id), Proposal.State.REJECTED)
+
+
+def try_again(proposal_id: int) -> None:
+    """The worker then measures its effect on the library and the checks as they are now."""
+    Proposal.objects.pending().filter(pk=_undecided(proposal_id).pk).update(effect=None)
+
+
+def mark_outdated() -> None:
+    first, second = (
+        Exists(Node.objects.filter(uuid=OuterRef(f"{name}__node_uuid"), version=OuterRef(f"{name}__version")))
+        for name in ("first", "second")
+    )
+    pending = Proposal.objects.pending()
+    changed = [*pending.filter(~first), *pending.filter(~Q(second=None), ~second)]
+    pending.filter(pk__in=[proposal.pk for proposal in changed]).update(state=Proposal.State.OUTDATED)
+
+
+def _undecided(proposal_id: int) -> Proposal:
+    if not (proposal := Proposal.objects.with_sources().filter(pk=proposal_id).first()):
+        raise NotFound(_("There is no such proposal. Its memory may have been purged, or a backup restored."))
+    if proposal.state not in (Proposal.State.PENDING, Proposal.State.OUTDATED):
+        raise Conflict(_("That proposal no longer waits for a decision. Its run below says what became of it."))
+    return proposal
+
+
+def _settle(proposal: Proposal, state: Proposal.State) -> None:
+    Proposal.objects.filter(pk=proposal.pk).update(state=state)
+    Settled.objects.get_or_create(pk=proposal.fingerprint)

@@ -1,0 +1,96 @@
+"""Choosing what the model is asked about. It never chooses a memory itself."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import islice
+
+from memories.index.views import source_digest
+from memories.models import Node, Revision
+from memories.undo_wishes import State
+from recall.projects import project_of
+from upkeep.dream.models import Action, Proposal, Run, Settled, Succession
+from upkeep.findings.models import Finding, Kind
+
+MAX_CHARS = 12_000  # the model has to write it all out again, and a cut text would lose its end
+MAX_REFUSALS = 3
+FINDINGS_AT_ONCE = 200
+# A missed prompt is best taught, and the model sees no prompts. A priority needs no model.
+ACTIONS: dict[str, Action] = {
+    Kind.DUPLICATE: Action.MERGE,
+    Kind.BROAD: Action.SPLIT,
+    Kind.UNUSED: Action.REWRITE,
+    Kind.DISCLOSURE: Action.REWRITE,
+    Kind.LANGUAGE: Action.REWRITE,
+}
+
+
+@dataclass(frozen=True)
+class Subject:
+    action: Action
+    finding_kind: str
+    nodes: list[Node]  # of a merge, the one that stays comes first
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.finding_kind, self.nodes)
+
+    def revisions(self) -> list[Revision] | None:
+        """None unless the history holds each memory as it is, which an undo needs."""
+        found = (Revision.objects.filter(node_uuid=node.uuid, version=node.version).first() for node in self.nodes)
+        revisions = list(filter(None, found))
+        return revisions if [*map(State.of, revisions)] == [*map(State.of, self.nodes)] else None
+
+
+def fingerprint(finding_kind: str, nodes: Iterable[Node]) -> str:
+    """By text rather than by version, so that neither an undo nor a new priority reopens a question."""
+    question = Kind.DISCLOSURE if finding_kind == Kind.UNUSED else finding_kind  # both ask for a better disclosure
+    texts = sorted(f"{node.uuid} {source_digest(node)}" for node in nodes)
+    return sha256(f"{question} {texts}".encode()).hexdigest()
+
+
+def next_subject(run: Run, findings: Iterable[Finding], model: str) -> Subject | None:
+    """The most harmful one that is open. One that the model has failed on waits for the others."""
+    taken = {*Proposal.objects.pending(), *run.proposals.exclude(state=Proposal.State.LEFT)}
+    busy = {source.node_uuid for proposal in taken for source in proposal.sources}
+    settled = set(Settled.objects.values_list("pk", flat=True))
+    failures = Proposal.objects.filter(state=Proposal.State.REFUSED, model=model)
+    refusals = Counter(failures.values_list("fingerprint", flat=True))
+    again = []
+    for subject in _subjects(findings):
+        key = subject.fingerprint
+        if key in settled or refusals[key] >= MAX_REFUSALS or any(node.uuid in busy for node in subject.nodes):
+            continue
+        if subject.revisions():
+            if not refusals[key]:
+                return subject
+            again.append(subject)
+    return min(again, key=lambda subject: refusals[subject.fingerprint], default=None)
+
+
+def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
+    wanted = (finding for finding in findings if finding.kind in ACTIONS)
+    while batch := list(islice(wanted, FINDINGS_AT_ONCE)):
+        named = [[key for key in (finding.node_uuid, finding.other_uuid) if key] for finding in batch]
+        live = {node.uuid: node for node in Node.objects.filter(uuid__any=[key for keys in named for key in keys])}
+        for finding, keys in zip(batch, named, strict=True):
+            action, nodes = ACTIONS[finding.kind], [live[key] for key in keys if key in live]
+            if len(nodes) != (2 if action == Action.MERGE else 1) or any(node.is_boot for node in nodes):
+                continue
+            if not 0 < sum(len(node.content.strip()) for node in nodes) <= MAX_CHARS:
+                continue
+            if action == Action.MERGE:
+                nodes.sort(key=lambda node: (not node.children.exists(), node.priority, node.created_at))
+                if not _may_merge(*nodes):
+                    continue
+            yield Subject(action, finding.kind, nodes)
+
+
+def _may_merge(stays: Node, goes: Node) -> bool:
+    """The same words in two projects are two facts. And what a split has parted is not joined again."""
+    if project_of(stays.uri) != project_of(goes.uri) or goes.children.exists():
+        return False
+    parted = Succession.objects.filter(action=Action.SPLIT, in_force=True)
+    family = parted.filter(origin__in=parted.filter(heir=goes.uuid).values("origin"))
+    return not any(stays.uuid in pair for pair in family.values_list("origin", "heir"))

@@ -1,0 +1,88 @@
+"""What was expected of a merged or split memory passes to its heirs, and comes back when that is undone."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q
+
+from memories.models import Node
+from memories.services import writing
+from recall.checks.models import SavedCheck
+from upkeep.dream.changes import closest
+from upkeep.dream.models import Action, Proposal, Succession
+
+
+def prompt_key(prompt: str, project: str) -> str:
+    """Stands for a check's prompt, so that deleting the check leaves no copy of it."""
+    return sha256(f"{project}\0{prompt}".encode()).hexdigest()[:32]
+
+
+def record_successions(proposal: Proposal, family: Sequence[Node], best_places: Mapping[str, int]) -> None:
+    """`best_places` says, by a prompt's key, which of the family did best in the trial."""
+    origin = proposal.sources[-1].node_uuid
+    checks = _checks_on(origin)
+    for place, heir in enumerate(family):
+        if heir.uuid != origin:
+            passing = {
+                key: {"should": check.should}
+                for key, check in checks.items()
+                # No child should answer what the parent should not.
+                if not check.should or best_places.get(key, closest(check.prompt, family)) == place
+            }
+            _hand_over(Succession(action=proposal.action, origin=origin, heir=heir.uuid, checks=passing))
+
+
+def follow_successions() -> None:
+    """Goes by which memories exist, so it is right whichever way a change was undone, or done again."""
+    origin, heir = (Exists(Node.objects.filter(uuid=OuterRef(name))) for name in ("origin", "heir"))
+    merge, split = Q(action=Action.MERGE), Q(action=Action.SPLIT)
+    merged_on = Exists(Succession.objects.filter(merge, origin=OuterRef("heir"), in_force=True))
+    lapsed = Succession.objects.filter(merge & origin | split & origin & ~heir & ~merged_on, in_force=True)
+    begun = Succession.objects.filter(merge & ~origin & heir | split & heir, in_force=False)
+    if lapsed.exists() or begun.exists():
+        with writing():
+            for succession in lapsed.order_by("-pk"):
+                _take_back(succession)
+            for succession in begun.order_by("pk"):
+                _hand_over(succession)
+
+
+def heirs_by_origin() -> dict[UUID, list[UUID]]:
+    """Heirs of heirs too. Some may have been deleted since."""
+    heirs: dict[UUID, list[UUID]] = {}
+    for origin, heir in Succession.objects.filter(in_force=True).order_by("-pk").values_list("origin", "heir"):
+        heirs[origin] = [*heirs.get(origin, []), heir, *heirs.get(heir, [])]
+    return heirs
+
+
+def _hand_over(succession: Succession) -> None:
+    for key, check in _checks_on(succession.origin).items():
+        if (passing := succession.checks.get(key)) is not None:
+            # If the heir has its own check of this prompt, that one stands.
+            passing.update(should=check.should, copied=_copy(check, succession.heir, check.should))
+            if check.should or succession.action == Action.MERGE:
+                check.delete()
+    succession.in_force = True
+    succession.save()
+
+
+def _take_back(succession: Succession) -> None:
+    for key, check in _checks_on(succession.heir).items():
+        if (passing := succession.checks.get(key)) is not None:
+            copied = passing.pop("copied", False)
+            _copy(check, succession.origin, check.should if copied else passing["should"])
+            if copied:
+                check.delete()
+    succession.in_force = False
+    succession.save()
+
+
+def _copy(check: SavedCheck, node_uuid: UUID, should: bool) -> bool:
+    fields: dict[str, Any] = {"should": should, "created_at": check.created_at}
+    return SavedCheck.objects.get_or_create(fields, prompt=check.prompt, project=check.project, node_uuid=node_uuid)[1]
+
+
+def _checks_on(node_uuid: UUID) -> dict[str, SavedCheck]:
+    return {prompt_key(check.prompt, check.project): check for check in SavedCheck.objects.filter(node_uuid=node_uuid)}
