@@ -12,6 +12,7 @@ from memories.index.node_terms import USUAL_LENGTH
 from memories.index.retrieval import Hit
 from memories.uris import Uri
 from recall.asks import Ask, Source
+from recall.examples import Likeness
 from recall.matching import Match, Matcher
 from recall.projects import Standing
 from recall.rivals import rivalry
@@ -37,6 +38,7 @@ class Evidence:
     matches: list[Match]
     table: Table  # a row for each hit, and a column for each of FEATURES
     rivals: Flags
+    likenesses: Mapping[int, Likeness]  # by row, for the few that have examples
 
 
 def gather_evidence(
@@ -53,11 +55,16 @@ def gather_evidence(
     total_weight = sum(matcher.weights.values()) + 0.5  # so that one weak word is not the whole of an ask
 
     kept, matches, rows = [], [], []
+    likenesses: dict[int, Likeness] = {}
     for hit in hits:
         match = matcher.match(hit.terms)
-        if not (hit.closeness or match.covered or match.entries):
-            continue  # retrieval guessed at a slip or a phrase, and was wrong
         standing = standings.get(hit.uri, Standing.NEUTRAL)
+        # "How do we deploy?" has another answer in each project.
+        likeness = _likeness(hit, matcher, meaning) if hit.terms.examples and standing != Standing.FOREIGN else None
+        if not (hit.closeness or match.covered or match.entries or (likeness and likeness.words)):
+            continue  # retrieval guessed at a slip or a phrase, and was wrong
+        if likeness:
+            likenesses[len(kept)] = likeness
         row = of_ask | {
             "matched": math.log1p(match.covered),
             "coverage": match.covered / total_weight,
@@ -76,4 +83,11 @@ def gather_evidence(
     table = np.array(rows, float).reshape(len(rows), len(FEATURES))
     of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
     rivals = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
-    return Evidence(ask, matcher, kept, matches, table, rivals)
+    return Evidence(ask, matcher, kept, matches, table, rivals, likenesses)
+
+
+def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:
+    words = max(map(matcher.overlap, hit.terms.examples))
+    if meaning and hit.closeness and hit.closeness.example is not None:
+        return Likeness(words, meaning.calibration.closeness(hit.closeness.example))
+    return Likeness(words, None)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 
 from memories.index import lexicon
-from memories.index.node_terms import MIN_TYPO_CHARS, GlossaryEntry, NodeTerms, phrase_keys, typo_keys
+from memories.index.node_terms import MIN_TYPO_CHARS, GlossaryEntry, NodeTerms, example_key, phrase_keys, typo_keys
 from memories.index.words import squeezed, stem
 from recall.asks import Ask
 from recall.vocabulary import Vocabulary
@@ -17,8 +17,10 @@ MAX_POSTING_TERMS = 12
 MAX_RELATED_TERMS = 24
 MAX_ODD_WORDS = 4
 GUESS_WEIGHT = 0.5  # in retrieval, of a key that only may lead to a match
+REPEAT_WEIGHT = 1000.0  # and of the key that only a memory taught this very ask has
 COMPOUND_STRENGTH = 0.8
 MIN_CUE_WEIGHT = 0.2
+SLIGHTEST_DIFFERENCE = 0.01  # the commonest words weigh nothing, yet an ask that differs in them is no exact repeat
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Matcher:
         unstored = {term: weight for term, weight in self.weights.items() if not self._vocabulary.counts[term]}
         slips = [key for word in list(self._odd.values())[:MAX_ODD_WORDS] for key in typo_keys(word)]
         guesses = dict.fromkeys(slips + phrase_keys(self._squeezed), GUESS_WEIGHT)
+        guesses[example_key(self.weights)] = REPEAT_WEIGHT
         if related:
             self._vocabulary.learn(self._stands_for)
             stand_ins = {
@@ -86,6 +89,14 @@ class Matcher:
             entries=[entry for _, entry in found],
             terms=own,
         )
+
+    def overlap(self, example: frozenset[str]) -> float:
+        """The share of the weight of their terms that the ask and an example both have."""
+        if example == self.weights.keys():
+            return 1
+        shared = sum(weight for term, weight in self.weights.items() if term in example)
+        apart = sum(map(self._vocabulary.weight, example.symmetric_difference(self.weights)))
+        return shared / (shared + apart + SLIGHTEST_DIFFERENCE)
 
     def cues(self, match: Match) -> list[str]:
         """What really matched, most telling first, with no word given twice."""

@@ -23,6 +23,7 @@ from recall.asks import Ask, cut_into_asks
 from recall.cleaning import clean_prompt
 from recall.deadline import Deadline
 from recall.evidence import Evidence, Meaning, gather_evidence
+from recall.examples import example_part
 from recall.matching import Matcher
 from recall.projects import existing_projects, project_of, standings
 from recall.query import Query
@@ -164,6 +165,8 @@ def _score(evidence: Iterable[Evidence], scorer: Scorer, scales: Mapping[str, fl
     for of_ask in evidence:
         embedded = np.array([hit.closeness is not None for hit in of_ask.hits], bool)
         parts = score_parts(of_ask.table, embedded, of_ask.rivals, scorer, scales)
+        for place, likeness in of_ask.likenesses.items():
+            parts[place, PARTS.index("examples")] = example_part(parts[place].sum(), likeness)
         for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):
             candidate = Candidate(hit, of_ask, match, dict(zip(PARTS, row, strict=True)))
             if hit.node_id not in best or candidate.score > best[hit.node_id].score:

@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 Parts = dict[str, float]
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "weights.json"
-PARTS = ("meaning", "words", "glossary", "rivals", "project", "priority", "base")
+PARTS = ("meaning", "words", "glossary", "examples", "rivals", "project", "priority", "base")
 MAX_EXPONENT = 30
 
 

@@ -27,6 +27,10 @@ class Calibration:
     def above_noise(self, cosine: float) -> float:
         return (cosine - self.floor) / self.scale
 
+    def closeness(self, cosine: float) -> float:
+        """0 at the noise floor, and 1 for the same text."""
+        return (cosine - self.floor) / (1 - self.floor)
+
     def hubness(self, vector: Vectors) -> float:
         """How close a view is to the background prompts nearest to it. High for a view that resembles everything."""
         return float(np.sort(self.background @ vector)[-int(len(self.background) * NEAREST_SHARE) :].mean())

@@ -96,6 +96,7 @@ class StoredTerms(models.Model):
     terms = models.TextField(help_text="With spaces between.")
     length = models.PositiveIntegerField()
     glossary = models.TextField(help_text="JSON, which only recall reads.")
+    examples = models.TextField(db_default="", help_text="The terms of each, on a line.")
     recipe = models.PositiveIntegerField(db_index=True)
 
 

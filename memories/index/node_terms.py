@@ -1,8 +1,10 @@
 """A node's words, as recall reads them."""
 
+import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memories.index.words import HAN, squeezed, stem, terms, words
@@ -27,14 +29,18 @@ class NodeTerms(NamedTuple):
     text: frozenset[str]  # the terms of its path, disclosure and content
     length: int  # of those; without the glossary, so that adding a term there dilutes nothing
     glossary: list[GlossaryEntry]
+    examples: Sequence[frozenset[str]] = ()  # like the glossary, in no count or length
 
     @classmethod
-    def from_columns(cls, terms: str, length: int, glossary: str) -> "NodeTerms":
-        return cls(frozenset(terms.split()), length, list(map(GlossaryEntry._make, json.loads(glossary))))
+    def from_columns(cls, terms: str, length: int, glossary: str, examples: str = "") -> "NodeTerms":
+        entries = list(map(GlossaryEntry._make, json.loads(glossary)))
+        taught = [frozenset(line.split()) for line in examples.split("\n")] if examples else ()
+        return cls(frozenset(terms.split()), length, entries, taught)
 
     def as_columns(self) -> dict[str, Any]:
         glossary = json.dumps(self.glossary, ensure_ascii=False)
-        return {"terms": " ".join(sorted(self.text)), "length": self.length, "glossary": glossary}
+        examples = "\n".join(" ".join(sorted(example)) for example in self.examples)
+        return {"terms": " ".join(sorted(self.text)), "length": self.length, "glossary": glossary, "examples": examples}
 
     @property
     def glossary_terms(self) -> set[str]:
@@ -45,14 +51,22 @@ def read_terms(memory: Memory) -> tuple[NodeTerms, dict[str, float]]:
     """Its terms, and its postings: every key under which keyword retrieval finds it, and how strongly."""
     counts = Counter(terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}\n{memory.content}"))
     node = NodeTerms(
-        frozenset(counts), counts.total(), [entry for entry in map(_entry, memory.glossary) if entry.terms]
+        frozenset(counts),
+        counts.total(),
+        [entry for entry in map(_entry, memory.glossary) if entry.terms],
+        tuple(frozenset(found) for found in map(terms, memory.examples) if found),
     )
     in_glossary, damping = node.glossary_terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
     counts.update(in_glossary)
     impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
     guesses = [key for entry in node.glossary for word in entry.words for key in typo_keys(word)]
     guesses += [key for entry in node.glossary for key in phrase_keys(entry.phrase)[:1]]
-    return node, dict.fromkeys(guesses, 1.0) | impacts
+    return node, dict.fromkeys([*guesses, *map(example_key, node.examples)], 1.0) | impacts
+
+
+def example_key(distinct_terms: Iterable[str]) -> str:
+    """One key for all of an example's words: a repeat always finds its memory, and no other prompt does by them."""
+    return "~" + hashlib.blake2b(" ".join(sorted(distinct_terms)).encode(), digest_size=8).hexdigest()
 
 
 def typo_keys(word: str) -> list[str]:

@@ -31,8 +31,9 @@ SMALL_DOMAIN = 1000
 
 class Closeness(NamedTuple):
     gist: float  # a cosine
-    best_over_hubness: float  # of all its views
+    best_over_hubness: float  # of all its views but the examples
     gist_vector: NDArray[np.float16]
+    example: float | None = None  # the cosine of the nearest, if it has any
 
 
 @dataclass(frozen=True)
@@ -103,15 +104,19 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
                 order by distance limit {candidates * VIEWS_PER_CANDIDATE}
             ) views group by node_id"""
         of_node = f"from memories_viewvector where node_id = chosen.node_id and space_id = {nearest.space_id}"
+        cosine = "-(vector <#> %(vector)s::halfvec)"
         cosines = f"""
-            select -(vector <#> %(vector)s::halfvec),
-                (select max(-(vector <#> %(vector)s::halfvec) - hubness) {of_node}),
-                halfvec_send(vector)
-            {of_node} and kind = {Kind.GIST.value} limit 1"""
+            select gist.*, views.* from (
+                select {cosine}, halfvec_send(vector) {of_node} and kind = {Kind.GIST.value} limit 1
+            ) gist, (
+                select max({cosine} - hubness) filter (where kind <> {Kind.EXAMPLE.value}),
+                    max({cosine}) filter (where kind = {Kind.EXAMPLE.value})
+                {of_node}
+            ) views"""
     else:
         near, cosines = (
             "select null::bigint as node_id, 0 as closeness where false",
-            "select null::float8, null::float8, null::bytea",
+            "select null::float8, null::bytea, null::float8, null::float8",
         )
     from_project = [
         f"""union (select node_id from {route} where (
@@ -144,7 +149,7 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
         )
         select node.*, stored.*, cosines.* from chosen,
         lateral (
-            select terms, length, glossary from memories_storedterms where node_id = chosen.node_id offset 0
+            select terms, length, glossary, examples from memories_storedterms where node_id = chosen.node_id offset 0
         ) stored,
         lateral (
             select id, uuid, domain, path, priority, version,
@@ -156,9 +161,9 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
 
 
 def _hit(row: tuple[Any, ...]) -> Hit:
-    node_id, uuid, domain, path, priority, version, parent, *terms, gist, best, packed = row
+    node_id, uuid, domain, path, priority, version, parent, *terms, gist, packed, best, example = row
     # pgvector's binary form is four bytes of header, then big-endian numbers.
-    closeness = packed and Closeness(gist, best, np.frombuffer(packed, ">f2", offset=4))
+    closeness = packed and Closeness(gist, best, np.frombuffer(packed, ">f2", offset=4), example)
     return Hit(
         node_id,
         uuid,

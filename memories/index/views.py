@@ -26,6 +26,7 @@ class Kind(IntEnum):
     QUESTION = 1  # the situation in which it matters
     PASSAGE = 2  # a sentence or two; together they cover all of the content
     WRITTEN = 3  # by the view LLM
+    EXAMPLE = 4  # a prompt that it was taught to answer; recall weighs these apart from the rest
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class View:
 
 
 def source_digest(memory: Memory) -> int:
-    """Of everything that views are made from."""
+    """Of everything that the view LLM reads."""
     return _digest(f"{memory.uri.title}\0{memory.disclosure}\0{memory.content}")
 
 
@@ -58,6 +59,7 @@ def views_of(memory: Memory) -> list[View]:
     views = [View(Kind.GIST, gist.encode()[:GIST_BYTES].decode(errors="ignore"))]
     if disclosure:
         views.append(View(Kind.QUESTION, disclosure))
+    views += [View(Kind.EXAMPLE, text) for text in memory.examples]
     return views + [View(Kind.PASSAGE, text) for text in dict.fromkeys(passages(memory.content))]
 
 

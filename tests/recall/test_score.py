@@ -20,7 +20,16 @@ def candidate(api, prompt, uri):
 def test_the_parts_add_up_to_the_score(api, model):
     among_others()
     for row in api.recall("how do we roll back a deploy?")["candidates"]:
-        assert row["parts"].keys() == {"meaning", "words", "glossary", "rivals", "priority", "project", "base"}
+        assert row["parts"].keys() == {
+            "meaning",
+            "words",
+            "glossary",
+            "examples",
+            "rivals",
+            "priority",
+            "project",
+            "base",
+        }
         assert row["score"] == pytest.approx(1 / (1 + math.exp(-sum(row["parts"].values()))))
 
 
