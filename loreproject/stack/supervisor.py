@@ -5,22 +5,25 @@ import os
 import pwd
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, NoReturn, Self
+from typing import NoReturn, Self
 
 import psutil
 from filelock import FileLock, Timeout
 
 from loreproject.home import Home
+from loreproject.stack import logs
 from loreproject.stack.errors import StartError
 
 POLL_S = 0.05
 START_TIMEOUT_S = 300  # PostgreSQL may have a crash to recover from
 MAX_RESTART_DELAY_S = 15
+LOG_TIMEOUT_S = 5
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,16 @@ class Service:
     account: pwd.struct_passwd | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
 
+    def environment_in(self, home: Home) -> dict[str, str]:
+        return {**os.environ, "LORE_HOME": str(home.root), "LORE_CACHE": str(home.cache), **self.environment}
+
 
 @dataclass
 class Child:
     service: Service
     process: psutil.Popen
+    source: int
+    output: int | None
     started_at: float = field(default_factory=time.monotonic)
     restart_delay_s: float = 0
 
@@ -50,6 +58,8 @@ class Supervisor:
         self._lock = FileLock(home.root / "up.lock", timeout=0)
         self._record = home.root / "processes.json"
         self._children: dict[str, Child] = {}
+        # Both ends of each log's pipe stay open here, so that either side can die and come back without loss.
+        self._pipes: dict[str, tuple[int, int]] = {}
 
     def __enter__(self) -> Self:
         try:
@@ -63,6 +73,8 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
+        for name in list(self._pipes):
+            self._close_pipe(name)
         self._stop_recorded()
         self._lock.release()
 
@@ -76,11 +88,13 @@ class Supervisor:
 
     def run(self, service: Service, *, on_terminal: bool = False) -> None:
         """Run a program to its end."""
-        child = self._spawn(service, None) if on_terminal else self._spawn_logged(service)
+        child = self._spawn(service, subprocess.DEVNULL, None) if on_terminal else self._spawn_logged(service)
         failed = child.process.wait()
         del self._children[service.name]
         if failed:
             raise StartError(f"{service.name} failed; the cause is above.") if on_terminal else self._failure(service)
+        if not on_terminal:
+            self._end_log(service)
 
     def watch(self) -> NoReturn:
         while True:
@@ -91,24 +105,37 @@ class Supervisor:
                     self._restart(child, age_s)
 
     def _restart(self, child: Child, age_s: float) -> None:
-        self._say(f"{child.service.name} stopped; starting it again. Its log is {self._log(child.service)}")
+        self._say(f"{child.service.name} stopped; starting it again. The logs are in {self._home.logs}")
         _kill_group(child.process.pid)
         keeps_dying = age_s < 2 * MAX_RESTART_DELAY_S
         delay_s = min(2 * child.restart_delay_s + 0.5, MAX_RESTART_DELAY_S) if keeps_dying else 0
-        self._spawn_logged(child.service).restart_delay_s = delay_s
+        self._spawn(child.service, child.source, child.output).restart_delay_s = delay_s
 
     def _spawn_logged(self, service: Service) -> Child:
-        with self._log(service).open("ab") as log:
-            return self._spawn(service, log)
+        """The log's writer starts first, and so is stopped after the service."""
+        self._pipes[service.name] = reading, writing = os.pipe()
+        writer = Service(_writer_name(service), [sys.executable, "-I", "-S", logs.__file__, self._log(service)])
+        self._spawn(writer, reading, subprocess.DEVNULL)
+        return self._spawn(service, subprocess.DEVNULL, writing)
 
-    def _spawn(self, service: Service, output: IO[bytes] | None) -> Child:
+    def _close_pipe(self, name: str) -> None:
+        for end in self._pipes.pop(name):
+            os.close(end)
+
+    def _end_log(self, service: Service) -> None:
+        """Wait until all that a service which has ended wrote is in the file."""
+        self._close_pipe(service.name)
+        with suppress(psutil.TimeoutExpired):
+            self._children[_writer_name(service)].process.wait(LOG_TIMEOUT_S)
+            del self._children[_writer_name(service)]
+
+    def _spawn(self, service: Service, source: int, output: int | None) -> Child:
         account = service.account
         process = psutil.Popen(
             service.command,
             cwd="/",
-            env={**os.environ, "LORE_HOME": str(self._home.root), "LORE_CACHE": str(self._home.cache)}
-            | dict(service.environment),
-            stdin=subprocess.DEVNULL,
+            env=service.environment_in(self._home),
+            stdin=source,
             stdout=output,
             stderr=output,
             start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops the database last
@@ -116,7 +143,7 @@ class Supervisor:
             group=account and account.pw_gid,
             extra_groups=account and [],
         )
-        self._children[service.name] = child = Child(service, process, time.monotonic())
+        self._children[service.name] = child = Child(service, process, source, output)
         self._write_record()
         return child
 
@@ -148,12 +175,17 @@ class Supervisor:
         return self._home.logs / f"{service.name}.log"
 
     def _failure(self, service: Service) -> StartError:
+        self._end_log(service)
         last_lines = self._log(service).read_text(errors="replace").splitlines()[-12:]
         return StartError("\n  ".join([f"{service.name} did not start. The end of {self._log(service)}:", *last_lines]))
 
 
 def succeeds(*command: str | Path) -> bool:
     return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def _writer_name(service: Service) -> str:
+    return f"The writer of {service.name}.log"
 
 
 def _stop(process: psutil.Process, stop_signal: int, timeout_s: float) -> None:
