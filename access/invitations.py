@@ -17,6 +17,11 @@ def has_staff() -> bool:
 def renew_invitation() -> str | None:
     """A new key that replaces any other, or None if somebody can already sign in."""
     Invitation.objects.all().delete()
+    return add_invitation()
+
+
+def add_invitation() -> str | None:
+    """Leaves the other keys valid, since each of a team's web servers prints its own."""
     if has_staff():
         return None
     key = secrets.token_urlsafe(24)
@@ -30,9 +35,10 @@ def is_invited(key: str) -> bool:
 
 @transaction.atomic
 def accept_invitation(key: str, user: User) -> bool:
-    """Save the user as the owner. Of two who try at once, only one deletes the invitation."""
-    deleted, _ = Invitation.objects.filter(digest=digest_of(key)).delete()
-    if deleted:
-        user.is_staff = user.is_superuser = True
-        user.save()
-    return bool(deleted)
+    """Save the user as the owner. Of two who try at once, with whichever keys, only one finds an invitation left."""
+    if digest_of(key) not in Invitation.objects.select_for_update().order_by("pk").values_list("pk", flat=True):
+        return False
+    Invitation.objects.all().delete()
+    user.is_staff = user.is_superuser = True
+    user.save()
+    return True

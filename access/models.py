@@ -28,3 +28,10 @@ class Invitation(models.Model):
     """The key in the one-time link that creates the first staff account."""
 
     digest = models.TextField(primary_key=True)
+
+
+class SharedValue(models.Model):
+    """What `lore up` keeps in its home, but a team's machines must all know. No backup holds it."""
+
+    name = models.TextField(primary_key=True)
+    value = models.TextField()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -71,13 +72,33 @@ def save_token(name: str, scope: Scope, secret: str) -> None:
 def ensure_first_token(file: Path) -> None:
     """Make the token in the file valid, writing a new one if there is none. So deleting the file replaces it."""
     file.touch(mode=0o600)
-    secret = file.read_text(encoding="utf-8-sig", errors="replace").strip()
+    secret = _secret_in(file)
     if not secret:
         secret = _new_secret()
         file.write_text(f"{secret}\n")
     if not (secret.isascii() and secret.isprintable()):
         raise Invalid(f"{file} must hold one line of ASCII, saved as UTF-8. Delete it to get a new token.")
     save_token(FIRST_TOKEN_NAME, Scope.ADMIN, secret)
+
+
+@transaction.atomic
+def share_first_token(file: Path) -> bool:
+    """For a team: make one only if there is none, and return whether this file holds it.
+
+    The file is never believed, since its token may have been revoked on another machine.
+    """
+    secret = _new_secret()
+    token, is_new = Token.objects.get_or_create(
+        name=FIRST_TOKEN_NAME, defaults={"digest": digest_of(secret), "scope": Scope.ADMIN}
+    )
+    if is_new:
+        file.touch(mode=0o600)
+        file.write_text(f"{secret}\n")
+    return file.exists() and digest_of(_secret_in(file)) == token.digest
+
+
+def _secret_in(file: Path) -> str:
+    return file.read_text(encoding="utf-8-sig", errors="replace").strip()
 
 
 def _new_secret() -> str:

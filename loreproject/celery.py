@@ -1,10 +1,13 @@
 import os
+import threading
 from typing import Any
 
 from celery import Celery
-from celery.signals import worker_ready
+from celery.signals import worker_ready, worker_shutting_down
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
+
+STOP_TIMEOUT_S = 2
 
 app = Celery("loreproject")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -12,16 +15,18 @@ app.autodiscover_tasks()
 app.set_default()
 
 
-def scheduler() -> Any:
-    """On a thread: `worker --beat` would fork a process that nobody restarts when it dies.
-
-    It keeps no file, since each job works out for itself what is due. Embedded, it ignores `beat_scheduler`.
-    """
-    from celery.beat import EmbeddedService, Scheduler
-
-    return EmbeddedService(app, thread=True, scheduler_cls=Scheduler)
-
-
 @worker_ready.connect  # type: ignore[untyped-decorator]
-def start_scheduler(**_: Any) -> None:
-    scheduler().start()
+def start_threads(**_: Any) -> None:
+    from loreproject.model_copies import keep_fetching_models
+    from loreproject.scheduler import scheduler
+
+    scheduler(app).start()
+    keep_fetching_models()
+
+
+@worker_shutting_down.connect  # type: ignore[untyped-decorator]
+def stop_soon(**_: Any) -> None:
+    """Celery would wait for every job, even one that waits for an LLM. A job that is cut short loses nothing."""
+    timer = threading.Timer(STOP_TIMEOUT_S, os._exit, [0])
+    timer.daemon = True
+    timer.start()

@@ -88,7 +88,7 @@ def _web_server() -> Finding:
     address = Address.from_environment().local
     if answers(address):
         return Finding(Level.OK, "web server", f"It answers at http://{address}.")
-    fix = "Run `lore up`. If it runs on another port, set LORE_PORT here too."
+    fix = "Run `lore up`, or `lore web`. If it runs on another port, set LORE_PORT here too."
     return Finding(Level.FAULT, "web server", f"Nothing healthy answers at http://{address}. {fix}")
 
 
@@ -117,9 +117,8 @@ def _worker() -> Finding:
         if cache.get(HEARTBEAT_KEY):
             return Finding(Level.OK, "worker", "It runs its scheduled jobs.")
         time.sleep(0.2)
-    return Finding(
-        Level.FAULT, "worker", f"It runs no jobs. Read {settings.HOME.logs / 'worker.log'}, and restart `lore up`."
-    )
+    fix = f"Read {settings.HOME.logs / 'worker.log'}, and restart `lore up`. For a team, start `lore worker`."
+    return Finding(Level.FAULT, "worker", f"It runs no jobs. {fix}")
 
 
 def _disk() -> Iterator[Finding]:

@@ -1,12 +1,12 @@
 """The `lore` command. Each subcommand is a module of `loreproject.commands`, imported only when it is called."""
 
-import os
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
 
 import click
 
+from loreproject.bootstrap import set_up_django
 from wire.errors import Refusal
 from wire.version import VERSION
 
@@ -15,7 +15,7 @@ DJANGO_COMMANDS = (
     *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "prepare"),
     *("rebuild", "recall", "restore", "settings", "status", "token"),
 )
-PLAIN_COMMANDS = ("connect", "disconnect", "service", "up")
+PLAIN_COMMANDS = ("connect", "disconnect", "service", "up", "web", "worker")
 
 
 class Commands(click.Group):
@@ -26,10 +26,7 @@ class Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         if cmd_name in DJANGO_COMMANDS:
-            import django
-
-            os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
-            django.setup()
+            set_up_django()
         name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
         command: click.Command = getattr(import_module(f"loreproject.commands.{name}"), name)
         return command

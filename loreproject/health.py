@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from loreproject.model_copies import lacks_model
 from memories.index.llm.writer import llm_status
 from memories.index.spaces import live_spaces
 from memories.index.status import embedder_trouble, index_status
@@ -35,7 +36,7 @@ def check_health() -> Health:
         serving, _ = live_spaces()
     except DATABASE_ERRORS:
         return DATABASE_DOWN
-    if embedder_trouble(serving):
+    if embedder_trouble(serving) or (serving and lacks_model(serving)):
         return Health("degraded", "connected", "keywords_only")
     return Health("degraded" if backup_failure() else "ok", "connected", "full")
 

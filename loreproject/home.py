@@ -24,6 +24,13 @@ def _folder(variable: str, for_root: str, for_user: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().resolve()
 
 
+def _text_in(file: Path) -> str:
+    try:
+        return file.read_text().strip()
+    except OSError:
+        return ""
+
+
 @dataclass(frozen=True)
 class Home:
     root: Path
@@ -66,11 +73,23 @@ class Home:
         """Holds the key of the first account's link, while there is no account."""
         return self.root / "invitation"
 
+    @property
+    def backup_mark_file(self) -> Path:
+        """Only in a team's homes, which all get the same mark."""
+        return self.root / "backup-mark"
+
+    @property
+    def is_in_team(self) -> bool:
+        """Whether `lore web` or `lore worker` has run here."""
+        return self.backup_mark_file.exists()
+
     def secret_key(self) -> str:
-        try:
-            return self.secret_key_file.read_text().strip()
-        except OSError:
-            return ""
+        return _text_in(self.secret_key_file)
+
+    def backup_mark(self) -> str:
+        """Tells this server's backups from others in a synced folder, whose home may have the same path."""
+        own = hashlib.sha256(f"backup {self.root} {self.secret_key()}".encode()).hexdigest()[:8]
+        return _text_in(self.backup_mark_file) or own
 
     @property
     def sockets(self) -> Path:

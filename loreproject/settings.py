@@ -9,6 +9,7 @@ from pathlib import Path
 import environ
 
 from loreproject.home import Home
+from loreproject.stack.proxy import public_url
 from wire.version import VERSION
 
 HOME = Home.from_environment()
@@ -61,6 +62,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -82,7 +84,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
-AXES_LOCKOUT_PARAMETERS = ["ip_address"]
+AXES_LOCKOUT_PARAMETERS: list[str | list[str]] = ["ip_address"]
 AXES_LOCKOUT_TEMPLATE = "access/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -91,6 +93,20 @@ SESSION_COOKIE_NAME = f"lore_session_{hashlib.sha256(SECRET_KEY.encode()).hexdig
 CSRF_COOKIE_NAME = "lore_csrf"
 CSRF_FAILURE_VIEW = "loreproject.middleware.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+if PUBLIC_URL := public_url():
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, PUBLIC_URL.removeprefix("https://")
+    # Health checks and agents on this machine pass the proxy by, and a redirect cannot take back a token that was sent.
+    SECURE_REDIRECT_EXEMPT = [r"^api/"]
+    # Under the year that browsers' preload lists ask for, so that the owner can still go back.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    AXES_CLIENT_IP_CALLABLE = "access.lockout.address_behind_proxy"
+    # A whole office may share an address, and everyone does if the proxy names none.
+    AXES_LOCKOUT_PARAMETERS = [["ip_address", "username"]]
 
 TEMPLATES = [
     {
@@ -153,6 +169,9 @@ CELERY_BEAT_SCHEDULE = {
         ("upkeep.tasks.back_up_daily", 60),
     )
 }
+# Each job above runs once at a time, so however long they take, these threads are left: one for each space, of which
+# there are up to three, and one for the sweep after a write. A thread is made only when all the others are busy.
+CELERY_WORKER_CONCURRENCY = len(CELERY_BEAT_SCHEDULE) + 4
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.authentication.BearerToken"],

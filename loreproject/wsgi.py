@@ -9,7 +9,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
 django_application = get_wsgi_application()
 
-from recall.pipeline import warm_up  # noqa: E402  (needs Django set up)
+from loreproject.model_copies import keep_fetching_models  # noqa: E402  (needs Django set up)
+from recall.pipeline import warm_up  # noqa: E402
 from upkeep.reading import MAX_UPLOAD_BYTES  # noqa: E402
 from wire.bodies import with_chunked_bodies  # noqa: E402
 
@@ -18,6 +19,7 @@ for module in ("loreproject.urls", "plugins.mcp.server"):
     import_module(module)
 warm_up()
 connection.close()
+keep_fetching_models()
 gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
 
 application = with_chunked_bodies(django_application, {"/api/backup": MAX_UPLOAD_BYTES})

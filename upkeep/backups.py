@@ -1,6 +1,5 @@
 """Taking backups, and knowing how they fare."""
 
-import json
 import logging
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from django.utils.translation import gettext as _
 from memories.models import Change
 from settings_app.services import current_settings
 from upkeep.folder import BackupFile, Kind, backup_folder, files_in, write_into
+from upkeep.last_backup import Facts, last_failure, note_outcome
 from upkeep.settings import ENABLED, RETENTION
 from upkeep.snapshot import SOURCES, take_snapshot
 from wire.errors import Conflict, NotFound
@@ -48,13 +48,9 @@ def backup_status() -> BackupStatus:
 
 
 def backup_failure() -> str | None:
-    """Why the last backup failed. It is kept in a file, which an old schema or a restore's rollback cannot lose."""
-    try:
-        return _explained(json.loads(settings.HOME.backup_failure_file.read_bytes()))
-    except OSError:
-        return None
-    except ValueError:  # not even this could be written
-        return _("The disk seems to be full. Free some space.")
+    """Why the last backup failed."""
+    facts = last_failure()
+    return None if facts is None else _explained(facts)
 
 
 def saved_backup(filename: str) -> BackupFile:
@@ -77,7 +73,7 @@ def back_up(kind: Kind, folder: Path | None = None) -> BackupFile:
         cause = str(error).partition("\n")[0] if isinstance(error, DatabaseError) else describe_problems(error)
         raise _failed(cause=cause) from error
     if folder is None:
-        settings.HOME.backup_failure_file.unlink(missing_ok=True)
+        note_outcome(None)
     return file
 
 
@@ -119,12 +115,13 @@ def _failed(**facts: str) -> Conflict:
     text = _explained(facts)
     if text != backup_failure():
         logger.error("The backup failed. %s", text)
-    with suppress(OSError):
-        settings.HOME.backup_failure_file.write_text(json.dumps(facts))
+    note_outcome(facts)
     return Conflict(text)
 
 
-def _explained(facts: dict[str, str]) -> str:
+def _explained(facts: Facts) -> str:
+    if not facts:
+        return _("The disk seems to be full. Free some space.")
     if "folder" in facts:
         return _("Cannot write a backup in `%(folder)s`: %(cause)s. Fix that, or change `backup.directory`.") % facts
     return _("Cannot read the library for a backup (%(cause)s). Run `lore doctor`.") % facts

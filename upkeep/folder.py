@@ -1,7 +1,6 @@
 """The folder of backups. A file's name says when, why and by which server it was written."""
 
 import errno
-import hashlib
 import os
 import re
 import tempfile
@@ -61,8 +60,9 @@ def write_into(folder: Path, backup: Backup, kind: Kind, keep: int) -> BackupFil
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except FileExistsError as error:  # a file, or a link to a disk that is away; "File exists" would mislead
         raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from error
-    path = folder / f"lore-backup-{backup.created_at:{STAMP}}-{kind}-{_server_mark()}.json"
-    for leftover in folder.glob(f".lore-backup-*-{_server_mark()}.json.*.part"):  # of a process that was killed
+    mark = settings.HOME.backup_mark()
+    path = folder / f"lore-backup-{backup.created_at:{STAMP}}-{kind}-{mark}.json"
+    for leftover in folder.glob(f".lore-backup-*-{mark}.json.*.part"):  # of a process that was killed
         leftover.unlink()
     write_atomically(path, backup)
     older = [file for file in files_in(folder) if file.is_ours and file.kind == kind and file.path != path]
@@ -93,10 +93,7 @@ def _described(path: Path) -> BackupFile | None:
     with suppress(ValueError, OSError):
         if (name := NAME.fullmatch(path.name)) and path.is_file():
             created_at = datetime.strptime(name[1], STAMP).replace(tzinfo=UTC)
-            return BackupFile(path, created_at, Kind(name[2]), path.stat().st_size, name[3] == _server_mark())
+            return BackupFile(
+                path, created_at, Kind(name[2]), path.stat().st_size, name[3] == settings.HOME.backup_mark()
+            )
     return None
-
-
-def _server_mark() -> str:
-    """Two machines may share a synced folder, and have the same path for their homes."""
-    return hashlib.sha256(f"backup {settings.HOME.root} {settings.HOME.secret_key()}".encode()).hexdigest()[:8]

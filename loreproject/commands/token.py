@@ -13,9 +13,12 @@ def token() -> None:
 @token.command()
 @click.argument("name")
 @click.option("--read-only", is_flag=True, help="It can recall and search, but not write.")
-def create(name: str, read_only: bool) -> None:
-    """Print a new token, this once. It cannot change settings."""
-    click.echo(issue_token(storable(name), Scope.READ if read_only else Scope.WRITE))
+@click.option("--admin", is_flag=True, help="It can also change settings and manage tokens.")
+def create(name: str, read_only: bool, admin: bool) -> None:
+    """Print a new token, this once. It can read and write memories."""
+    if read_only and admin:
+        raise click.UsageError("Give either --read-only or --admin.")
+    click.echo(issue_token(storable(name), Scope.ADMIN if admin else Scope.READ if read_only else Scope.WRITE))
 
 
 @token.command("list")

@@ -1,4 +1,3 @@
-import os
 import signal
 from types import FrameType
 
@@ -8,6 +7,7 @@ from loreproject.home import Home
 from loreproject.stack import servers
 from loreproject.stack.address import Address
 from loreproject.stack.folders import prepare_home
+from loreproject.stack.proxy import public_url
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
 
@@ -20,6 +20,7 @@ class Stopped(BaseException):
 def up() -> None:
     """Start the server and everything that it needs. Ctrl-C stops it all."""
     home, address = Home.from_environment(), Address.from_environment()
+    url = public_url() or f"http://{address.local}"
     prepare_home(home)
     _stop_on_signals()
     try:
@@ -29,18 +30,11 @@ def up() -> None:
             supervisor.run(servers.preparation(), on_terminal=True)
             supervisor.start(servers.worker())
             supervisor.start(servers.web(address))
-            click.echo(_ready_message(home, address))
+            ways_in = servers.ways_in(url, home.invitation_file.read_text(), servers.token_place(home))
+            click.echo(f"Ready at {url}\n{ways_in}\n  Logs:    {home.logs}\nCtrl-C stops it.")
             supervisor.watch()
     except Stopped:
         click.echo("Stopped.")
-
-
-def _ready_message(home: Home, address: Address) -> str:
-    url = f"http://{address.local}"
-    token = "the value of API_TOKEN" if os.environ.get("API_TOKEN", "").strip() else f"in {home.token_file}"
-    key = home.invitation_file.read_text()
-    console = f"{url}/setup/account?key={key}  (creates your account; works once)" if key else f"{url}/recall"
-    return f"Ready at {url}\n  Console: {console}\n  Token:   {token}\n  Logs:    {home.logs}\nCtrl-C stops it."
 
 
 def _stop_on_signals() -> None:

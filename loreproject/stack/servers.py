@@ -1,9 +1,11 @@
 """Our own two processes: the web server, and the Celery worker with its scheduler."""
 
+import os
 import sys
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 
+from loreproject.home import Home
 from loreproject.stack.address import Address
 from loreproject.stack.supervisor import Service
 
@@ -14,7 +16,6 @@ ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "2",
 }
 WEB_THREADS = 16
-WORKER_THREADS = 4
 
 
 def preparation() -> Service:
@@ -41,14 +42,23 @@ def web(address: Address) -> Service:
 
 def worker() -> Service:
     celery = [sys.executable, "-m", "celery", "--app=loreproject.celery", "--quiet", "worker"]
-    options = ["--pool=threads", f"--concurrency={WORKER_THREADS}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     return Service(
         "worker",
-        ["nice", *celery, *options, *alone],  # indexing yields the processor to recall
-        stop_timeout_s=2,  # a job that is cut short loses nothing
-        environment=ENVIRONMENT | {"C_FORCE_ROOT": "1"},  # it accepts only JSON, so root needs no warning
+        ["nice", *celery, "--pool=threads", *alone],  # indexing yields the processor to recall
+        # It accepts only JSON, so root may run it. Django's checks would import every page.
+        environment=ENVIRONMENT | {"C_FORCE_ROOT": "1", "CELERY_SKIP_CHECKS": "1"},
     )
+
+
+def ways_in(url: str, invitation_key: str | None, token_place: str) -> str:
+    """What a web server tells its owner when it starts."""
+    first_link = f"{url}/setup/account?key={invitation_key}  (creates your account; works once)"
+    return f"  Console: {first_link if invitation_key else f'{url}/recall'}\n  Token:   {token_place}"
+
+
+def token_place(home: Home) -> str:
+    return "the value of API_TOKEN" if os.environ.get("API_TOKEN", "").strip() else f"in {home.token_file}"
 
 
 def answers(address: Address) -> bool:

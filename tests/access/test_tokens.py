@@ -1,7 +1,7 @@
 import pytest
 
 from access.models import Scope, Token
-from access.tokens import ensure_first_token, grant_for, save_token
+from access.tokens import ensure_first_token, grant_for, save_token, share_first_token
 from tests.support.api import Api, refused
 from wire.errors import Invalid
 
@@ -83,3 +83,13 @@ def test_a_named_token_is_made_shows_its_last_use_and_is_revoked(api):
     api.ok("DELETE", "/tokens", name="codex@laptop")
     refused(agent.send("GET", "/tokens/self"), 401)
     refused(api.send("DELETE", "/tokens", name="codex@laptop"), 404)
+
+
+def test_a_team_has_one_first_token_and_no_file_brings_back_a_revoked_one(api, tmp_path):
+    here, there = tmp_path / "here", tmp_path / "there"
+    assert [share_first_token(file) for file in (here, there, here)] == [True, False, True]
+    secret = here.read_text().strip()
+    assert (grant_for(secret).scope, here.stat().st_mode & 0o777, there.exists()) == (Scope.ADMIN, 0o600, False)
+    api.ok("DELETE", "/tokens", name="first-start")
+    assert [share_first_token(file) for file in (here, there)] == [True, False]
+    assert grant_for(secret) is None
