@@ -164,6 +164,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, every_s in (
         ("memories.tasks.sweep_index", 3),
         ("memories.tasks.write_views", 5),
+        ("upkeep.dream.tasks.dream", 5),
         ("loreproject.tasks.heartbeat", 3),
         ("analytics.tasks.erase_prompts", 60),
         ("upkeep.tasks.back_up_daily", 60),
