@@ -16,6 +16,7 @@ from memories.models import Node
 from memories.uris import Uri
 from settings_app.declarations import Values
 from wire.clients import ADMIN, MCP
+from wire.credentials import masked
 
 SOON_AFTER_SHOWN = timedelta(minutes=30)
 SOON_AFTER_SEARCH = timedelta(minutes=10)
@@ -60,7 +61,7 @@ def note_open(node: Node, reader: Author) -> None:
 
 def note_search(reader: Author, text: str, found: Sequence[UUID], settings: Values) -> None:
     if reader.client_type != ADMIN:
-        kept = text[:MAX_SEARCH_CHARS] if settings[STORE_PROMPTS] else ""
+        kept = masked(text)[:MAX_SEARCH_CHARS] if settings[STORE_PROMPTS] else ""
         client = Client(
             actor=reader.actor, client_type=reader.client_type, search=kept, found=found, searched_at=timezone.now()
         )

@@ -168,11 +168,15 @@ CELERY_BEAT_SCHEDULE = {
         ("loreproject.tasks.heartbeat", 3),
         ("analytics.tasks.erase_prompts", 60),
         ("upkeep.tasks.back_up_daily", 60),
+        ("upkeep.findings.tasks.survey_library", 3),
     )
 }
 # Each job above runs once at a time, so however long they take, these threads are left: one for each space, of which
 # there are up to three, and one for the sweep after a write. A thread is made only when all the others are busy.
 CELERY_WORKER_CONCURRENCY = len(CELERY_BEAT_SCHEDULE) + 4
+
+# Tools that need a package which `plugins` may not import. By name, since the SDK is slow to import.
+MCP_EXTRA_TOOLS = ["loreproject.findings_tool.Findings"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.authentication.BearerToken"],

@@ -2,7 +2,8 @@
 
 import heapq
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
+from functools import cache
 
 from django.db.models.functions import Left
 from django.utils.translation import gettext as _
@@ -20,7 +21,9 @@ RECALL_BLOCK = re.compile(r"<recall\b[^>\n]{0,500}>\s{1,10}\d\.\d\d \|")
 GENERAL_WORDS = (
     "when whenever always any anything every general generally work working task code coding project need needed "
     "relevant useful important information context user asks ask related thing time anytime doing before during "
-    "任何 所有 时候 时 工作 任务 代码 写 项目 需要 相关 用户 一般 通用 随时 总是 重要 信息 情况 处理 进行"
+    "topic situation case applicable appropriate necessary remember "
+    "任何 所有 时候 时 工作 任务 代码 写 项目 需要 相关 用户 一般 通用 随时 总是 重要 信息 情况 处理 进行 "
+    "遇到 问题 适用 必要"
 )
 COMMONPLACE_RARITY = 0.2
 COMPARED_CHARS = 2000
@@ -56,10 +59,24 @@ def near_duplicate(node: Node) -> Node | None:
     # Cutting content into words is the cost, so only where the stored terms leave a chance.
     likely = [hit.node_id for hit in hits if hit.node_id != node.pk and 2 * len(own & hit.terms.text) >= len(own)]
     for other in Node.objects.filter(pk__any=likely).addresses().annotate(start=Left("content", COMPARED_CHARS)):
-        theirs = set(terms(other.start))
-        if 2 * len(own & theirs) >= DUPLICATE_OVERLAP * (len(own) + len(theirs)):
+        if say_the_same(own, set(terms(other.start))):
             return other
     return None
+
+
+def say_the_same(one: Set[str], two: Set[str]) -> bool:
+    """Judged by two contents' terms alone."""
+    return len(one) >= MIN_COMPARED_TERMS and 2 * len(one & two) >= DUPLICATE_OVERLAP * (len(one) + len(two))
+
+
+def telling_terms(text: str) -> set[str]:
+    """Those that could set one situation apart from another."""
+    return {term for term in set(terms(text)) - _general_terms() if rarity(term) >= COMMONPLACE_RARITY}
+
+
+@cache
+def _general_terms() -> frozenset[str]:
+    return frozenset(terms(GENERAL_WORDS))
 
 
 def _on_disclosure(disclosure: str) -> list[str]:
@@ -67,7 +84,7 @@ def _on_disclosure(disclosure: str) -> list[str]:
         return [_("This memory has no disclosure. Add one sentence that names the situation in which it matters.")]
     if SEVERAL_SITUATIONS.search(disclosure):
         return [_("The disclosure seems to list several situations. Keep one, and give each other its own memory.")]
-    if all(rarity(term) < COMMONPLACE_RARITY for term in set(terms(disclosure)) - set(terms(GENERAL_WORDS))):
+    if not telling_terms(disclosure):
         return [_("The disclosure would fit any prompt. Name the concrete situation, such as a task or an error.")]
     return []
 

@@ -29,7 +29,8 @@ all work under `core://`. Create a parent before its children.
 - Use priority 2. Priority 1 is for a few key facts, and 0 for at most five.
 
 ## Tidying
-Split a memory that has grown to cover several situations. Delete one that is no longer true."""
+Split a memory that has grown to cover several situations. Delete one that is no longer true. When the user asks you \
+to tidy up, start with `lore_findings`."""
 
 LIFECYCLE = Section("lifecycle", _("Texts for agents"), order=30, panel="agent_preview")
 

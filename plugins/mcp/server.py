@@ -5,6 +5,8 @@ from typing import Any
 import anyio
 import mcp_types
 from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.utils.module_loading import import_string
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
@@ -24,6 +26,7 @@ TOOLBOX = Toolbox(
     writing.UpdateNode,
     writing.DeleteNode,
     writing.MoveNode,
+    *map(import_string, settings.MCP_EXTRA_TOOLS),
 )
 
 

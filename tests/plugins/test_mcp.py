@@ -15,9 +15,9 @@ def test_initialize_gives_the_guidance(api):
     assert result["instructions"] == api.tool("lore_guidance")
 
 
-def test_the_ten_tools_have_plain_schemas_and_ask_for_both_ids(api):
+def test_the_tools_have_plain_schemas_and_ask_for_both_ids(api):
     tools = {tool["name"]: tool for tool in api.rpc("tools/list", {}).json()["result"]["tools"]}
-    assert len(tools) == 10
+    assert len(tools) == 11
     assert "session_id and query_id" in tools["lore_get_node"]["description"]
     assert not any(keyword in json.dumps(tools) for keyword in ("anyOf", "$ref"))
 

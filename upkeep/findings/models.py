@@ -20,12 +20,12 @@ class Kind(models.TextChoices):
 class Finding(models.Model):
     id = models.UUIDField(primary_key=True, help_text="The same in every survey, for the same kind and memories.")
     kind = models.TextField(choices=Kind)
-    node_uuid = models.UUIDField(help_text="Of a pair, the newer.")
+    node_uuid = models.UUIDField(help_text="Of a pair, the newer, unless that is a boot memory.")
     version = models.PositiveIntegerField(help_text="The one that was judged.")
     other_uuid = models.UUIDField(null=True)
     other_version = models.PositiveIntegerField(null=True)
-    harm = models.FloatField(help_text="From 0 to 100.")
-    evidence = models.JSONField(default=dict, help_text="Counts, and ids in the recall log.")
+    harm = models.FloatField(help_text="In the points of `harm.py`.")
+    evidence = models.JSONField(default=dict, help_text="Under `text` and `log`: counts, and ids in the recall log.")
 
     class Meta:
         ordering = ["-harm", "id"]
@@ -45,9 +45,11 @@ class Dismissal(models.Model):
 class Survey(models.Model):
     """The one row that says what the findings were made from."""
 
-    library = models.TextField(help_text="A fingerprint of the memories, their vectors and the settings.")
-    log = models.TextField(help_text="A fingerprint of the recall log.")
-    finished_at = models.DateTimeField()
-    took_s = models.FloatField()
-    memories = models.PositiveIntegerField()
-    embedded = models.PositiveIntegerField()
+    basis = models.TextField(default="", help_text="The rules and the space. With others, all is examined again.")
+    last_change = models.BigIntegerField(default=0)
+    last_vector = models.BigIntegerField(default=0)
+    memories = models.PositiveIntegerField(default=0)
+    log = models.TextField(default="", help_text="A fingerprint of the recall log.")
+    started_at = models.DateTimeField(null=True)
+    took_s = models.FloatField(default=0)
+    wanted_at = models.DateTimeField(null=True, help_text="When a reader last asked the worker for a survey.")

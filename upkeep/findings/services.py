@@ -1,10 +1,89 @@
-"""Reading and dismissing findings."""
+"""Reading, fixing and dismissing findings."""
 
-from django.db.models import QuerySet
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from uuid import UUID
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from memories.history import Author
+from memories.models import Node
+from memories.policy import DEFAULT_PRIORITY
+from memories.selectors import node_with_uuid
+from memories.services import Edit, Receipt, delete_memory, update_memory, writing
+from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
+from wire.errors import Conflict, Invalid, NotFound
+
+JOB_PATIENCE_S = 60  # for a survey that is already running
 
 
 def current_findings() -> QuerySet[Finding]:
-    """The open findings, worst first."""
-    return Finding.objects.exclude(pk__in=Dismissal.objects.values("pk"))
+    """The open findings, worst first, refreshed if the library has changed. For jobs, since that may take minutes."""
+    catch_up(JOB_PATIENCE_S, in_worker=True)
+    return stored_findings()
+
+
+def stored_findings(*, dismissed: bool = False) -> QuerySet[Finding]:
+    """Without those about a memory that has changed since it was judged."""
+    unchanged = Finding.objects.filter(
+        _still_at("node_uuid", "version"), Q(other_uuid=None) | _still_at("other_uuid", "other_version")
+    )
+    is_dismissed = Exists(Dismissal.objects.filter(pk=OuterRef("pk")))
+    return unchanged.filter(is_dismissed if dismissed else ~is_dismissed)
+
+
+def seal_of(finding: Finding) -> str:
+    """The versions that the owner was looking at. A finding keeps its id when its memory changes."""
+    return f"{finding.version}-{finding.other_version or 0}"
+
+
+def dismiss(finding_id: UUID) -> None:
+    if not Finding.objects.filter(pk=finding_id).exists():
+        raise NotFound(_("That finding is gone. Here is the list as it is now."))
+    Dismissal.objects.get_or_create(pk=finding_id)
+
+
+def take_back(finding_id: UUID) -> None:
+    Dismissal.objects.filter(pk=finding_id).delete()
+
+
+def edit_memory(finding_id: UUID, seal: str, edit: Edit, author: Author) -> Receipt:
+    with _fixing(finding_id, seal) as finding:
+        return update_memory(finding.node_uuid, edit, author)
+
+
+def change_terms(finding_id: UUID, seal: str, terms: Sequence[str], author: Author, *, add: bool) -> Receipt:
+    if not any(map(str.strip, terms)):
+        raise Invalid(_("Tick at least one term."))
+    return edit_memory(finding_id, seal, Edit(glossary_add=terms) if add else Edit(glossary_remove=terms), author)
+
+
+def demote(finding_id: UUID, seal: str, author: Author) -> Receipt:
+    return edit_memory(finding_id, seal, Edit(priority=DEFAULT_PRIORITY), author)
+
+
+def delete_one(finding_id: UUID, seal: str, author: Author, *, other: bool = False) -> Receipt:
+    """Never with its children, which the finding did not show."""
+    with _fixing(finding_id, seal) as finding:
+        if (node_uuid := finding.other_uuid if other else finding.node_uuid) is None:
+            raise Invalid(_("This finding is about one memory only."))
+        node = node_with_uuid(node_uuid)
+        if node.children.exists():
+            text = _("%(uri)s has memories under it, so nothing was deleted. Move them first.")
+            raise Conflict(text % {"uri": node.uri.quoted})
+        return delete_memory(node.uri, author, recursive=False)
+
+
+@contextmanager
+def _fixing(finding_id: UUID, seal: str) -> Iterator[Finding]:
+    with writing():
+        finding = stored_findings().filter(pk=finding_id).first()
+        if finding is None or seal_of(finding) != seal:
+            raise Conflict(_("The memory or the finding has changed meanwhile, so nothing was done. Look at it again."))
+        yield finding
+
+
+def _still_at(uuid: str, version: str) -> Q:
+    return Q(Exists(Node.objects.filter(uuid=OuterRef(uuid), version=OuterRef(version))))

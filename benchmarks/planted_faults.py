@@ -1,0 +1,150 @@
+"""Plants faults in a copy of a labelled library, and reports how many the findings name.
+
+    python benchmarks/planted_faults.py FOLDER... [--seeds 3] [--rounds 1] [--keywords-only] [--errors]
+
+Run it with the environment of a running `lore up`. Each copy lives in temporary tables, so nothing is left behind.
+The baseline is the untouched copy, which gets the same prompts from the same simulated agent.
+"""
+
+# ruff: noqa: E402  (models are imported after Django is set up)
+import argparse
+import os
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
+django.setup()
+
+from django.apps import apps
+from planting import Planting
+
+from analytics.opens import report_opened
+from memories.history import Author
+from memories.index.spaces import serving_space
+from memories.models import Node
+from memories.selectors import open_node
+from memories.uris import Uri
+from recall.deadline import Deadline
+from recall.evaluation.labelled import Case, LabelledMemory, read_library
+from recall.evaluation.measures import PATIENCE_MS
+from recall.evaluation.scratch import scratch_library
+from recall.query import Query
+from recall.search import search
+from recall.services import Caller, recall
+from settings_app.services import current_settings
+from upkeep.findings.models import Finding, Kind
+from upkeep.findings.survey import refresh_findings
+from wire.sql import execute
+
+# How often the agent opens a line that answers the prompt, opens one that does not, and searches after a miss.
+OPENS_RIGHT, OPENS_WRONG, SEARCHES = 0.85, 0.03, 0.75
+AGENT = Author("benchmark", "claudecode")
+AGEING = """
+update memories_node set created_at = now() - interval '60 days', updated_at = now() - interval '60 days';
+update analytics_loggedrecall set created_at = now() - interval '28 days' * abs(hashtext(session_id) / 2^31);
+update analytics_shownline set created_at = recall.created_at
+    from analytics_loggedrecall recall where query_id = recall_id
+"""
+
+Named = set[tuple[str, frozenset[str]]]
+
+
+def findings_for(
+    memories: Iterable[LabelledMemory], cases: Sequence[Case], moved: Mapping[str, str], seed: int, keywords_only: bool
+) -> Named:
+    with scratch_library(list(memories), None if keywords_only else serving_space()):
+        for label in ("analytics", "findings"):
+            for model in apps.get_app_config(label).get_models():
+                execute(f"create temporary table {model._meta.db_table} (like {model._meta.db_table} including all)")
+        uris = {node.uuid: str(node.uri) for node in Node.objects.all()}
+        for number, case in enumerate(cases):
+            wanted = {moved.get(uri, uri) for uri in case.relevant} & set(uris.values())
+            converse(case, wanted, f"s{number}", random.Random(f"{seed} {number}"))
+        for statement in AGEING.split(";"):
+            execute(statement)
+        refresh_findings()
+        return {
+            (finding.kind, frozenset(uris[uuid] for uuid in (finding.node_uuid, finding.other_uuid) if uuid))
+            for finding in Finding.objects.all()
+        }
+
+
+def converse(case: Case, wanted: set[str], session_id: str, rng: random.Random) -> None:
+    """One prompt through the real pipeline and into the real log."""
+    query = Query(case.query, projects=[case.project] if case.project else [])
+    answer = recall(
+        query, Caller(AGENT.actor, AGENT.client_type, session_id), current_settings(), Deadline(PATIENCE_MS)
+    )
+    for uri in answer.uris:
+        if rng.random() < (OPENS_RIGHT if uri in wanted else OPENS_WRONG):
+            report_opened([Uri.parse(uri)], str(answer.query_id), session_id)
+    if wanted and wanted.isdisjoint(answer.uris) and rng.random() < SEARCHES:
+        # The agent works out what to look for. Its earlier conversations are long past.
+        target = Uri.parse(min(wanted))
+        execute(
+            "update analytics_shownline set created_at = created_at - interval '1 hour' where uri = %s", [str(target)]
+        )
+        found = search(f"{target.title.replace('_', ' ')} {case.query}"[:200], "", 10, 0, AGENT)
+        if any(str(result.uri) == str(target) for result in found.results):
+            open_node(target, AGENT)
+
+
+def measure(folder: Path, options: argparse.Namespace) -> None:
+    library = read_library(folder)
+    if not library.memories:
+        raise SystemExit(f"{folder} has no memories.jsonl to plant faults in.")
+    planted, named, flagged, shares = Counter(), Counter(), defaultdict(int), []
+    for seed in range(options.seeds):
+        planting = Planting(library, seed)
+        cases = planting.cases * options.rounds
+        random.Random(seed).shuffle(cases)
+        found = findings_for(planting.memories.values(), cases, planting.merged_into, seed, options.keywords_only)
+        for fault in planting.faults:
+            hit = (fault.kind, fault.uris) in found
+            planted[fault.kind, fault.variety] += 1
+            named[fault.kind, fault.variety] += hit
+            if options.errors and not hit:
+                print(
+                    "not named:",
+                    fault.kind,
+                    fault.variety,
+                    *fault.uris,
+                    [kind for kind, uris in found if uris & fault.uris],
+                )
+        untouched = findings_for(library.memories, cases, {}, seed, options.keywords_only)
+        shares.append(len({uri for _, uris in untouched for uri in uris}) / len(library.memories))
+        for kind, uris in sorted(untouched, key=lambda pair: (pair[0], min(pair[1]))):
+            flagged[kind] += len(uris)
+            if options.errors and seed == 0:
+                print("flagged:", kind, *uris)
+
+    print(f"\n{folder}: {len(library.memories)} memories, {len(cases)} prompts, {options.seeds} seeds")
+    for (kind, variety), count in sorted(planted.items()):
+        print(f"  {kind:12}{variety:18}{named[kind, variety]:4} of {count:3}")
+    print(f"  Named, as the right kind: {named.total()} of {planted.total()}, {named.total() / planted.total():.1%}")
+    print(f"  Flagged in the untouched copy: {sum(shares) / len(shares):.1%} of memories (at most {max(shares):.1%})")
+    print("  " + ", ".join(f"{kind} {flagged[kind] / options.seeds:.1f}" for kind in Kind.values), flush=True)
+    bare = sum(not memory.disclosure.strip() for memory in library.memories)
+    print(f"  Memories of the untouched copy that really have no disclosure: {bare}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--seeds", type=int, default=3, choices=range(1, 101), metavar="N")
+    parser.add_argument("--rounds", type=int, default=1, help="How often each prompt is sent.")
+    parser.add_argument("--keywords-only", action="store_true", help="With no vectors.")
+    parser.add_argument("--errors", action="store_true", help="List the faults not named, and the memories flagged.")
+    options = parser.parse_args()
+    if not (options.keywords_only or ((space := serving_space()) and space.dimension)):
+        raise SystemExit("The model is not ready. Wait for `lore up`, or pass --keywords-only.")
+    for folder in options.folders:
+        measure(folder, options)
+
+
+if __name__ == "__main__":
+    main()

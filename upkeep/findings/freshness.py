@@ -1,0 +1,67 @@
+"""When a survey runs: in the worker at a pace that suits the library's size, or for a reader who is waiting."""
+
+import time
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from upkeep.findings.models import Survey
+from upkeep.findings.survey import SURVEY_ID, last_survey, present_state, run_survey
+from wire.locks import Lock, try_lock
+
+# A survey of more than this runs only in the worker, since in the web server it would slow every recall.
+SMALL_LIBRARY, QUICK_S = 1000, 5
+PAUSE_AFTER_WRITES = timedelta(minutes=1)
+PAUSE_AFTER_PROMPTS = timedelta(minutes=15)
+REST_FACTOR = 20  # unasked, surveys take no more than a twentieth of one core
+POLL_S = 0.2
+
+
+def survey_if_due() -> None:
+    with try_lock(Lock.FINDINGS) as taken:
+        if taken and _is_due(last := last_survey()):
+            run_survey(last)
+
+
+def catch_up(patience_s: float, *, in_worker: bool = False) -> bool:
+    """Returns whether the findings are now those of the present library."""
+    asked_at, give_up_at = timezone.now(), time.monotonic() + patience_s
+    last, now = last_survey(), present_state()
+    here = in_worker or (now.memories <= SMALL_LIBRARY and last.took_s <= QUICK_S)
+    if _same_library(last, now) and (last.log == now.log or (not here and _age(last) < PAUSE_AFTER_PROMPTS)):
+        return True
+    if not here:
+        Survey.objects.update_or_create(pk=SURVEY_ID, defaults={"wanted_at": asked_at})
+    while not (here and _survey_here()) and not _started_after(last_survey(), asked_at):
+        if time.monotonic() >= give_up_at:
+            return False
+        time.sleep(POLL_S)
+    return True
+
+
+def _survey_here() -> bool:
+    with try_lock(Lock.FINDINGS) as taken:
+        if taken:
+            run_survey(last_survey())
+        return taken
+
+
+def _is_due(last: Survey) -> bool:
+    if last.wanted_at and not _started_after(last, last.wanted_at):
+        return True
+    if _age(last) < max(PAUSE_AFTER_WRITES, timedelta(seconds=REST_FACTOR * last.took_s)):
+        return False
+    now = present_state()
+    return not _same_library(last, now) or (last.log != now.log and _age(last) >= PAUSE_AFTER_PROMPTS)
+
+
+def _same_library(one: Survey, two: Survey) -> bool:
+    return all(getattr(one, name) == getattr(two, name) for name in ("basis", "last_change", "last_vector", "memories"))
+
+
+def _started_after(survey: Survey, moment: datetime) -> bool:
+    return survey.started_at is not None and survey.started_at >= moment
+
+
+def _age(survey: Survey) -> timedelta:
+    return timezone.now() - survey.started_at if survey.started_at else timedelta.max

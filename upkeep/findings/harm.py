@@ -1,0 +1,40 @@
+"""One scale for every kind. A point is about one line of a block wasted."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from uuid import UUID
+
+from upkeep.findings.models import Kind
+from upkeep.findings.subjects import Flaw
+from upkeep.findings.usage import Use
+
+
+class Rate(NamedTuple):
+    standing: int  # for the risk, even if nothing has happened yet
+    each: int  # for each time that it did harm
+
+
+RATES = {
+    Kind.DUPLICATE: Rate(4, 1),
+    Kind.BROAD: Rate(5, 1),
+    Kind.MISSED: Rate(3, 3),  # the agent went without what it needed
+    Kind.UNUSED: Rate(0, 1),
+    Kind.LANGUAGE: Rate(1, 1),
+    Kind.DISCLOSURE: Rate(2, 1),
+    Kind.PRIORITY: Rate(1, 0),
+}
+CLASHING = Rate(10, 3)  # the agent may act on what is no longer true
+
+
+def rate_of(kind: str, text: Mapping[str, object]) -> Rate:
+    return CLASHING if text.get("clash") else RATES[Kind(kind)]
+
+
+def times_harmful(flaw: Flaw, uses: Mapping[UUID, Use]) -> int:
+    if flaw.kind in (Kind.MISSED, Kind.LANGUAGE, Kind.PRIORITY):
+        return int(flaw.log.get("count", 0))
+    use = uses.get(flaw.node.uuid, Use())
+    if flaw.other:  # either may be the spare or the wrong one, so the fewer lines are certain
+        return min(use.shown, uses.get(flaw.other.uuid, Use()).shown)
+    # An agent that never opens any line says nothing about this one.
+    return use.shown - use.opened if use.expected else 0

@@ -1,0 +1,146 @@
+"""Making the findings. Only memories that have changed are examined again; the log is summed anew each time."""
+
+import time
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import chain
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from analytics.models import LoggedRecall, ProbableMiss
+from memories.history import ROWS_PER_INSERT
+from memories.index.models import Space, ViewVector
+from memories.index.node_terms import TERMS_RECIPE
+from memories.index.retrieval import term_counts
+from memories.index.spaces import serving_space
+from memories.models import Change, Node, Revision
+from memories.uris import Uri
+from recall.projects import project_of
+from upkeep.findings.duplicates import duplicates
+from upkeep.findings.from_log import log_flaws
+from upkeep.findings.harm import rate_of, times_harmful
+from upkeep.findings.models import Dismissal, Finding, Kind, Survey, finding_id
+from upkeep.findings.shapes import shape_flaws
+from upkeep.findings.subjects import Flaw, Mark, without_folders
+from upkeep.findings.usage import WINDOW_DAYS, Use, use_by_memory
+from upkeep.findings.vectors import StoredVectors
+from wire.locks import Lock, wait_for_lock
+
+RULES_RECIPE = 1  # raise it when a memory's text would get other findings: every server then examines all again
+SURVEY_ID = 1
+
+
+def last_survey() -> Survey:
+    return Survey.objects.filter(pk=SURVEY_ID).first() or Survey(SURVEY_ID)
+
+
+def present_state() -> Survey:
+    """What a survey that started now would be made from. Each part is one look at an index."""
+    space = open_space()
+    latest_recall = LoggedRecall.objects.aggregate(at=Max("created_at"))["at"]
+    return Survey(
+        SURVEY_ID,
+        basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''}",
+        last_change=Change.objects.aggregate(id=Max("pk"))["id"] or 0,
+        last_vector=(space and ViewVector.objects.filter(space=space).aggregate(id=Max("pk"))["id"]) or 0,
+        memories=term_counts([])[0],  # a purge may leave no change behind
+        log=f"{timezone.localdate()} {latest_recall} {ProbableMiss.objects.aggregate(id=Max('pk'))['id']}",
+        started_at=timezone.now(),
+    )
+
+
+def refresh_findings() -> Survey:
+    """Examine every memory, changed or not."""
+    with wait_for_lock(Lock.FINDINGS):
+        return run_survey(Survey(SURVEY_ID))
+
+
+def run_survey(last: Survey) -> Survey:
+    """Needs `Lock.FINDINGS`. The state is read first, so a write during the survey is left for the next."""
+    began, survey = time.monotonic(), present_state()
+    since = timezone.now() - timedelta(days=WINDOW_DAYS)
+    stored = {finding.pk: finding for finding in Finding.objects.all()}
+    uses = use_by_memory(since)
+    flaws: dict[UUID, Flaw] = {}
+    for flaw in chain(
+        _text_flaws(last if last.basis == survey.basis else None, stored.values()), log_flaws(since, uses)
+    ):
+        marks = filter(None, (flaw.node, flaw.other))
+        flaws.setdefault(finding_id(flaw.kind, *(mark.uuid for mark in marks)), flaw).log.update(flaw.log)
+
+    findings = (_weighed(flaw_id, flaw, uses) for flaw_id, flaw in flaws.items())
+    changed = [finding for finding in findings if _columns(finding) != _columns(stored.get(finding.pk))]
+    with transaction.atomic():
+        Finding.objects.filter(id__any=[*(stored.keys() - flaws.keys()), *(finding.pk for finding in changed)]).delete()
+        Finding.objects.bulk_create(changed, batch_size=ROWS_PER_INSERT)
+        survey.took_s = time.monotonic() - began
+        made_from = ["basis", "last_change", "last_vector", "memories", "log", "started_at", "took_s"]
+        Survey.objects.bulk_create([survey], update_conflicts=True, unique_fields=["id"], update_fields=made_from)
+    return survey
+
+
+def _text_flaws(last: Survey | None, stored: Iterable[Finding]) -> Iterator[Flaw]:
+    ids, projects, numbers = {}, {}, {"": 0}
+    rows = without_folders().order_by("pk").values_list("pk", "uuid", "version", "domain", "path")
+    for node_id, uuid, version, domain, path in rows.iterator():
+        ids[Mark(uuid, version)] = node_id
+        projects[node_id] = numbers.setdefault(project_of(Uri(domain, path)), len(numbers))
+
+    due = set(projects)
+    if last:
+        touched = _touched_since(last)
+        due &= touched
+        for flaw in (_text_flaw(finding) for finding in stored if finding.evidence.get("text")):
+            members = [ids.get(mark) for mark in (flaw.node, flaw.other) if mark]
+            if None in members or touched.intersection(members):
+                due.update(filter(None, members))  # one that has lost its twin may have another
+            else:
+                yield flaw
+
+    vectors = StoredVectors(open_space())
+    yield from shape_flaws(sorted(due), vectors)
+    yield from duplicates(sorted(due), projects, vectors, set(Dismissal.objects.values_list("pk", flat=True)))
+
+
+def _touched_since(last: Survey) -> set[int]:
+    """Written or embedded, or the parent of one that was deleted, which may be a folder no longer."""
+    revisions = Revision.objects.filter(change__gt=last.last_change)
+    parents = {Uri(*address).parent for address in revisions.filter(deleted=True).values_list("domain", "path")}
+    return {
+        *Node.objects.filter(uuid__in=revisions.values("node_uuid")).values_list("pk", flat=True),
+        *Node.objects.at(parents).values_list("pk", flat=True),
+        *ViewVector.objects.filter(pk__gt=last.last_vector, space=open_space())
+        .values_list("node", flat=True)
+        .distinct(),
+    }
+
+
+def _text_flaw(finding: Finding) -> Flaw:
+    other = Mark(finding.other_uuid, finding.other_version or 0) if finding.other_uuid else None
+    return Flaw(Kind(finding.kind), Mark(finding.node_uuid, finding.version), other, finding.evidence["text"])
+
+
+def _weighed(flaw_id: UUID, flaw: Flaw, uses: dict[UUID, Use]) -> Finding:
+    rate, times = rate_of(flaw.kind, flaw.text), times_harmful(flaw, uses)
+    return Finding(
+        flaw_id,
+        kind=flaw.kind.value,
+        node_uuid=flaw.node.uuid,
+        version=flaw.node.version,
+        other_uuid=flaw.other.uuid if flaw.other else None,
+        other_version=flaw.other.version if flaw.other else None,
+        harm=rate.standing + rate.each * times,
+        evidence={"text": flaw.text, "log": flaw.log, "times": times},
+    )
+
+
+def _columns(finding: Finding | None) -> list[object]:
+    return [getattr(finding, column.name) for column in Finding._meta.fields] if finding else []
+
+
+def open_space() -> Space | None:
+    space = serving_space()
+    return space if space and space.dimension else None

@@ -1,0 +1,66 @@
+"""The stored vectors. A survey never calls the embedder, so it costs nothing at an endpoint and works in an outage."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from memories.index.calibration import calibration_of
+from memories.index.embedders.base import Vectors
+from memories.index.models import Space
+from memories.index.views import Kind
+from wire.sql import fetch
+
+MAX_PASSAGES = 40
+
+VIEWS = """
+select node.id, hubness, halfvec_send(vector) from unnest(%s::bigint[]) node (id), lateral (
+    select hubness, vector from memories_viewvector
+    where node_id = node.id and space_id = %s and kind = %s order by id limit %s
+) views
+"""
+
+
+class Views(NamedTuple):
+    """Those of one kind that one memory has."""
+
+    vectors: Vectors
+    hubness: float  # of the first
+
+
+@dataclass(frozen=True)
+class StoredVectors:
+    space: Space | None  # an open one, or None when there are only words
+
+    def closeness(self, cosine: float) -> float:
+        """0 for unrelated texts and 1 for the same, whatever the model."""
+        return (cosine - self._floor) / (1 - self._floor)
+
+    def cosine(self, closeness: float) -> float:
+        return self._floor + closeness * (1 - self._floor)
+
+    def gists(self, ids: Sequence[int]) -> tuple[list[int], Vectors]:
+        rows = self._rows(ids, Kind.GIST, 1)
+        return [row[0] for row in rows], _unpack([row[2] for row in rows])
+
+    def views(self, ids: Sequence[int], kind: Kind) -> dict[int, Views]:
+        by_node = defaultdict(list)
+        for node_id, hubness, packed in self._rows(ids, kind, MAX_PASSAGES):
+            by_node[node_id].append((hubness, packed))
+        return {node_id: Views(_unpack([row[1] for row in rows]), rows[0][0]) for node_id, rows in by_node.items()}
+
+    @property
+    def _floor(self) -> float:
+        return calibration_of(self.space).floor if self.space else 0
+
+    def _rows(self, ids: Sequence[int], kind: Kind, limit: int) -> list[tuple[int, float, bytes]]:
+        return fetch(VIEWS, [list(ids), self.space.pk, kind.value, limit]) if self.space else []
+
+
+def _unpack(packed: Sequence[bytes]) -> Vectors:
+    """pgvector's binary form is four bytes of header, then big-endian numbers."""
+    if not packed:
+        return np.empty((0, 0), np.float32)
+    return np.frombuffer(b"".join(packed), ">f2").reshape(len(packed), -1)[:, 2:].astype(np.float32)
