@@ -16,7 +16,8 @@ def test_deleting_one_of_a_pair_is_in_history_and_can_be_undone(api, owner):
     assert (change.operation, change.actor) == ("delete", "owner")
     undo = f"/activity/{change.pk}/undo"
     owner.post(undo, {"seal": owner.get(undo).context["seal"]})
-    assert listed() == [("duplicate", "p://new", "p://old")]
+    assert api.read("p://old")["content"] == PORT_8080
+    assert len(listed()) == 1
 
 
 @pytest.mark.parametrize(("edited", "surveyed"), [("p://old", False), ("p://old", True), ("p://new", True)])

@@ -20,7 +20,7 @@ class Comparison:
 
 def compare(one: str, two: str) -> Comparison:
     ours, theirs = PIECE.findall(one[:COMPARED_CHARS]), PIECE.findall(two[:COMPARED_CHARS])
-    steps = SequenceMatcher(None, *([piece.strip() for piece in side] for side in (ours, theirs))).get_opcodes()
+    steps = SequenceMatcher(None, list(map(str.strip, ours)), list(map(str.strip, theirs))).get_opcodes()
     return Comparison(
         [(tag != "equal", "".join(ours[start:end])) for tag, start, end, _, _ in steps if end > start],
         [(tag != "equal", "".join(theirs[start:end])) for tag, _, _, start, end in steps if end > start],
