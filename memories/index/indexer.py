@@ -1,16 +1,19 @@
 """The worker's job: embed what is stale, outside any transaction, and store what is still current."""
 
 import logging
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from django.db import connection, transaction
 from django.utils import timezone
 from pgvector import HalfVector
 
 from memories.index.calibration import background_prompts, calibration_of, pack_background
-from memories.index.embedders.base import EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
+from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from memories.index.embedders.providers import embedder_for
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
@@ -22,7 +25,11 @@ from wire.locks import Lock, lock_until_commit, try_lock
 
 logger = logging.getLogger(__name__)
 
-BATCH_NODES = 32
+BATCH_NODES = 64
+# A batch is embedded in shares, while PostgreSQL links those that are done into the graph. A local model takes small
+# ones on several processors; an endpoint gets one request at a time.
+LOCAL_SHARE_NODES, LOCAL_THREADS = 8, min(os.cpu_count() or 1, 4)
+ENDPOINT_SHARE_NODES = 32
 NODE_RETRY = timedelta(minutes=1)
 MAX_RETRY_S = 8
 MAX_FIRST_RETRY_S = 60  # each try may be a download
@@ -118,23 +125,27 @@ def _check_recovery(space: Space) -> None:
 def _index(space: Space, marks: Sequence[Stale]) -> int:
     kept = [mark.node_id for mark in marks if not mark.rebuild]
     present = set(ViewVector.objects.filter(space=space, node__id__any=kept).values_list("node", "kind", "digest"))
-    views = views_by_node([mark.node for mark in marks])
-    missing = [
-        (node_id, view)
-        for node_id, of_node in views.items()
-        for view in of_node
-        if (node_id, view.kind, view.digest) not in present
-    ]
-    texts = list(dict.fromkeys(view.text for _, view in missing))
-    try:
+    missing = {
+        node_id: [view for view in views if (node_id, view.kind, view.digest) not in present]
+        for node_id, views in views_by_node([mark.node for mark in marks]).items()
+    }
+
+    def embed(share: Sequence[Stale]) -> list[tuple[int, View, Vectors]]:
+        texts = list(dict.fromkeys(view.text for mark in share for view in missing[mark.node_id]))
         vectors = dict(zip(texts, embed_in(space, texts, Role.MEMORY), strict=True)) if texts else {}
+        return [(mark.node_id, view, vectors[view.text]) for mark in share for view in missing[mark.node_id]]
+
+    size, threads = (LOCAL_SHARE_NODES, LOCAL_THREADS) if space.config.provider == LOCAL else (ENDPOINT_SHARE_NODES, 1)
+    shares = [marks[start : start + size] for start in range(0, len(marks), size)]
+    try:
+        with ThreadPoolExecutor(threads, "embed") as pool:
+            return sum(map(partial(store_vectors, space), shares, pool.map(embed, shares)))
     except InputRefused as refusal:
         probe(space)  # raises if it refuses everything, which is no fault of these nodes
         if len(marks) > 1:
             return sum(_index(space, [mark]) for mark in marks)
         unchanged = Stale.objects.filter(pk=marks[0].pk, marked_at=marks[0].marked_at)
         return unchanged.update(error=str(refusal), retry_at=timezone.now() + NODE_RETRY)
-    return store_vectors(space, marks, [(node_id, view, vectors[view.text]) for node_id, view in missing])
 
 
 @transaction.atomic

@@ -16,7 +16,7 @@ from wire.sql import execute
 
 logger = logging.getLogger(__name__)
 
-NUDGE_PAUSE_S = 0.05  # a burst of writes shares one message
+NUDGE_PAUSE_S = 0.2  # a burst of writes shares one message
 
 _messenger = ThreadPoolExecutor(1, "nudge")
 _nudge_waiting = threading.Event()
