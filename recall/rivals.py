@@ -67,7 +67,7 @@ def _copies(hits: Sequence[Hit], calibration: Calibration | None) -> Flags:
     embedded = {place: hit.closeness.gist_vector for place, hit in enumerate(hits) if hit.closeness}
     if calibration and embedded:
         gists = np.array(list(embedded.values()), np.float32)
-        least = calibration.floor + COPY_CLOSENESS * (1 - calibration.floor)
+        least = calibration.cosine_at(COPY_CLOSENESS)
         copies[np.ix_(list(embedded), list(embedded))] |= gists @ gists.T >= least
     for one, two in combinations(range(len(hits)), 2) if len(embedded) < len(hits) else ():
         if one not in embedded or two not in embedded:

@@ -16,6 +16,9 @@ from memories.index.models import Space
 
 BACKGROUND_FILE = Path(__file__).parent / "data" / "background_prompts.txt"
 NEAREST_SHARE = 0.05
+# Further from an example than this, most prompts are about something else: of 869 pairs from 0.3 to 0.6 in our
+# developers' libraries, 14 wanted the example's memory.
+EXAMPLE_CLOSENESS = 0.6
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Calibration:
     def closeness(self, cosine: float) -> float:
         """0 at the noise floor, and 1 for the same text."""
         return (cosine - self.floor) / (1 - self.floor)
+
+    def cosine_at(self, closeness: float) -> float:
+        return self.floor + closeness * (1 - self.floor)
 
     def hubness(self, vector: Vectors) -> float:
         """How close a view is to the background prompts nearest to it. High for a view that resembles everything."""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pgvector import HalfVector
 
+from memories.index.calibration import EXAMPLE_CLOSENESS, calibration_of
 from memories.index.embedders.base import Vectors
 from memories.index.models import Space
 from memories.index.node_terms import NodeTerms
@@ -81,7 +82,8 @@ def retrieval_query(
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
         small = bool(scope.domain) and not Node.objects.filter(domain=scope.domain)[SMALL_DOMAIN:].exists()
-        nearest = _Nearest(space.pk, space.dimension, exact=small or space.dimension > MAX_HNSW_DIMENSIONS)
+        exact = small or space.dimension > MAX_HNSW_DIMENSIONS
+        nearest = _Nearest(space.pk, space.dimension, exact, calibration_of(space).cosine_at(EXAMPLE_CLOSENESS))
     return _sql(nearest, scope.candidates, bool(scope.domain), bool(scope.projects)), parameters
 
 
@@ -89,6 +91,7 @@ class _Nearest(NamedTuple):
     space_id: int
     dimension: int
     exact: bool
+    example_cosine: float  # a further example counts for nothing, so it must not take a rival's place either
 
 
 @lru_cache(maxsize=64)
@@ -99,10 +102,10 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
         distance = f"vector{'' if nearest.exact else f'::halfvec({nearest.dimension})'} <#> %(vector)s::halfvec"
         near = f"""
             select node_id, -min(distance) as closeness from (
-                select node_id, {distance} as distance from memories_viewvector
+                select node_id, kind, {distance} as distance from memories_viewvector
                 where space_id = {nearest.space_id} {in_domain}
                 order by distance limit {candidates * VIEWS_PER_CANDIDATE}
-            ) views group by node_id"""
+            ) views where kind <> {Kind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         of_node = f"from memories_viewvector where node_id = chosen.node_id and space_id = {nearest.space_id}"
         cosine = "-(vector <#> %(vector)s::halfvec)"
         cosines = f"""
