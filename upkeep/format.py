@@ -16,7 +16,8 @@ from wire.errors import Invalid
 from wire.text import clip
 
 FORMAT: Final = "lore-server-backup"
-VERSION = 1
+VERSION = 2
+VERSION_WITHOUT_CHECKS = 1  # it has no examples either
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
 
@@ -36,6 +37,7 @@ class State(BaseModel):
     content: str
     disclosure: str
     glossary: list[str]
+    examples: list[str] = []
     priority: int = Field(ge=0, lt=2**31)
     version: int = Field(ge=1, lt=2**30)
 
@@ -71,11 +73,25 @@ class SettingRow(BaseModel):
     value: Any
 
 
+class CheckRow(BaseModel):
+    prompt: str
+    project: str
+    node_uuid: UUID
+    should: bool
+    created_at: Moment
+
+
 class Tables(BaseModel):
     nodes: list[NodeRow]
     changes: list[ChangeRow]
     revisions: list[RevisionRow]
     settings: list[SettingRow]
+    checks: list[CheckRow] = []
+
+    def least_version(self) -> int:
+        """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
+        has_more = self.checks or any(row.examples for row in (*self.nodes, *self.revisions))
+        return VERSION if has_more else VERSION_WITHOUT_CHECKS
 
     def counts(self) -> dict[str, int]:
         return {name: len(rows) for name, rows in self}
@@ -101,6 +117,7 @@ def check_library(tables: Tables) -> None:
     _check_unique("the node", (node.uuid for node in tables.nodes))
     _check_unique("the change", (change.id for change in tables.changes))
     _check_unique("the revision", (f"{row.node_uuid} v{row.version}" for row in tables.revisions))
+    _check_unique("the check", (f"{row.node_uuid} {row.project!r} {row.prompt}" for row in tables.checks))
     for uri in {row.uri for row in (*tables.nodes, *tables.revisions)}:
         check_domain(uri.domain)
         check_size(uri)

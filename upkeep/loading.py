@@ -10,6 +10,7 @@ from psycopg.errors import ProgramLimitExceeded
 from memories.history import ROWS_PER_INSERT
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level
+from recall.checks.models import SavedCheck
 from upkeep.format import Tables, damaged
 from wire.locks import Lock, lock_until_commit
 from wire.sql import execute
@@ -34,7 +35,8 @@ def replace_library(tables: Tables) -> None:
     present = list(Node.objects.select_for_update().only("uuid"))  # so that the indexer adds no vector meanwhile
     staying = {row.uuid for row in tables.nodes}
     unindex_nodes([node for node in present if node.uuid not in staying])
-    for model in (Revision, Change, Node):  # foreign keys are checked at the commit; TRUNCATE would block readers
+    # Foreign keys are checked at the commit; TRUNCATE would block readers.
+    for model in (SavedCheck, Revision, Change, Node):
         execute(f"delete from {model._meta.db_table}")
     add_to_library(tables, {node.uuid: node.pk for node in present})
 
@@ -48,6 +50,7 @@ def add_to_library(tables: Tables, former_ids: Mapping[UUID, int]) -> None:
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
         ids |= {node.uri: node.pk for node in level}
     _add_history(tables)
+    SavedCheck.objects.bulk_create([SavedCheck(**vars(row)) for row in tables.checks], batch_size=ROWS_PER_INSERT)
     index_nodes([node for node in nodes if node.uuid in former_ids])
     index_nodes([node for node in nodes if node.uuid not in former_ids], new=True)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from recall.checks.models import SavedCheck
 from settings_app.declarations import SETTINGS, setting_for
 from settings_app.services import change_settings, current_settings
 from upkeep.backups import back_up
@@ -32,6 +33,8 @@ def restore_backup(backup: Backup | LoreBackup) -> Restored:
     with all_or_nothing():
         previous = back_up(Kind.BEFORE_RESTORE)  # under the locks, so that no write falls between it and the restore
         notes = _restore_settings(backup.tables.settings)
+        if not backup.tables.checks and (count := SavedCheck.objects.count()):
+            notes.append(_("The backup has no saved checks, so those that were here (%s) are gone too.") % count)
         replace_library(backup.tables)
     return Restored(len(backup.tables.nodes), len(backup.tables.changes), previous, notes)
 

@@ -7,10 +7,11 @@ gives its field in `upkeep.format` a default; one that renames a column gives th
 import json
 from typing import Any
 
+from django.db import connection
 from django.utils import timezone
 
 from settings_app.declarations import SETTINGS
-from upkeep.format import FORMAT, VERSION, Backup, Tables
+from upkeep.format import FORMAT, Backup, Tables
 from wire.sql import fetch
 
 SOURCES = {
@@ -19,19 +20,26 @@ SOURCES = {
     "revisions": "memories_revision",
     "settings": "settings_app_storedsetting",
 }
-# One statement sees one moment, in or out of a transaction, and holds up no writer.
-EVERYTHING = " union all ".join(f"select '{name}', to_json(t)::text from {table} t" for name, table in SOURCES.items())
+LATER_SOURCES = {"checks": "checks_savedcheck"}  # which a database from before the upgrade lacks
 
 
 def take_snapshot() -> Backup:
-    rows: dict[str, list[Any]] = {name: [] for name in SOURCES}
-    for name, row in fetch(EVERYTHING):
+    present = connection.introspection.table_names()
+    sources = SOURCES | {name: table for name, table in LATER_SOURCES.items() if table in present}
+    rows: dict[str, list[Any]] = {name: [] for name in sources}
+    # One statement sees one moment, in or out of a transaction, and holds up no writer.
+    everything = " union all ".join(
+        f"select '{name}', to_json(t)::text from {table} t" for name, table in sources.items()
+    )
+    for name, row in fetch(everything):
         rows[name].append(json.loads(row))
     # An unknown key stays behind too: it may be the secret of another version.
     rows["settings"] = [row for row in rows["settings"] if row["key"] in SETTINGS and not SETTINGS[row["key"]].secret]
     tables = Tables.model_validate(rows)
     _put_in_order(tables)
-    return Backup(format=FORMAT, version=VERSION, created_at=timezone.now(), tables=tables, stats=tables.counts())
+    return Backup(
+        format=FORMAT, version=tables.least_version(), created_at=timezone.now(), tables=tables, stats=tables.counts()
+    )
 
 
 def _put_in_order(tables: Tables) -> None:
@@ -45,3 +53,4 @@ def _put_in_order(tables: Tables) -> None:
     tables.revisions.sort(key=lambda row: (row.change_id, row.domain, row.path, row.version))
     tables.nodes.sort(key=lambda row: (row.domain, row.path))
     tables.settings.sort(key=lambda row: row.key)
+    tables.checks.sort(key=lambda row: (row.created_at, row.node_uuid, row.project, row.prompt))

@@ -31,7 +31,13 @@ def test_a_backup_is_private_and_holds_history_but_no_secret(api):
     name = api.ok("POST", "/backup")["backup"]["filename"]
     file = settings.HOME.backups / name
     assert (file.stat().st_mode & 0o777, "hush" in file.read_text()) == (0o600, False)
-    assert json.loads(file.read_text())["stats"] == {"nodes": 1, "changes": 2, "revisions": 2, "settings": 1}
+    assert json.loads(file.read_text())["stats"] == {
+        "nodes": 1,
+        "changes": 2,
+        "revisions": 2,
+        "settings": 1,
+        "checks": 0,
+    }
     assert [each["filename"] for each in api.ok("GET", "/backup", action="list")["backups"]] == [name]
     assert api.send("GET", "/backup", action="download", filename=name).getvalue() == file.read_bytes()
     assert "no backup" in refused(api.send("GET", "/backup", action="download", filename="../token"), 404)
