@@ -166,6 +166,7 @@ CELERY_BEAT_SCHEDULE = {
         ("memories.tasks.write_views", 5),
         ("upkeep.dream.tasks.dream", 5),
         ("loreproject.tasks.heartbeat", 3),
+        ("recall.checks.tasks.rerun_checks", 5),
         ("analytics.tasks.erase_prompts", 60),
         ("upkeep.tasks.back_up_daily", 60),
         ("upkeep.findings.tasks.survey_library", 3),

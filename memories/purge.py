@@ -1,5 +1,6 @@
 """Removing a memory with its history, which nothing can undo."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from uuid import UUID
@@ -13,6 +14,9 @@ from memories.services import delete_memory, refuse_boot, writing
 from memories.undo import latest_revision
 from memories.uris import Uri
 from wire.errors import Conflict
+
+# Told which memories are purged, inside that transaction. This is how saved checks, a layer up, go with them.
+PURGE_LISTENERS: list[Callable[[Sequence[UUID]], None]] = []
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,10 @@ def purge_memory(node_uuid: UUID, author: Author, *, seal: str | None = None) ->
         raise Conflict(_("Something here has changed meanwhile, so nothing was purged. Check the list again."))
     if doomed.live:
         delete_memory(doomed.uri, author)
-    revisions = Revision.objects.filter(node_uuid__any=[member[0] for member in doomed.members])
+    node_uuids = [member[0] for member in doomed.members]
+    for listener in PURGE_LISTENERS:
+        listener(node_uuids)
+    revisions = Revision.objects.filter(node_uuid__any=node_uuids)
     change_ids = list(revisions.values_list("change", flat=True).distinct())
     revisions.delete()
     Change.objects.filter(~Exists(Revision.objects.filter(change=OuterRef("pk"))), pk__any=change_ids).delete()

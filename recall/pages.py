@@ -1,6 +1,5 @@
 """The Recall page. It runs the one pipeline and displays its record; nothing here counts as Shown."""
 
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
@@ -8,12 +7,10 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from analytics.log import as_query_id, remember_tried
-from analytics.models import LoggedRecall, TriedPrompt
+from analytics.log import remember_tried
 from memories.forms import CuesForm, author_of
 from memories.models import Node
 from memories.pages.browsing import page_of
@@ -21,10 +18,12 @@ from memories.pages.editing import report_saved
 from memories.selectors import node_at, node_with_uuid, uris_like
 from memories.uris import Uri
 from recall.block import render_block
+from recall.checks.selectors import marks_of
+from recall.checks.teaching import TEACHABLE
 from recall.deadline import Deadline
 from recall.diagnosis import diagnose, diagnose_after
 from recall.forms import PromptForm
-from recall.query import Query
+from recall.runs import run_of
 from recall.search import search
 from recall.services import preview
 from recall.settings import TIMEOUT_MS
@@ -36,35 +35,6 @@ CANDIDATES_UNFOLDED = 6
 SEARCH_RESULTS = 30
 FAINTEST_SCORE = 0.01  # something is always nearest, however unrelated
 BAR_PARTS = ("meaning", "words", "glossary", "rivals")
-
-
-@dataclass(frozen=True)
-class Run:
-    """A prompt to run, and the parameter of the URL that names it: a pasted log would not fit there itself."""
-
-    address: dict[str, str]
-    prompt: str = ""
-    project: str = ""
-    session_id: str = ""
-    logged: LoggedRecall | None = None
-
-    @property
-    def query(self) -> Query:
-        return Query(self.prompt, projects=[self.project] if self.project else [])
-
-
-def run_of(request: HttpRequest) -> Run:
-    if text := request.GET.get("query_id"):
-        if logged := LoggedRecall.objects.filter(pk=as_query_id(text)).first():
-            # Without its conversation, where the agent may since have opened what it was shown.
-            return Run({"query_id": text}, logged.prompt, next(iter(logged.projects), ""), logged=logged)
-        raise NotFound(_("No recall has this query id. Copy it from the `<recall>` tag, or look in the log."))
-    if text := request.GET.get("run"):
-        if tried := TriedPrompt.objects.filter(pk=as_query_id(text)).first():
-            return Run({"run": text}, tried.prompt, tried.project, tried.session_id)
-        raise NotFound(_("This prompt is no longer stored. Paste it on the Recall page again."))
-    typed = {name: request.GET[name] for name in PromptForm.base_fields if name in request.GET}
-    return Run(typed, typed.get("prompt", ""), typed.get("project", ""), typed.get("session_id", ""))
 
 
 def workbench(request: HttpRequest) -> HttpResponse:
@@ -83,6 +53,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
         trace = answer.trace
         context |= {"answer": answer, "trace": trace, "took_ms": deadline.elapsed_ms, "bar_parts": BAR_PARTS}
         context["recall_block"] = render_block(answer.lines, run.session_id)
+        context |= {"marks": marks_of(run.prompt, run.project_at_hand()), "teachable": TEACHABLE}
         if trace:
             passing = sum(candidate.score >= trace.threshold for candidate in trace.candidates)
             context |= {"passing": passing, "unfolded": max(passing + 3, CANDIDATES_UNFOLDED)}

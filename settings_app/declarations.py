@@ -97,6 +97,8 @@ class Section:
     panel: str = ""  # the name of a URL, which the Settings page loads under the section
     # What to ask before a change from the first values to the second, if anything.
     warn: Callable[[Values, Values], str] = field(default=lambda before, after: "")
+    # HTML that shows what such a change would do elsewhere, if anything. The owner sees it before it is saved.
+    effects: Callable[[Values, Values], str] = field(default=lambda before, after: "")
     # What a patch means to set besides the keys that it names.
     implied: Callable[[Mapping[str, Any]], Mapping[str, Any]] = field(default=lambda patch: {})
     # Each raises BadSettings for values that are valid alone but do not fit together.
@@ -108,6 +110,9 @@ class Section:
 
     def __post_init__(self) -> None:
         SECTIONS[self.name] = self
+
+    def values_in(self, values: Values) -> dict[str, Any]:
+        return {key: values[setting] for key, setting in SETTINGS.items() if setting.section is self}
 
     def declare(self, key: str, default: T, label: "StrOrPromise", help: "StrOrPromise", **rules: Any) -> Setting[T]:
         SETTINGS[key] = setting = Setting(key, default, label, help, self, **rules)

@@ -1,3 +1,4 @@
+from hashlib import sha256
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -5,7 +6,7 @@ from django.shortcuts import render
 from django.urls import path
 from django_htmx.http import reswap, retarget, trigger_client_event
 
-from settings_app.declarations import SECTIONS
+from settings_app.declarations import SECTIONS, Section, Values
 from settings_app.forms import SectionForm
 from settings_app.services import change_settings, current_settings, patched_settings, try_connection
 from wire.pages import refusals_on
@@ -33,14 +34,25 @@ def section_panel(request: HttpRequest, name: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             patch = {} if reset else form.patch()
-            warning = form.section.warn(values, patched_settings(values, patch, reset))
+            wanted = patched_settings(values, patch, reset)
+            warning = form.section.warn(values, wanted)
             if "test" in request.POST:
                 feedback["tested"] = try_connection(name, patch)
             elif warning and "confirmed" not in request.POST:
                 feedback |= {"warning": warning, "reset": reset}
+            elif unseen := _unseen_effects(form.section, values, wanted, request.POST.get("seen")):
+                feedback |= unseen | {"reset": reset}
             else:
                 return _saved(request, SectionForm(form.section, change_settings(patch, reset)))
     return render(request, "settings_app/feedback.html", feedback)
+
+
+def _unseen_effects(section: Section, before: Values, after: Values, seen: str | None) -> dict[str, Any]:
+    """A confirmation holds only for the values whose effects were shown, whatever has been typed since."""
+    wanted = section.values_in(after)
+    seal = sha256(repr(wanted).encode()).hexdigest()
+    effects = "" if seen == seal or wanted == section.values_in(before) else section.effects(before, after)
+    return {"effects": effects, "seal": seal} if effects else {}
 
 
 def _saved(request: HttpRequest, form: SectionForm) -> HttpResponse:

@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from typing import Any
+from uuid import UUID
 
 from django import template
 from django.utils.html import escape, format_html
@@ -9,8 +10,10 @@ from markdown_it import MarkdownIt
 
 from memories.pages.browsing import page_of
 from memories.uris import Uri
+from recall.checks.selectors import Marks, marks_in_log
 
 register = template.Library()
+register.simple_tag(marks_in_log)
 
 # HTML in a memory stays text, and an image stays a link, so that opening a page sends nothing anywhere.
 MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
@@ -100,6 +103,11 @@ def rate_of(part: int, whole: int) -> str:
 @register.filter
 def signed(number: float) -> str:
     return f"{number:+.1f}".replace("-", "−") if abs(number) >= 0.05 else "0"
+
+
+@register.filter
+def found_in(key: UUID, mapping: Mapping[UUID, Marks] | Marks) -> Marks | bool | None:
+    return mapping.get(key)
 
 
 @register.filter

@@ -8,13 +8,14 @@ from django.forms import formset_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from memories.forms import EditMemoryForm, MoveForm, NewMemoryForm, SplitChildForm, SplitParentForm, author_of
 from memories.index.node_status import wait_until_embedded
 from memories.models import Node, Revision
 from memories.pages.browsing import page_of, render_beside_tree
 from memories.selectors import node_with_uuid
-from memories.services import Draft, Receipt, create_memory, delete_memory, move_memory, writing
+from memories.services import Draft, Edit, Receipt, create_memory, delete_memory, move_memory, update_memory, writing
 from memories.splitting import MAX_PARTS, propose_split, split_memory
 from memories.uris import Uri
 from wire.pages import refusals_on
@@ -49,6 +50,12 @@ def edit(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
         with refusals_on(form):
             return _saved(request, form.write_edit(author_of(request)))
     return render_beside_tree(request, "form", node.uri, form=form, node=node)
+
+
+@require_POST
+def remove_example(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    removal = Edit(examples_remove=request.POST.getlist("example"))
+    return _saved(request, update_memory(node_uuid, removal, author_of(request)))
 
 
 def move(request: HttpRequest, node_uuid: UUID) -> HttpResponse:

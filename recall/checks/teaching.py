@@ -12,6 +12,7 @@ from memories.services import Edit, Receipt, update_memory, writing
 from recall.asks import ASK_BYTES, Ask, Source
 from recall.checks.expectations import PATIENCE_MS, Expectation
 from recall.deadline import Deadline, OutOfTime
+from recall.diagnosis import Cause
 from recall.pipeline import Trace, run_pipeline
 from recall.query import Query
 from recall.rivals import SPECIFIC_ASK_WEIGHT
@@ -19,6 +20,7 @@ from recall.selection import Candidate
 from settings_app.services import current_settings
 from wire.errors import Conflict, Invalid
 
+TEACHABLE = (Cause.BELOW_THRESHOLD, Cause.NOT_A_CANDIDATE, Cause.OUTRANKED)
 LEAST_SCORE_FOR_PIECE = 0.05  # below it, which piece of a prompt scores best is chance
 
 

@@ -1,0 +1,35 @@
+"""What a change of the recall settings would do to the checks, before it is saved."""
+
+from dataclasses import dataclass
+
+from recall.checks.expectations import Expectation, Judgement, judgements
+from recall.checks.models import Result, SavedCheck
+from recall.checks.rerun import outdated_checks, present_state, rerun, within
+from settings_app.declarations import Values
+
+PASS_LIMIT_S = 10  # the owner waits for two passes: with the present settings, if that is due, and with the new ones
+
+
+@dataclass(frozen=True)
+class Forecast:
+    broken: list[tuple[SavedCheck, Judgement]]
+    mended: list[tuple[SavedCheck, Judgement]]
+    untried: int  # for lack of time, or of vectors
+
+
+def forecast(before: Values, after: Values) -> Forecast:
+    state = present_state(before)
+    known = list(SavedCheck.objects.filter(judged_on=state).order_by("pk")) if state else []
+    known += rerun(list(outdated_checks(state)), before, state, PASS_LIMIT_S)
+    checks = {Expectation.of(check): check for check in known if check.result != Result.UNJUDGED}
+    tried = [
+        (checks[judgement.expectation], judgement)
+        for judgement in within(PASS_LIMIT_S, judgements(list(checks), after))
+        if judgement.judged
+    ]
+    changed = [(check, judgement) for check, judgement in tried if judgement.result != check.result]
+    return Forecast(
+        broken=[(check, judgement) for check, judgement in changed if judgement.fails],
+        mended=[(check, judgement) for check, judgement in changed if judgement.passes],
+        untried=max(SavedCheck.objects.count() - len(tried), 0),
+    )

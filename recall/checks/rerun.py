@@ -1,0 +1,93 @@
+"""Keeping the checks' results current. No writer has to say that it wrote: each result names the state that gave it."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
+
+from django.db.models import F, Max, QuerySet
+from django.utils import timezone
+
+from memories.index.models import Stale, ViewVector
+from memories.index.postings import outdated_postings
+from memories.index.spaces import serving_space
+from memories.models import Change, Node
+from recall.checks.expectations import Expectation, Judgement, judgements
+from recall.checks.models import SavedCheck
+from recall.diagnosis import Cause
+from recall.settings import RECALL
+from settings_app.declarations import Values
+from settings_app.services import current_settings
+from wire.locks import Lock, try_lock
+from wire.version import VERSION
+
+RUN_FOR_S = 30  # then the next run goes on, with the library as it is by then
+
+
+def present_state(settings: Values) -> str:
+    """A digest of all that recall depends on, or "" while the index is behind or its embedder in trouble."""
+    space = serving_space()
+    if not space or space.trouble or outdated_postings().exists():
+        return ""
+    if Stale.objects.filter(space=space, error="").exists():  # one that the embedder refuses may wait for ever
+        return ""
+    facts = (
+        VERSION,
+        space.uuid,
+        Change.objects.aggregate(Max("pk")),
+        Node.objects.count(),  # a purge leaves no change behind
+        ViewVector.objects.aggregate(Max("pk")),  # nor does a rebuild, or the view LLM
+        RECALL.values_in(settings),
+    )
+    return sha256(repr(facts).encode()).hexdigest()
+
+
+def outdated_checks(state: str) -> QuerySet[SavedCheck]:
+    """Those that have waited longest come first."""
+    checks = SavedCheck.objects.order_by(F("judged_at").asc(nulls_first=True), "pk")
+    return checks.exclude(judged_on=state) if state else checks
+
+
+def rerun_if_due() -> int:
+    """Returns how many checks it ran."""
+    if not SavedCheck.objects.exists():
+        return 0
+    with try_lock(Lock.CHECKS) as alone:
+        settings = current_settings()
+        if not alone or not (state := present_state(settings)):
+            return 0
+        return len(rerun(list(outdated_checks(state)), settings, state, RUN_FOR_S))
+
+
+def rerun_now(checks: Sequence[SavedCheck]) -> None:
+    """For the few that a page is about to show."""
+    settings = current_settings()
+    rerun(checks, settings, present_state(settings))
+
+
+def rerun(checks: Sequence[SavedCheck], settings: Values, state: str, limit_s: float = math.inf) -> list[SavedCheck]:
+    """Returns those that it got to. While recall is degraded, a check keeps its last result."""
+    by_expectation, done = {Expectation.of(check): check for check in checks}, []
+    for judgement in within(limit_s, judgements(list(by_expectation), settings)):
+        if judgement.cause != Cause.DEGRADED:
+            check = by_expectation[judgement.expectation]
+            fields = {
+                "result": judgement.result.value,
+                "cause": judgement.cause.value,
+                "score": judgement.score,
+                "judged_at": timezone.now(),
+                "judged_on": state,
+            }
+            # Not if it has been turned round meanwhile.
+            SavedCheck.objects.filter(pk=check.pk, should=check.should, node_uuid=check.node_uuid).update(**fields)
+            vars(check).update(fields)
+            done.append(check)
+    return done
+
+
+def within(limit_s: float, found: Iterable[Judgement]) -> Iterator[Judgement]:
+    ends_at = time.monotonic() + limit_s
+    for judgement in found:
+        yield judgement
+        if time.monotonic() > ends_at:
+            return

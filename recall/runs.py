@@ -1,0 +1,60 @@
+"""The prompt that a page's URL names: one that was logged, tried, saved as a check, or given in full."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from analytics.conversations import context_of
+from analytics.log import as_query_id
+from analytics.models import LoggedRecall, TriedPrompt
+from recall.checks.models import SavedCheck
+from recall.forms import PromptForm
+from recall.projects import existing_projects
+from recall.query import Query
+from wire.errors import NotFound
+
+MAX_ID_DIGITS = 18
+
+
+@dataclass(frozen=True)
+class Run:
+    """A prompt to run, and the parameter of the URL that names it: a pasted log would not fit there itself."""
+
+    address: dict[str, str]
+    prompt: str = ""
+    project: str = ""
+    session_id: str = ""
+    logged: LoggedRecall | None = None
+
+    @property
+    def query(self) -> Query:
+        return Query(self.prompt, projects=[self.project] if self.project else [])
+
+    @property
+    def query_string(self) -> str:
+        return urlencode(self.address)
+
+    def project_at_hand(self) -> str:
+        """The chosen one, or else the conversation's. A check keeps it, and nothing else of the conversation."""
+        return self.project or next(iter(existing_projects(context_of(self.session_id).projects)), "")
+
+
+def run_of(request: HttpRequest) -> Run:
+    if text := request.GET.get("query_id"):
+        if logged := LoggedRecall.objects.filter(pk=as_query_id(text)).first():
+            # Without its conversation, where the agent may since have opened what it was shown.
+            return Run({"query_id": text}, logged.prompt, next(iter(logged.projects), ""), logged=logged)
+        raise NotFound(_("No recall has this query id. Copy it from the `<recall>` tag, or look in the log."))
+    if text := request.GET.get("run"):
+        if tried := TriedPrompt.objects.filter(pk=as_query_id(text)).first():
+            return Run({"run": text}, tried.prompt, tried.project, tried.session_id)
+        raise NotFound(_("This prompt is no longer stored. Paste it on the Recall page again."))
+    if text := request.GET.get("check"):
+        is_id = text.isdecimal() and len(text) <= MAX_ID_DIGITS
+        if is_id and (check := SavedCheck.objects.filter(pk=int(text)).first()):
+            return Run({"check": text}, check.prompt, check.project)
+        raise NotFound(_("This check has been removed. The others are under Upkeep, Checks."))
+    typed = {name: request.GET[name] for name in PromptForm.base_fields if name in request.GET}
+    return Run(typed, typed.get("prompt", ""), typed.get("project", ""), typed.get("session_id", ""))
