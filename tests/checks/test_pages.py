@@ -25,7 +25,11 @@ def test_a_line_of_the_log_is_marked_turned_round_and_unmarked(api, owner):
         assert PRESSED in mark(owner, should, query_id=query_id).text
         check = SavedCheck.objects.get()
         assert (check.prompt, check.project, check.should) == (REFUNDS_PROMPT, "tidepool", should)
-    assert owner.get("/recall/log").text.count(PRESSED) == owner.get(f"/recall?query_id={query_id}").text.count(PRESSED) == 1
+    assert (
+        owner.get("/recall/log").text.count(PRESSED)
+        == owner.get(f"/recall?query_id={query_id}").text.count(PRESSED)
+        == 1
+    )
     mark(owner, "", query_id=query_id)
     assert not SavedCheck.objects.exists()
 
