@@ -1,8 +1,11 @@
 import json
+import re
 
 import pytest
 
-from tests.dream.support import LEAVE, MERGE, OPS, PORT, REWRITE, SPLIT, TWIN, add_broad, add_twins, saying
+from memories.history import Author
+from memories.purge import purge_memory
+from tests.dream.support import LEAVE, MERGE, OPS, PORT, REWRITE, SPLIT, TWIN, add_broad, add_twins, notes_in, saying
 from tests.support.endpoint import DRIP, HANG
 from upkeep.dream.models import Proposal, Run
 
@@ -108,9 +111,19 @@ def test_a_failing_endpoint_ends_the_run_after_one_call(api, dream, reply, said)
     dream.llm.fault = lambda request: reply
     run = dream.run()
     assert (run.ending, run.calls) == ("model_failed", 1)
-    assert said in dream.page()
+    assert re.search(f"The model failed. .*{said}", dream.page())
     api.configure({"view_llm.timeout_ms": 60_000})
     assert dream.run(REWRITE).proposals.pending().count() == 2
+
+
+def test_an_error_that_quotes_a_memory_is_purged_with_it(api, dream):
+    add_broad(api)
+    dream.find("broad", OPS)
+    dream.llm.fault = lambda request: (500, notes_in(request))
+    dream.run()
+    assert "Kestrels" in dream.page()
+    purge_memory(api.read(OPS)["node_uuid"], Author("test"))
+    assert "Kestrels" not in dream.page()
 
 
 def test_a_refused_note_or_temperature_does_not_end_it(api, dream):

@@ -33,7 +33,6 @@ class Run(models.Model):
     starts = models.PositiveIntegerField(default=0, help_text="More than one if a worker died in it.")
     calls = models.PositiveIntegerField(default=0)
     ending = models.TextField(choices=Ending, blank=True, help_text="Blank until it ends.")
-    error = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ending"], condition=Q(ending=""), name="one_dream_at_a_time")]

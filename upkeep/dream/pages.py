@@ -20,6 +20,7 @@ from memories.index.node_status import wait_until_embedded
 from settings_app.services import current_settings
 from upkeep.dream import review
 from upkeep.dream.cards import Card
+from upkeep.dream.flaws import Code
 from upkeep.dream.models import Proposal, Run
 from upkeep.dream.runs import request_run, unfinished_run
 from upkeep.dream.settings import CALLS_PER_RUN, ENABLED
@@ -34,11 +35,13 @@ def dream(request: HttpRequest) -> HttpResponse:
     runs = Run.objects.exclude(ending="").order_by("-created_at")
     proposals = Prefetch("proposals", Proposal.objects.with_sources())
     page = Paginator(runs.prefetch_related(proposals), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    latest = runs.first()
     context = {
         "configured": is_configured(values),
         "daily": values[ENABLED],
         "cap": values[CALLS_PER_RUN],
-        "latest": runs.first(),
+        "latest": latest,
+        "errors": _errors_of(latest) if latest else [],
         "pending": [Card(proposal) for proposal in Proposal.objects.pending().with_sources()],
         "page": page,
         "runs": [_run_row(run) for run in page],
@@ -88,6 +91,12 @@ def _refusal_as_message(request: HttpRequest) -> Iterator[None]:
 
 def _progress() -> dict[str, Any]:
     return {"running": unfinished_run(), "untried": Proposal.objects.pending().filter(effect__isnull=True).exists()}
+
+
+def _errors_of(run: Run) -> list[str]:
+    """They are kept with the last proposal, which a purge deletes: an endpoint's error may quote the memory."""
+    last = run.proposals.order_by("pk").last() if run.ending == Run.Ending.MODEL_FAILED else None
+    return [flaw.details for flaw in Card(last).flaws if flaw.code == Code.NO_ANSWER] if last else []
 
 
 def _run_row(run: Run) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def _finish(run: Run) -> None:
         row.update(ending=Run.Ending.OVER_BUDGET)
     except EndpointError as error:
         logger.warning("Dream's model failed: %s", error)
-        row.update(ending=Run.Ending.MODEL_FAILED, error=str(error))
+        row.update(ending=Run.Ending.MODEL_FAILED)
 
 
 def _work_through(run: Run, findings: Sequence[Finding]) -> Run.Ending:
