@@ -40,7 +40,8 @@ class Streak:
 
 
 _streaks: dict[UUID, Streak] = defaultdict(Streak)
-_remembered: ContextVar[dict[tuple[UUID, str], Vectors] | None] = ContextVar("remembered", default=None)
+AskVectors = dict[tuple[UUID, str], Vectors]  # by space and text
+_remembered: ContextVar[AskVectors | None] = ContextVar("remembered", default=None)
 
 
 def embed_in(space: Space, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
@@ -61,9 +62,9 @@ def probe(space: Space, timeout_s: float = PROBE_TIMEOUT_S) -> None:
 
 
 @contextmanager
-def remembering_prompts() -> Iterator[None]:
+def remembering_prompts(known: AskVectors | None = None) -> Iterator[None]:
     """Inside, and on this thread, an ask is embedded once: for running the same prompts before and after a change."""
-    outer = _remembered.get()
+    outer = _remembered.get() if known is None else known
     token = _remembered.set({} if outer is None else outer)
     try:
         yield

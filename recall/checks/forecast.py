@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from memories.index.space_embedding import remembering_prompts
 from recall.checks.expectations import Expectation, Judgement, judgements
 from recall.checks.models import Result, SavedCheck
 from recall.checks.rerun import outdated_checks, present_state, rerun, within
@@ -17,6 +18,7 @@ class Forecast:
     untried: int  # for lack of time, or of vectors
 
 
+@remembering_prompts()
 def forecast(before: Values, after: Values) -> Forecast:
     state = present_state(before)
     known = list(SavedCheck.objects.filter(judged_on=state).order_by("pk")) if state else []

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memories.index.models import Stale, ViewVector
 from memories.index.postings import outdated_postings
+from memories.index.space_embedding import AskVectors, remembering_prompts
 from memories.index.spaces import serving_space
 from memories.models import Change, Node
 from recall.checks.expectations import Expectation, Judgement, judgements
@@ -22,6 +23,10 @@ from wire.locks import Lock, try_lock
 from wire.version import VERSION
 
 RUN_FOR_S = 30  # then the next run goes on, with the library as it is by then
+MAX_REMEMBERED_ASKS = 5000  # more than all checks have
+
+# Else every write would send every check's prompt to the embedder again, and an endpoint may charge for that.
+_ask_vectors: AskVectors = {}
 
 
 def present_state(settings: Values) -> str:
@@ -56,7 +61,10 @@ def rerun_if_due() -> int:
         settings = current_settings()
         if not alone or not (state := present_state(settings)):
             return 0
-        return len(rerun(list(outdated_checks(state)), settings, state, RUN_FOR_S))
+        if len(_ask_vectors) > MAX_REMEMBERED_ASKS:
+            _ask_vectors.clear()
+        with remembering_prompts(_ask_vectors):
+            return len(rerun(list(outdated_checks(state)), settings, state, RUN_FOR_S))
 
 
 def rerun_now(checks: Sequence[SavedCheck]) -> None:

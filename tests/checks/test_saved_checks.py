@@ -64,7 +64,7 @@ def test_without_vectors_nothing_is_judged_and_the_last_result_stays(api, endpoi
     assert results() == before
 
 
-def test_a_prompt_is_run_once_however_many_checks_it_has(api, endpoint):
+def test_a_prompt_is_embedded_once_however_many_checks_and_writes_there_are(api, endpoint):
     add_refunds(api)
     catch_up()
     save(REFUNDS_PROMPT)
@@ -72,6 +72,12 @@ def test_a_prompt_is_run_once_however_many_checks_it_has(api, endpoint):
     endpoint.requests.clear()
     assert [found.expectation for found in judge(saved_expectations(), current_settings())] == saved_expectations()
     assert len(endpoint.requests) == 1
+
+    results()
+    api.update(REFUNDS, priority=3)
+    catch_up()
+    endpoint.requests.clear()
+    assert (rerun_if_due(), endpoint.requests) == (2, [])
 
 
 def test_what_is_saved_is_masked_cut_and_never_doubled(api):
