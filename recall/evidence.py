@@ -54,7 +54,8 @@ def gather_evidence(
         of_ask["generic"] = calibration.above_noise(float((calibration.background @ meaning.vector).max()))
     total_weight = sum(matcher.weights.values()) + 0.5  # so that one weak word is not the whole of an ask
 
-    kept, matches, rows = [], [], []
+    kept: list[Hit] = []
+    matches, rows = [], []
     likenesses: dict[int, Likeness] = {}
     for hit in hits:
         match = matcher.match(hit.terms)

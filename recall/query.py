@@ -20,3 +20,4 @@ class Query:
     already_shown: frozenset[str] = frozenset()  # URIs
     literal: bool = False  # a search, which takes even "ok" at its word
     keywords_only: bool = False  # as if the embedder were down
+    exact: bool = False  # retrieval takes no short cut

@@ -26,7 +26,7 @@ SHARE_BY_MEANING = 0.6
 VIEWS_PER_CANDIDATE = 4
 POSTINGS_PER_CANDIDATE = 2
 FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
-# The graph search gives up before it has come across enough of a small domain, so that is scanned exactly.
+# A domain of up to this many is scanned at once, which is faster than walking the graph past all the others.
 SMALL_DOMAIN = 1000
 
 
@@ -54,6 +54,7 @@ class Scope:
     domain: str = ""
     projects: Sequence[str] = ()
     candidates: int = CANDIDATES
+    exact: bool = False  # read every vector and every posting, to measure what the usual search loses
 
 
 def term_counts(terms: Iterable[str]) -> tuple[int, dict[str, int]]:
@@ -82,9 +83,9 @@ def retrieval_query(
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
         small = bool(scope.domain) and not Node.objects.filter(domain=scope.domain)[SMALL_DOMAIN:].exists()
-        exact = small or space.dimension > MAX_HNSW_DIMENSIONS
+        exact = scope.exact or small or space.dimension > MAX_HNSW_DIMENSIONS
         nearest = _Nearest(space.pk, space.dimension, exact, calibration_of(space).cosine_at(EXAMPLE_CLOSENESS))
-    return _sql(nearest, scope.candidates, bool(scope.domain), bool(scope.projects)), parameters
+    return _sql(nearest, scope.candidates, bool(scope.domain), bool(scope.projects), scope.exact), parameters
 
 
 class _Nearest(NamedTuple):
@@ -95,17 +96,14 @@ class _Nearest(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projects: bool) -> str:
+def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projects: bool, all_postings: bool) -> str:
     """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id."""
     in_domain = "and node_id in (select id from memories_node where domain = %(domain)s)" if has_domain else ""
     if nearest:
-        distance = f"vector{'' if nearest.exact else f'::halfvec({nearest.dimension})'} <#> %(vector)s::halfvec"
         near = f"""
-            select node_id, -min(distance) as closeness from (
-                select node_id, kind, {distance} as distance from memories_viewvector
-                where space_id = {nearest.space_id} {in_domain}
-                order by distance limit {candidates * VIEWS_PER_CANDIDATE}
-            ) views where kind <> {Kind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
+            select node_id, -min(distance) as closeness
+            from ({_nearest_views(nearest, in_domain, candidates * VIEWS_PER_CANDIDATE)}) views
+            where kind <> {Kind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         of_node = f"from memories_viewvector where node_id = chosen.node_id and space_id = {nearest.space_id}"
         cosine = "-(vector <#> %(vector)s::halfvec)"
         cosines = f"""
@@ -129,6 +127,7 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
         for route in ("near", "worded")
         if has_projects
     ]
+    postings_read = "all" if all_postings else candidates * POSTINGS_PER_CANDIDATE
     # Each `offset 0` holds its subquery to one index lookup a candidate, however stale the planner's statistics are.
     return f"""
         with near as ({near}),
@@ -136,7 +135,7 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
             select node_id, sum(weight * impact) as closeness
             from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
                 select node_id, impact from memories_posting where term = asked.term {in_domain}
-                order by impact desc, node_id desc limit {candidates * POSTINGS_PER_CANDIDATE}
+                order by impact desc, node_id desc limit {postings_read}
             ) postings group by node_id
         ),
         by_meaning as (
@@ -161,6 +160,20 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
         ) node
         left join lateral ({cosines}) cosines on true
         order by id"""
+
+
+def _nearest_views(nearest: _Nearest, in_domain: str, count: int) -> str:
+    by_graph, by_scan = (
+        f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
+        where space_id = {nearest.space_id} {in_domain} order by distance limit {count}"""
+        for vector in (f"vector::halfvec({nearest.dimension})", "vector")  # only the cast matches the index
+    )
+    if nearest.exact or not in_domain:
+        return by_scan if nearest.exact else by_graph
+    # The graph search gives up after 20,000 views, and all that near the prompt may be in other domains.
+    return f"""
+        with walked as ({by_graph})
+        select * from walked union select * from ({by_scan}) scanned where (select count(*) from walked) < {count}"""
 
 
 def _hit(row: tuple[Any, ...]) -> Hit:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
+from typing import Any
 
 from recall.deadline import Deadline
 from recall.evaluation.labelled import Case
@@ -42,8 +43,9 @@ class Figures:
     top3: float | None  # answerable prompts with a relevant memory among the first three, shown or not
 
 
-def trace_of(case: Case, settings: Values, *, keywords_only: bool = False) -> Trace:
-    query = Query(case.query, projects=[case.project] if case.project else [], keywords_only=keywords_only)
+def trace_of(case: Case, settings: Values, **options: Any) -> Trace:
+    """The options are those of a `Query`."""
+    query = Query(case.query, projects=[case.project] if case.project else [], **options)
     return run_pipeline(query, settings, Deadline(PATIENCE_MS))
 
 

@@ -3,7 +3,7 @@ from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memories.index import postings
+from memories.index import postings, retrieval
 from memories.index.embedders.base import Role
 from memories.index.models import Posting, Space, StoredTerms, TermCount, ViewVector
 from memories.index.retrieval import Scope, retrieval_query
@@ -13,6 +13,7 @@ from memories.index.views import passages, views_by_node
 from memories.models import Node
 from tests.support.api import at_once, refused
 from tests.support.worker import catch_up
+from wire.sql import execute
 
 
 def assert_vectors_match_the_nodes():
@@ -126,6 +127,19 @@ def test_a_domain_filter_does_not_starve_the_results(api, endpoint):
     api.create("small://1", "Otters swim.")
     catch_up()
     assert api.found("kestrels nest", domain="small") == ["small://1"]
+
+
+def test_a_large_domain_is_scanned_when_the_graph_search_gives_up(api, endpoint, monkeypatch):
+    for number in range(150):
+        api.create(f"near://{number}", f"Kestrels nest in tower {number}.")
+    api.create("far://1", "Otters swim.")
+    catch_up()
+    monkeypatch.setattr(retrieval, "SMALL_DOMAIN", 0)
+    for setting in ("enable_sort = off", "hnsw.max_scan_tuples = 1", "hnsw.ef_search = 1"):
+        execute(f"set {setting}")
+    found = api.found("kestrels nest", domain="far")
+    connection.close()
+    assert found == ["far://1"]
 
 
 @given(st.lists(st.sampled_from(["word ", "句子。", ". ", "\n", "x" * 300, "好" * 150, " "]), max_size=40).map("".join))
