@@ -14,7 +14,7 @@ from memories.index.embedders.base import DEFAULT_MODEL, EmbedderConfig, Role
 from memories.index.embedders.providers import embedder_for
 from memories.index.models import Space
 from memories.index.views import VIEWS_RECIPE
-from recall.evaluation.labelled import LabelledLibrary, read_library
+from recall.evaluation.labelled import libraries_under
 from recall.evaluation.measures import Outcome, figures
 from recall.evaluation.report import bands_table, figures_table
 from recall.scoring import WEIGHTS_FILE, Weights, fitted_scorer
@@ -45,7 +45,7 @@ def weights(sets: Sequence[Path], agent: Sequence[Path], test: Sequence[Path], m
         samples = [
             sample
             for folder in folders
-            for sample in collect(folder.name, libraries_in(folder), space, agent_like=folder in agent)
+            for sample in collect(folder.name, libraries_under(folder), space, agent_like=folder in agent)
         ]
         training = [sample for sample in samples if sample.name not in {folder.name for folder in test}]
         fitted[mode] = fit(training)
@@ -66,10 +66,6 @@ def lexicon() -> None:
     from fitting.lexicon import build_lexicon
 
     build_lexicon()
-
-
-def libraries_in(folder: Path) -> list[LabelledLibrary]:
-    return [read_library(file.parent) for file in sorted(folder.rglob("memories.jsonl"))]
 
 
 def open_scratch_space(model: str) -> Space:

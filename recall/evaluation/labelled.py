@@ -80,6 +80,11 @@ def read_library(folder: Path) -> LabelledLibrary:
     return LabelledLibrary(str(folder), memories, _read_rows(files[QUERIES_FILE], Case))
 
 
+def libraries_under(folder: Path) -> list[LabelledLibrary]:
+    """Every library in a folder, at any depth and the folder itself included, in the order of their paths."""
+    return [read_library(file.parent) for file in sorted(folder.rglob("*")) if file.name.lower() == QUERIES_FILE]
+
+
 R = TypeVar("R", bound=Row)
 
 

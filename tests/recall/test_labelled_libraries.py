@@ -1,6 +1,6 @@
 import pytest
 
-from recall.evaluation.labelled import Case, read_library
+from recall.evaluation.labelled import Case, libraries_under, read_library
 from recall.evaluation.measures import Figures, Outcome, figures, right_by_band
 from wire.errors import Invalid
 
@@ -16,6 +16,14 @@ def read(folder, data, name="queries.jsonl"):
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path):
     saved = "\ufeff\r\n" + CLEAN.replace("\n", " \r\n\r\n").replace('"query"', '"Query"').replace("far", "FAR")
     assert read(tmp_path / "a", saved.encode(), "Queries.JSONL") == read(tmp_path / "b", CLEAN.encode())
+
+
+def test_libraries_are_found_at_any_depth(tmp_path):
+    (tmp_path / "a").mkdir()
+    read(tmp_path / "b", CLEAN.encode(), "Queries.JSONL")
+    read(tmp_path / "a" / "deep", CLEAN.encode())
+    assert [library.name for library in libraries_under(tmp_path)] == [f"{tmp_path}/a/deep", f"{tmp_path}/b"]
+    assert libraries_under(tmp_path / "b") == [read_library(tmp_path / "b")]
 
 
 @pytest.mark.parametrize(
