@@ -1,12 +1,12 @@
 """The running server, as `lore connect` asks it for tokens."""
 
-import ipaddress
 import itertools
 from dataclasses import dataclass, field
 from typing import Any
 
 import httpx
 
+from plugins.hook.transport import is_loopback
 from wire.errors import ConnectionTestFailed, Forbidden, Invalid
 
 TIMEOUT_S = 15
@@ -21,11 +21,7 @@ class Server:
 
     @property
     def is_loopback(self) -> bool:
-        host = httpx.URL(self.url).host
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(httpx.URL(self.url).host)
 
     def mcp_url(self, client_type: str) -> str:
         return f"{self.url}/api/mcp?client_type={client_type}"
@@ -65,9 +61,9 @@ class Server:
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
         url = f"{self.url}/api/{route}"
         try:
-            return httpx.request(
-                method, url, headers=headers, timeout=TIMEOUT_S, trust_env=not self.is_loopback, **request
-            )
+            # No proxy for this machine, but SSL_CERT_FILE all the same, as in the hook.
+            with httpx.Client(trust_env=not self.is_loopback, verify=httpx.create_ssl_context()) as client:
+                return client.request(method, url, headers=headers, timeout=TIMEOUT_S, **request)
         except httpx.TransportError as error:
             fix = "Start it with `lore up`, or name another with --url." if self.is_local else "Check the address."
             raise ConnectionTestFailed(f"The server at {self.url} does not answer: {error}. {fix}") from error

@@ -20,7 +20,7 @@ def post_event(server: Server, body: bytes) -> bytes:
         if not (server.api_token.isascii() and server.api_token.isprintable()):
             raise HookError(f"The token has characters that no token has. {RECONNECT}")
         headers["Authorization"] = f"Bearer {server.api_token}"
-    send = _send_direct if _is_loopback(url.hostname or "") else _send_by_proxy_rules
+    send = _send_direct if is_loopback(url.hostname or "") else _send_by_proxy_rules
     try:
         with send(url, body, headers) as response:
             status, reply = response.status, response.read()
@@ -45,7 +45,8 @@ def _event_url(base_url: str) -> SplitResult:
     raise HookError(f"The server's URL is not of the form http://HOST:PORT or https://HOST. {RECONNECT}")
 
 
-def _is_loopback(hostname: str) -> bool:
+def is_loopback(hostname: str) -> bool:
+    """Whether a request to it stays on this machine, as one to 0.0.0.0 does too."""
     try:
         address = ipaddress.ip_address(hostname)
     except ValueError:
