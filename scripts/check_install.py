@@ -20,9 +20,9 @@ def missing_parts(server: httpx.Client) -> list[str]:
     recall = server.post("/api/browse/recall", json={"query": "where do the kestrels nest in April?"})
     server.delete("/api/browse/node", params={"domain": MEMORY["domain"], "path": MEMORY["title"]})
     is_present = {
-        "templates": 'type="password"' in page,
+        "templates": "<main" in page and "</html>" in page,
         "static files": len(assets) > 1 and all(server.get(asset).is_success for asset in assets),
-        # Words of our own: Django has a translation of "Sign in" too.
+        # A word of our own, since Django's translations would give "Sign in".
         "translations": "记忆" in server.get("/sign-in", headers={"Accept-Language": "zh-hans"}).text,
         "weights": recall.is_success and [item["uri"] for item in recall.json()["items"]] == ["notes://kestrels"],
     }

@@ -1,4 +1,7 @@
-"""Hooks for schemathesis, which loads this file from SCHEMATHESIS_HOOKS."""
+"""Hooks for schemathesis, which loads this file from SCHEMATHESIS_HOOKS.
+
+Give it API_TOKEN: it would revoke a stored token, and then test nothing but refusals.
+"""
 
 import re
 
