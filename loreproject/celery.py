@@ -3,7 +3,8 @@ import threading
 from typing import Any
 
 from celery import Celery
-from celery.signals import worker_ready, worker_shutting_down
+from celery.signals import task_prerun, worker_ready, worker_shutting_down
+from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
@@ -13,6 +14,12 @@ app = Celery("loreproject")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.set_default()
+
+
+@task_prerun.connect  # type: ignore[untyped-decorator]
+def check_connection(**_: Any) -> None:
+    """As before a request: a thread keeps its connection, and must notice that the database was restarted."""
+    close_old_connections()
 
 
 @worker_ready.connect  # type: ignore[untyped-decorator]

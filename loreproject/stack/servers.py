@@ -36,6 +36,7 @@ def web(address: Address) -> Service:
             "loreproject.wsgi",
         ],
         is_ready=lambda: answers(address),
+        in_own_session=False,
         environment=ENVIRONMENT,
     )
 
@@ -46,6 +47,7 @@ def worker() -> Service:
     return Service(
         "worker",
         ["nice", *celery, "--pool=threads", *alone],  # indexing yields the processor to recall
+        in_own_session=False,
         # It accepts only JSON, so root may run it. Django's checks would import every page.
         environment=ENVIRONMENT | {"C_FORCE_ROOT": "1", "CELERY_SKIP_CHECKS": "1"},
     )

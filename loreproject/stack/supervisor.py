@@ -34,6 +34,8 @@ class Service:
     stop_signal: signal.Signals = signal.SIGTERM
     stop_timeout_s: float = 5
     account: pwd.struct_passwd | None = None
+    # Linux shares the processor out by session first, so `nice` counts only among those that stay in ours.
+    in_own_session: bool = True
     environment: Mapping[str, str] = field(default_factory=dict)
 
     def environment_in(self, home: Home) -> dict[str, str]:
@@ -138,7 +140,9 @@ class Supervisor:
             stdin=source,
             stdout=output,
             stderr=output,
-            start_new_session=True,  # Ctrl-C reaches the supervisor alone, which stops the database last
+            # Either way it leads a group, so Ctrl-C reaches the supervisor alone, which stops the database last.
+            start_new_session=service.in_own_session,
+            process_group=None if service.in_own_session else 0,
             user=account and account.pw_uid,
             group=account and account.pw_gid,
             extra_groups=account and [],
