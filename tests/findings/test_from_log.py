@@ -125,3 +125,13 @@ def test_findings_hold_no_text_and_show_no_prompt_that_the_log_has_erased(api, o
     page = owner.get("/upkeep/findings").content.decode()
     assert "no longer stored" in page
     assert "gandalf" not in page + api.tool("lore_findings")
+
+
+def test_a_missed_prompt_is_taught_from_its_finding(api, owner):
+    add_kiosk(api)
+    miss_kiosk()
+    (report,) = reports()
+    assert "no longer stored" in act(owner, report, "teach:nonsense")
+    act(owner, report, f"teach:{report.samples[0].query_id}")
+    assert api.shown(report.samples[0].prompt) == ["p://kiosk"]
+    assert listed() == []

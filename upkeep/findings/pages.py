@@ -64,6 +64,7 @@ def act(request: HttpRequest, finding_id: UUID) -> HttpResponse:
 
 def _act(request: HttpRequest, finding_id: UUID, action: str) -> None:
     seal, author = request.POST.get("seal", ""), author_of(request)
+    action, _colon, query_id = action.partition(":")
     match action:
         case "dismiss":
             services.dismiss(finding_id)
@@ -78,6 +79,8 @@ def _act(request: HttpRequest, finding_id: UUID, action: str) -> None:
             if not (disclosure := one_line(storable(request.POST.get("disclosure", "")))):
                 raise Invalid(_("Write the situation in which the memory matters, then save."))
             report_saved(request, services.edit_memory(finding_id, seal, Edit(disclosure=disclosure), author))
+        case "teach":
+            report_saved(request, services.teach_missed(finding_id, seal, query_id, author))
         case "demote":
             report_saved(request, services.demote(finding_id, seal, author))
         case "delete" | "delete_other":

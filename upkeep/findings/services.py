@@ -1,17 +1,19 @@
 """Reading, fixing and dismissing findings."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from analytics.log import as_query_id
+from analytics.models import LoggedRecall
 from memories.history import Author
 from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, delete_memory, update_memory, writing
+from recall.checks.teaching import teach
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
 from wire.errors import Conflict, Invalid, NotFound
@@ -49,9 +51,9 @@ def take_back(finding_id: UUID) -> None:
     Dismissal.objects.filter(pk=finding_id).delete()
 
 
+@writing()
 def edit_memory(finding_id: UUID, seal: str, edit: Edit, author: Author) -> Receipt:
-    with _fixing(finding_id, seal) as finding:
-        return update_memory(finding.node_uuid, edit, author)
+    return update_memory(_unchanged(finding_id, seal).node_uuid, edit, author)
 
 
 def change_terms(finding_id: UUID, seal: str, terms: Sequence[str], author: Author, *, add: bool) -> Receipt:
@@ -60,29 +62,37 @@ def change_terms(finding_id: UUID, seal: str, terms: Sequence[str], author: Auth
     return edit_memory(finding_id, seal, Edit(glossary_add=terms) if add else Edit(glossary_remove=terms), author)
 
 
+def teach_missed(finding_id: UUID, seal: str, query_id: str, author: Author) -> Receipt:
+    """Make one of the missed prompts an example of the memory. That waits for the embedder, so it holds no lock."""
+    finding = _unchanged(finding_id, seal)
+    recall = LoggedRecall.objects.filter(pk=as_query_id(query_id)).exclude(prompt="").first()
+    if recall is None:
+        raise NotFound(_("Its prompts are no longer stored."))
+    return teach(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, author)
+
+
 def demote(finding_id: UUID, seal: str, author: Author) -> Receipt:
     return edit_memory(finding_id, seal, Edit(priority=DEFAULT_PRIORITY), author)
 
 
+@writing()
 def delete_one(finding_id: UUID, seal: str, author: Author, *, other: bool = False) -> Receipt:
     """Never with its children, which the finding did not show."""
-    with _fixing(finding_id, seal) as finding:
-        if (node_uuid := finding.other_uuid if other else finding.node_uuid) is None:
-            raise Invalid(_("This finding is about one memory only."))
-        node = node_with_uuid(node_uuid)
-        if node.children.exists():
-            text = _("%(uri)s has memories under it, so nothing was deleted. Move them first.")
-            raise Conflict(text % {"uri": node.uri.quoted})
-        return delete_memory(node.uri, author, recursive=False)
+    finding = _unchanged(finding_id, seal)
+    if (node_uuid := finding.other_uuid if other else finding.node_uuid) is None:
+        raise Invalid(_("This finding is about one memory only."))
+    node = node_with_uuid(node_uuid)
+    if node.children.exists():
+        text = _("%(uri)s has memories under it, so nothing was deleted. Move them first.")
+        raise Conflict(text % {"uri": node.uri.quoted})
+    return delete_memory(node.uri, author, recursive=False)
 
 
-@contextmanager
-def _fixing(finding_id: UUID, seal: str) -> Iterator[Finding]:
-    with writing():
-        finding = stored_findings().filter(pk=finding_id).first()
-        if finding is None or seal_of(finding) != seal:
-            raise Conflict(_("The memory or the finding has changed meanwhile, so nothing was done. Look at it again."))
-        yield finding
+def _unchanged(finding_id: UUID, seal: str) -> Finding:
+    finding = stored_findings().filter(pk=finding_id).first()
+    if finding is None or seal_of(finding) != seal:
+        raise Conflict(_("The memory or the finding has changed meanwhile, so nothing was done. Look at it again."))
+    return finding
 
 
 def _still_at(uuid: str, version: str) -> Q:
