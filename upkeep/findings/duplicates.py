@@ -1,12 +1,13 @@
 """Pairs of memories that say nearly the same, and may contradict each other."""
 
 import re
+import sys
 from collections.abc import Container, Iterator, Mapping, Sequence, Set
 from uuid import UUID
 
 from memories.advice import COMPARED_CHARS, MIN_COMPARED_TERMS, say_the_same
 from memories.index.lexicon import rarity, related
-from memories.index.words import HAN, normalize
+from memories.index.words import normalize
 from upkeep.findings.models import Kind, finding_id
 from upkeep.findings.neighbours import SKETCH_DIMENSION, Neighbours, nearest, sketches
 from upkeep.findings.subjects import Flaw, Subject, batches, subjects_with_ids
@@ -37,44 +38,62 @@ def duplicates(
     )
 
 
+class Wording:
+    """Cutting content into terms is most of a survey's time, so each memory's is cut once, and kept compactly."""
+
+    __slots__ = ("is_chinese", "terms", "weight")
+
+    def __init__(self, subject: Subject) -> None:
+        self.terms = tuple(map(sys.intern, subject.terms))
+        self.weight = sum(map(rarity, self.terms))
+        self.is_chinese = 3 * sum(not term.isascii() for term in self.terms) > len(self.terms)
+
+
 def _confirmed(neighbours: Neighbours, vectors: StoredVectors | None, dismissed: Container[UUID]) -> Iterator[Flaw]:
+    wordings: dict[tuple[int, int], Wording] = {}
+
+    def wording(subject: Subject) -> Wording:
+        key = subject.id, subject.version
+        return wordings.get(key) or wordings.setdefault(key, Wording(subject))
+
     for batch in batches([node_id for node_id, near in neighbours.items() if near]):
         needed = {*batch, *(other_id for node_id in batch for _, other_id in neighbours[node_id])}
         subjects = {subject.id: subject for subject in subjects_with_ids(needed)}
         for node_id in subjects.keys() & batch:
             for cosine, other_id in neighbours[node_id]:
                 one, two = subjects[node_id], subjects.get(other_id)
-                if two and (flaw := _judge(one, two, vectors.closeness(cosine) if vectors else None)):
-                    yield flaw
+                if two is None or (one.is_boot and two.is_boot):
+                    continue
+                overlap = _overlap_if_twins(wording(one), wording(two), vectors.closeness(cosine) if vectors else None)
+                if overlap is not None:
+                    yield _pair(one, two, overlap)
                     if finding_id(Kind.DUPLICATE, one.uuid, two.uuid) not in dismissed:
                         break
 
 
-def _judge(one: Subject, two: Subject, closeness: float | None) -> Flaw | None:
-    if (one.is_boot and two.is_boot) or min(len(one.terms), len(two.terms)) < MIN_COMPARED_TERMS:
-        return None
-    overlap = _overlap(one.terms, two.terms)
-    alike = overlap >= LEAST_OVERLAP_ALONE if closeness is None else closeness + overlap >= LEAST_LIKENESS
-    if not (alike or say_the_same(one.terms, two.terms)):
-        return None
+def _pair(one: Subject, two: Subject, overlap: float) -> Flaw:
     older, newer = sorted((one, two), key=lambda subject: (not subject.is_boot, subject.content_written_at, subject.id))
     facts = {"overlap": round(100 * overlap), "clash": _clash(one.start[:COMPARED_CHARS], two.start[:COMPARED_CHARS])}
     return Flaw(Kind.DUPLICATE, newer.mark, older.mark, text=facts)
 
 
-def _overlap(one: Set[str], two: Set[str]) -> float:
-    """Dice's coefficient, with each term weighed by its rarity, and a translation counted as the term itself."""
-    shared = sum(
-        rarity(term)
-        for own, other in ((one, two), (two, one))
-        for term in own
-        if term in other or _translated(term, other)
+def _overlap_if_twins(one: Wording, two: Wording, closeness: float | None) -> float | None:
+    """Dice's coefficient, with each term weighed by its rarity. Across languages, a translation counts as the term."""
+    ours, theirs = set(one.terms), set(two.terms)
+    if min(len(ours), len(theirs)) < MIN_COMPARED_TERMS:
+        return None
+    shared = 2 * sum(map(rarity, ours & theirs))
+    if one.is_chinese != two.is_chinese:
+        shared += _translated(ours - theirs, theirs) + _translated(theirs - ours, ours)
+    overlap = shared / (one.weight + two.weight)
+    alike = overlap >= LEAST_OVERLAP_ALONE if closeness is None else closeness + overlap >= LEAST_LIKENESS
+    return overlap if alike or say_the_same(ours, theirs) else None
+
+
+def _translated(own: Set[str], among: Set[str]) -> float:
+    return sum(
+        rarity(term) for term in own if any(other.isascii() != term.isascii() for other in related(term).keys() & among)
     )
-    return shared / sum(map(rarity, [*one, *two]))
-
-
-def _translated(term: str, among: Set[str]) -> bool:
-    return any(bool(HAN.match(other)) != bool(HAN.match(term)) for other in related(term).keys() & among)
 
 
 def _clash(one: str, two: str) -> str:

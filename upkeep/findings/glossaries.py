@@ -47,4 +47,5 @@ def terms_to_add(node: Node, prompts: Sequence[str]) -> list[str]:
     found = sorted((word for word in merits if merits[word] >= best / 2), key=lambda word: -merits[word])
     unwanted = everyday_terms(found).keys()
     new = [word for word in found if word not in unwanted and not is_cued(node.glossary, word)]
+    new = [word for word in new if not any(word != other and HAN.match(word) and word in other for other in new)]
     return new[: min(MAX_SUGGESTED, max(MAX_GLOSSARY_TERMS - len(node.glossary), 0))]

@@ -13,6 +13,8 @@ from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, delete_memory, update_memory, writing
+from recall.checks.expectations import Expectation
+from recall.checks.services import save_check
 from recall.checks.teaching import teach
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
@@ -63,12 +65,13 @@ def change_terms(finding_id: UUID, seal: str, terms: Sequence[str], author: Auth
 
 
 def teach_missed(finding_id: UUID, seal: str, query_id: str, author: Author) -> Receipt:
-    """Make one of the missed prompts an example of the memory. That waits for the embedder, so it holds no lock."""
+    """A missed prompt becomes an example and a saved check. That waits for the embedder, so it holds no lock."""
     finding = _unchanged(finding_id, seal)
     recall = LoggedRecall.objects.filter(pk=as_query_id(query_id)).exclude(prompt="").first()
     if recall is None:
         raise NotFound(_("Its prompts are no longer stored."))
-    return teach(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, author)
+    check = save_check(Expectation(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, True))
+    return teach(check.prompt, check.project, check.node_uuid, author)
 
 
 def demote(finding_id: UUID, seal: str, author: Author) -> Receipt:

@@ -1,5 +1,6 @@
 """What a memory's own text shows, with no log: that it is broad, or that its disclosure says nothing."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,10 +17,10 @@ from upkeep.findings.subjects import Facts, Flaw, Subject, batches, subjects_wit
 from upkeep.findings.vectors import MAX_PASSAGES, StoredVectors, Views
 
 BATCH = 100  # each may have dozens of vectors
-MIN_PASSAGES = 3
-# The mean closeness of its passages under which a memory is broad, by how many of them have glossary terms of their
-# own. Meaning alone does not tell: a paragraph on one topic is at 0.22, and merged notes at 0.16.
-LEAST_COHERENCE = (0.12, 0.12, 0.2, 0.28)
+MIN_PASSAGES, LONG_PASSAGES = 3, 8
+# Below this mean closeness of its passages, a memory is broad if as many of them have glossary terms of their own.
+# Meaning alone does not tell: the usual paragraph on one topic is at 0.22, and merged notes are at 0.16.
+ANCHORS_BY_COHERENCE = ((0.12, 0), (0.2, 2), (0.28, 3))
 ANCHORS_ALONE = 4
 EVERYDAY_PROMPTS, EVERYDAY_TERMS = 20, 3  # a glossary is a catch-all if it matches as many, with as many terms
 EVERYDAY_TERM_PROMPTS = 3
@@ -70,12 +71,14 @@ def _topics(subject: Subject, embedded: Views | None, vectors: StoredVectors) ->
     passages = list(islice(views.passages(subject.start), MAX_PASSAGES))
     if len(passages) < MIN_PASSAGES:
         return {}
-    anchors = _anchors(passages, subject.glossary)
-    if embedded is None or len(embedded.vectors) < MIN_PASSAGES:
-        broad = anchors >= ANCHORS_ALONE
-    else:
+    needed: float = ANCHORS_ALONE
+    if embedded and len(embedded.vectors) >= MIN_PASSAGES:
         cosines = (embedded.vectors @ embedded.vectors.T)[np.triu_indices(len(embedded.vectors), 1)]
-        broad = vectors.closeness(float(cosines.mean())) < LEAST_COHERENCE[min(anchors, len(LEAST_COHERENCE) - 1)]
+        coherence = vectors.closeness(float(cosines.mean()))
+        needed = next((anchors for below, anchors in ANCHORS_BY_COHERENCE if coherence < below), math.inf)
+    if needed and len(passages) >= LONG_PASSAGES:
+        needed += 1  # the terms of a long note on one topic fall into different parts of it by chance
+    broad = not needed or (len(subject.glossary) >= needed and _anchors(passages, subject.glossary) >= needed)
     return {"passages": len(passages)} if broad else {}
 
 
