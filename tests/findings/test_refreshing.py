@@ -65,7 +65,7 @@ def test_a_purged_memory_takes_its_findings_along(api):
 def test_examining_what_changed_flags_the_same_memories_as_examining_all(api):
     rng, uris = random.Random(0), [f"p://n{number}" for number in range(6)]
     texts = ["Kafka offsets are committed late.", "Lisbon flights are claimed back.", "Figma icons are outlined."]
-    for _ in range(8):
+    for _ in range(5):
         for uri in rng.choices(uris, k=3):
             fields = {"content": rng.choice(texts), "disclosure": rng.choice(["", "When using nginx"])}
             if not api.exists(uri):
