@@ -4,7 +4,10 @@ from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass
 from uuid import UUID
 
+from django.utils.translation import gettext as _
+
 from memories.models import Change, Memory, Node, Revision
+from wire.errors import NotFound
 
 SNAPSHOT_FIELDS = [field.name for field in Memory._meta.fields]
 ROWS_PER_INSERT = 1000  # a statement takes at most 65,535 parameters
@@ -33,3 +36,9 @@ def record_change(
     ]
     Revision.objects.bulk_create(revisions, batch_size=ROWS_PER_INSERT)
     return change
+
+
+def latest_revision(node_uuid: UUID) -> Revision:
+    if latest := Revision.objects.filter(node_uuid=node_uuid).order_by("version").last():
+        return latest
+    raise NotFound(_("This memory has no history. It may have been purged; the Activity page lists what there is."))

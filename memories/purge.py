@@ -8,10 +8,9 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
-from memories.history import Author
+from memories.history import Author, latest_revision
 from memories.models import Change, Node, Revision, within
 from memories.services import delete_memory, refuse_boot, writing
-from memories.undo import latest_revision
 from memories.uris import Uri
 from wire.errors import Conflict
 

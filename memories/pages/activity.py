@@ -14,15 +14,16 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from memories.activity import changes_matching, revision_ids, revisions_about, touches
 from memories.diffs import differences
 from memories.forms import author_of
+from memories.history import latest_revision
 from memories.models import Change, Node
 from memories.pages.browsing import page_of
 from memories.pages.editing import LISTED_BEFORE_DELETE, report_saved
 from memories.purge import doomed_with, purge_memory
-from memories.undo import latest_revision, preview_undo, restore_version, undo
-from memories.undo_activity import changes_matching, revision_ids, revisions_about, touches
-from memories.undo_plan import Step
+from memories.undo.plan import Step
+from memories.undo.services import preview_undo, restore_version, undo
 from memories.uris import Uri
 from wire.errors import Conflict, Invalid, NotFound, Refusal
 

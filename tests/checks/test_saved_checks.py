@@ -4,7 +4,7 @@ from analytics.models import LoggedRecall
 from memories.index.updates import rebuild_index
 from memories.models import Change
 from memories.purge import purge_memory
-from memories.undo import undo
+from memories.undo.services import undo
 from recall.checks import services
 from recall.checks.expectations import judge, saved_expectations
 from recall.checks.models import SavedCheck

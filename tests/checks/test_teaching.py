@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from memories.models import Change
 from memories.policy import MAX_EXAMPLE_CHARS, MAX_EXAMPLES
 from memories.services import Edit, update_memory
-from memories.undo import restore_version, undo
+from memories.undo.services import restore_version, undo
 from recall.examples import REPEAT, Likeness, example_part
 from tests.checks.support import MISSED, OWNER, node, taught
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds

@@ -6,7 +6,7 @@ from memories.history import Author
 from memories.index.models import Stale, ViewVector
 from memories.models import Change
 from memories.selectors import node_at
-from memories.undo import undo
+from memories.undo.services import undo
 from memories.uris import Uri
 from recall.checks.expectations import judge, saved_expectations
 from recall.checks.models import SavedCheck

@@ -5,7 +5,7 @@ from memories.index.models import Posting, TermCount, ViewVector
 from memories.models import Change, Node, Revision
 from memories.purge import purge_memory
 from memories.services import Draft, Edit, create_memories, delete_memory, move_memory, update_memory
-from memories.undo import preview_undo, restore_version, undo
+from memories.undo.services import preview_undo, restore_version, undo
 from memories.uris import Uri
 from tests.support.worker import catch_up
 from wire.errors import BootProtected, Conflict, NotFound

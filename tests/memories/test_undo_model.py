@@ -18,7 +18,7 @@ from memories.models import Change, Node, Revision
 from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory
 from memories.transfer.exporting import export_folder
 from memories.transfer.importing import import_folder
-from memories.undo import undo
+from memories.undo.services import undo
 from memories.uris import Uri
 from upkeep.backups import back_up
 from upkeep.folder import Kind

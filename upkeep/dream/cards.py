@@ -8,9 +8,9 @@ from uuid import UUID
 
 from analytics.models import LoggedRecall
 from memories.diffs import Difference, differences
+from memories.history import latest_revision
 from memories.index.views import source_digest
 from memories.models import Memory, Node
-from memories.undo import latest_revision
 from memories.uris import Uri
 from recall.checks.expectations import saved_expectations
 from upkeep.dream.changes import outcome_of

@@ -8,7 +8,7 @@ from itertools import islice
 
 from memories.index.views import source_digest
 from memories.models import Node, Revision
-from memories.undo_wishes import State
+from memories.undo.wishes import State
 from recall.projects import project_of
 from upkeep.dream.models import Action, Proposal, Run, Settled, Succession
 from upkeep.findings.models import Finding, Kind

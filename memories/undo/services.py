@@ -9,13 +9,13 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memories.history import ROWS_PER_INSERT, SNAPSHOT_FIELDS, Author, record_change
+from memories.history import ROWS_PER_INSERT, SNAPSHOT_FIELDS, Author, latest_revision, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level
 from memories.selectors import node_with_uuid
 from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
-from memories.undo_plan import Plan, Step, plan_for
-from memories.undo_wishes import State, Wish, wishes_for
+from memories.undo.plan import Plan, Step, plan_for
+from memories.undo.wishes import State, Wish, wishes_for
 from wire.errors import Conflict, NotFound
 
 
@@ -52,12 +52,6 @@ def restore_version(node_uuid: UUID, version: int, author: Author, *, seen: int 
         raise Conflict(plan.left[0].reason)
     _carry_out(plan.steps, author)
     return Receipt(node_with_uuid(node_uuid))
-
-
-def latest_revision(node_uuid: UUID) -> Revision:
-    if latest := Revision.objects.filter(node_uuid=node_uuid).order_by("version").last():
-        return latest
-    raise NotFound(_("This memory has no history. It may have been purged; the Activity page lists what there is."))
 
 
 def _carry_out(steps: Sequence[Step], author: Author) -> None:

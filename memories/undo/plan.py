@@ -14,7 +14,7 @@ from memories.boot import BOOT_URIS
 from memories.models import Node
 from memories.services import WRITABLE, refuse_boot
 from memories.settings import PRIORITY_CAPS_ON
-from memories.undo_wishes import State, Wish
+from memories.undo.wishes import State, Wish
 from memories.uris import Uri, check_size
 from settings_app.services import current_settings
 from wire.errors import Refusal
