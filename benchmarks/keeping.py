@@ -33,7 +33,8 @@ from memories.history import Author
 from memories.index.spaces import follow_settings
 from memories.models import Node
 from memories.services import Draft, create_memory
-from memories.transfer.importing import import_folder
+from memories.transfer.importing import import_source
+from memories.transfer.sources import read_path
 from memories.uris import Uri
 from recall.evaluation.labelled import read_library
 from upkeep.backups import back_up
@@ -67,7 +68,7 @@ def measure(notes: Path) -> dict[str, float]:
     results: dict[str, float] = {}
     empty = back_up(Kind.MANUAL)
     with timed("import", results):
-        import_folder(notes)
+        import_source(read_path(notes))
     with timed("backup", results):
         full = back_up(Kind.MANUAL)
     with timed("restore over the same library", results):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef
@@ -12,6 +11,7 @@ from memories.history import Author, latest_revision
 from memories.models import Change, Node, Revision, within
 from memories.services import delete_memory, refuse_boot, writing
 from memories.uris import Uri
+from wire.digests import digest
 from wire.errors import Conflict
 
 # Told which memories are purged, inside that transaction. This is how saved checks, a layer up, go with them.
@@ -30,7 +30,7 @@ class Doomed:
 
     @property
     def seal(self) -> str:
-        return sha256(repr(self.members).encode()).hexdigest()
+        return digest(self.members)
 
 
 def doomed_with(node_uuid: UUID) -> Doomed:

@@ -24,6 +24,7 @@ from memories.models import Change, Node, by_level
 from memories.selectors import node_at, node_with_uuid
 from memories.settings import PRIORITY_CAPS_ON
 from memories.uris import Uri, check_domain, check_size, check_title
+from settings_app.declarations import Values
 from settings_app.services import current_settings
 from wire.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
 from wire.locks import Lock, lock_until_commit
@@ -87,14 +88,18 @@ def writing() -> Iterator[None]:
 
 
 def create_memory(draft: Draft, author: Author) -> Receipt:
-    (node,) = create_memories([draft], author)
-    return Receipt(node, warnings=advice_on(node, WRITABLE, current_settings()))
+    settings = current_settings()
+    (node,) = _create([draft], author, settings)
+    return Receipt(node, warnings=advice_on(node, WRITABLE, settings))
+
+
+def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
+    """Create all of them or none. A parent may be among them, before its children."""
+    return _create(drafts, author, current_settings())
 
 
 @writing()
-def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
-    """Create all of them or none. A parent may be among them, before its children."""
-    settings = current_settings()
+def _create(drafts: Sequence[Draft], author: Author, settings: Values) -> list[Node]:
     named = [uri for draft in drafts for uri in (draft.parent, draft.parent.child(draft.title))]
     known = {node.uri: node for node in Node.objects.at(named).addresses()}
     nodes = []

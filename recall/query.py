@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from memories.index.retrieval import CANDIDATES
 
@@ -21,3 +22,8 @@ class Query:
     literal: bool = False  # a search, which takes even "ok" at its word
     keywords_only: bool = False  # as if the embedder were down
     exact: bool = False  # retrieval takes no short cut
+
+    @classmethod
+    def in_project(cls, project: str, prompt: str) -> Self:
+        """Where the project at hand has one name, which is blank for none."""
+        return cls(prompt, projects=[project] if project else [])

@@ -30,7 +30,7 @@ class Run:
 
     @property
     def query(self) -> Query:
-        return Query(self.prompt, projects=[self.project] if self.project else [])
+        return Query.in_project(self.project, self.prompt)
 
     @property
     def query_string(self) -> str:

@@ -1,4 +1,3 @@
-from hashlib import sha256
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -9,6 +8,7 @@ from django_htmx.http import reswap, retarget, trigger_client_event
 from settings_app.declarations import SECTIONS, Section, Values
 from settings_app.forms import SectionForm
 from settings_app.services import change_settings, current_settings, patched_settings, try_connection
+from wire.digests import digest
 from wire.pages import refusals_on
 
 
@@ -50,7 +50,7 @@ def section_panel(request: HttpRequest, name: str) -> HttpResponse:
 def _unseen_effects(section: Section, before: Values, after: Values, seen: str | None) -> dict[str, Any]:
     """A confirmation holds only for the values whose effects were shown, whatever has been typed since."""
     wanted = section.values_in(after)
-    seal = sha256(repr(wanted).encode()).hexdigest()
+    seal = digest(wanted)
     effects = "" if seen == seal or wanted == section.values_in(before) else section.effects(before, after)
     return {"effects": effects, "seal": seal} if effects else {}
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest
 
 from wire.errors import Refusal
@@ -23,6 +23,15 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
         yield
     except Refusal as refusal:
         form.add_error(None, str(refusal))
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest, kind: type[Refusal] = Refusal) -> Iterator[None]:
+    """For a button that has no form of its own: a refusal is a warning on the page that comes next."""
+    try:
+        yield
+    except kind as refusal:
+        messages.warning(request, str(refusal))
 
 
 class LongText(forms.CharField):

@@ -25,7 +25,8 @@ from memories.purge import doomed_with, purge_memory
 from memories.undo.plan import Step
 from memories.undo.services import preview_undo, restore_version, undo
 from memories.uris import Uri
-from wire.errors import Conflict, Invalid, NotFound, Refusal
+from wire.errors import Conflict, Invalid, NotFound
+from wire.pages import refusals_as_messages
 
 PER_PAGE = 20
 SHOWN_PER_CHANGE = 3
@@ -84,13 +85,10 @@ def restore(request: HttpRequest, node_uuid: UUID, version: int) -> HttpResponse
     if request.method == "POST":
         try:
             seen = forms.IntegerField(required=False).clean(request.POST.get("seen"))
-            receipt = restore_version(node_uuid, version, author_of(request), seen=seen)
         except forms.ValidationError:
             raise Invalid(_("The form is incomplete. Reload the page, and try again.")) from None
-        except Refusal as refusal:
-            messages.warning(request, str(refusal))
-        else:
-            report_saved(request, receipt)
+        with refusals_as_messages(request):
+            report_saved(request, restore_version(node_uuid, version, author_of(request), seen=seen))
     return redirect("memory_past", node_uuid)
 
 
@@ -98,11 +96,8 @@ def purge(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     if request.method == "POST" and not request.POST.get("sure"):
         messages.warning(request, _("Nothing was purged. Tick the box to confirm."))
     elif request.method == "POST":
-        try:
+        with refusals_as_messages(request, Conflict):
             purged = purge_memory(node_uuid, author_of(request), seal=request.POST.get("seal", ""))
-        except Conflict as conflict:
-            messages.warning(request, str(conflict))
-        else:
             text = _("Purged %(uri)s. Backups and the recall log still hold what they held.")
             messages.success(request, text % {"uri": purged.uri})
             return redirect("activity")
@@ -119,11 +114,8 @@ def _only(change_id: int) -> QuerySet[Change]:
 
 def _undo(request: HttpRequest, changes: QuerySet[Change], **context: Any) -> HttpResponse:
     if request.method == "POST":
-        try:
+        with refusals_as_messages(request, Conflict):
             done = undo(changes, author_of(request), seal=request.POST.get("seal", ""))
-        except Conflict as conflict:
-            messages.warning(request, str(conflict))
-        else:
             messages.success(request, _("Undone. Memories changed: %(count)s.") % {"count": f"{len(done.steps):,}"})
             if not done.left:
                 return redirect("activity")

@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import QuerySet
 from django.forms import formset_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -18,6 +18,7 @@ from memories.selectors import node_with_uuid
 from memories.services import Draft, Edit, Receipt, create_memory, delete_memory, move_memory, update_memory, writing
 from memories.splitting import MAX_PARTS, propose_split, split_memory
 from memories.uris import Uri
+from wire.digests import digest
 from wire.pages import refusals_on
 
 LISTED_BEFORE_DELETE = 20
@@ -129,9 +130,7 @@ def _split(request: HttpRequest, parent: SplitParentForm, rows: list[dict[str, A
 
 def _seal(subtree: QuerySet[Node]) -> str:
     """Any write in the subtree changes it."""
-    return "{count}-{ids}-{versions}".format(
-        **subtree.aggregate(count=Count("*"), ids=Sum("pk"), versions=Sum("version"))
-    )
+    return digest(list(subtree.values_list("uuid", "version")))
 
 
 def _saved(request: HttpRequest, receipt: Receipt) -> HttpResponse:

@@ -4,7 +4,6 @@ import secrets
 from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 
 from django.utils.translation import gettext as _
 
@@ -17,10 +16,11 @@ from memories.settings import PRIORITY_CAPS_ON
 from memories.transfer.layout import Layout, names_of
 from memories.transfer.notes import Note, NoteReader, check_address, without_credentials
 from memories.transfer.report import Kind, OnProgress, Remark, Report
-from memories.transfer.sources import Source, read_path
+from memories.transfer.sources import Source
 from memories.transfer.titles import title_for
 from memories.uris import Uri
 from settings_app.services import current_settings
+from wire.batches import batches
 from wire.errors import Invalid
 from wire.text import clip, storable
 
@@ -28,10 +28,6 @@ DEFAULT_DOMAIN = "notes"
 AUTHOR = Author("lore import")
 BATCH = 1000
 READING_SHARE = 0.15  # of the time that an import takes
-
-
-def import_folder(path: Path, under: Uri | None = None, *, dry_run: bool = False) -> Report:
-    return import_source(read_path(path), under, dry_run=dry_run)
 
 
 def import_source(
@@ -68,9 +64,9 @@ def import_source(
                 Draft(uri.parent, uri.title, note.content, note.disclosure, note.glossary, note.priority, note.examples)
                 for uri, note in new.items()
             ]
-            for start in range(0, len(drafts), BATCH):
-                on_progress(READING_SHARE + (1 - READING_SHARE) * start / len(drafts))
-                create_memories(drafts[start : start + BATCH], replace(author, session_id=report.session_id))
+            for number, batch in enumerate(batches(drafts, BATCH)):
+                on_progress(READING_SHARE + (1 - READING_SHARE) * number * BATCH / len(drafts))
+                create_memories(batch, replace(author, session_id=report.session_id))
     on_progress(1)
     return report
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from typing import NamedTuple
 from uuid import UUID
 
@@ -17,6 +16,7 @@ from memories.settings import PRIORITY_CAPS_ON
 from memories.undo.wishes import State, Wish
 from memories.uris import Uri, check_size
 from settings_app.services import current_settings
+from wire.digests import digest
 from wire.errors import Refusal
 
 Obstacles = dict[UUID, str]
@@ -57,9 +57,7 @@ class Plan:
     @property
     def seal(self) -> str:
         """Differs if the undo would now do anything other than what a preview showed."""
-        return sha256(
-            "".join(f"{step.node_uuid} {step.version} {step.uri}\n" for step in self.steps).encode()
-        ).hexdigest()
+        return digest([(step.node_uuid, step.version, step.uri) for step in self.steps])
 
 
 class Place(NamedTuple):

@@ -30,7 +30,7 @@ class Expectation:
 
     @property
     def query(self) -> Query:
-        return Query(self.prompt, projects=[self.project] if self.project else [])
+        return Query.in_project(self.project, self.prompt)
 
 
 @dataclass(frozen=True)

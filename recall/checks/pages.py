@@ -25,7 +25,8 @@ from recall.checks.teaching import TEACHABLE, teach
 from recall.runs import run_of
 from settings_app.declarations import Values
 from settings_app.services import current_settings
-from wire.errors import Invalid, Refusal
+from wire.errors import Invalid
+from wire.pages import refusals_as_messages
 
 CHECKS_PER_PAGE = 50
 LISTED_IN_FORECAST = 20
@@ -73,12 +74,9 @@ def mark(request: HttpRequest) -> HttpResponse:
 def teach_memory(request: HttpRequest) -> HttpResponse:
     """What is taught is also checked from then on."""
     run, node_uuid = run_of(request), _choice(request).cleaned_data["node_uuid"]
-    try:
+    with refusals_as_messages(request):
         check = save_check(Expectation(run.prompt, run.project_at_hand(), node_uuid, True))
         node = teach(check.prompt, check.project, node_uuid, author_of(request)).node
-    except Refusal as refusal:
-        messages.warning(request, str(refusal))
-    else:
         messages.success(request, _("Taught %(uri)s. Its page lists the example.") % {"uri": node.uri})
         wait_until_embedded(node)
         rerun_now([check])

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
 
 from django.db.models import F, Max, QuerySet
 from django.utils import timezone
@@ -19,6 +18,7 @@ from recall.diagnosis import Cause
 from recall.settings import RECALL
 from settings_app.declarations import Values
 from settings_app.services import current_settings
+from wire.digests import digest
 from wire.locks import Lock, try_lock
 from wire.version import VERSION
 
@@ -36,7 +36,7 @@ def present_state(settings: Values) -> str:
         return ""
     if Stale.objects.filter(space=space, error="").exists():  # one that the embedder refuses may wait for ever
         return ""
-    facts = (
+    return digest(
         VERSION,
         space.uuid,
         Change.objects.aggregate(Max("pk")),
@@ -44,7 +44,6 @@ def present_state(settings: Values) -> str:
         ViewVector.objects.aggregate(Max("pk")),  # nor does a rebuild, or the view LLM
         RECALL.values_in(settings),
     )
-    return sha256(repr(facts).encode()).hexdigest()
 
 
 def outdated_checks(state: str) -> QuerySet[SavedCheck]:

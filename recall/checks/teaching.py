@@ -10,7 +10,7 @@ from memories.models import Node
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, update_memory, writing
 from recall.asks import ASK_BYTES, Ask, Source
-from recall.checks.expectations import PATIENCE_MS, Expectation
+from recall.checks.expectations import PATIENCE_MS
 from recall.deadline import Deadline, OutOfTime
 from recall.diagnosis import Cause
 from recall.pipeline import Trace, run_pipeline
@@ -26,7 +26,7 @@ LEAST_SCORE_FOR_PIECE = 0.05  # below it, which piece of a prompt scores best is
 
 def teach(prompt: str, project: str, node_uuid: UUID, author: Author) -> Receipt:
     """Refused, with nothing saved, where an example could not help."""
-    node, query = node_with_uuid(node_uuid), Expectation(prompt, project, node_uuid, True).query
+    node, query = node_with_uuid(node_uuid), Query.in_project(project, prompt)
     if node.is_boot:
         raise Invalid(_("Agents get it in full when a session starts, so recall never shows it."))
     example = _ask_to_teach(_trace(query), node).text

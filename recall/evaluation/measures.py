@@ -1,7 +1,7 @@
 """How good recall is on labelled prompts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
@@ -45,7 +45,7 @@ class Figures:
 
 def trace_of(case: Case, settings: Values, **options: Any) -> Trace:
     """The options are those of a `Query`."""
-    query = Query(case.query, projects=[case.project] if case.project else [], **options)
+    query = replace(Query.in_project(case.project, case.query), **options)
     return run_pipeline(query, settings, Deadline(PATIENCE_MS))
 
 

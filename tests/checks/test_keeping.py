@@ -8,11 +8,11 @@ from django.db import connection
 from memories.policy import MAX_EXAMPLES
 from memories.services import Edit, update_memory
 from memories.transfer.exporting import export_folder
-from memories.transfer.importing import import_folder
 from recall.checks.expectations import saved_expectations
 from tests.checks.support import MISSED, OWNER, node, save, taught
 from tests.support.api import refused
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds
+from tests.transfer.library import import_folder
 from tests.upkeep.support import export, restore
 from upkeep.backups import back_up_before_migrations
 

@@ -17,9 +17,9 @@ from memories.index.models import StoredTerms, TermCount
 from memories.models import Change, Node, Revision
 from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory
 from memories.transfer.exporting import export_folder
-from memories.transfer.importing import import_folder
 from memories.undo.services import undo
 from memories.uris import Uri
+from tests.transfer.library import import_folder
 from upkeep.backups import back_up
 from upkeep.folder import Kind
 from upkeep.reading import read_file

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from memories.history import Author
 from memories.services import Draft, create_memories, delete_memory
 from memories.transfer.exporting import export_archive, export_folder
-from memories.transfer.importing import import_folder, import_source
+from memories.transfer.importing import import_source
 from memories.transfer.sources import read_file
 from memories.uris import Uri
-from tests.transfer.library import library
+from tests.transfer.library import import_folder, library
 from wire.errors import Conflict
 
 AUTHOR = Author("test")

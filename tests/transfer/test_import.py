@@ -7,10 +7,10 @@ from click.testing import CliRunner
 from loreproject.commands.import_ import import_
 from memories.models import Change
 from memories.transfer import importing, sources
-from memories.transfer.importing import import_folder, import_source
+from memories.transfer.importing import import_source
 from memories.transfer.sources import read_file
 from memories.uris import Uri
-from tests.transfer.library import library
+from tests.transfer.library import import_folder, library
 from wire.errors import Invalid
 
 NOTE = "---\ndescription: When deploying\ntags: [ops, '#release']\naliases:\n  - ship\npriority: 3\n---\nOne.\nTwo.\n"

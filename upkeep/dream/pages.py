@@ -1,7 +1,5 @@
 """The Dream page: proposals to review, and the runs that made them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
@@ -24,7 +22,8 @@ from upkeep.dream.flaws import Code
 from upkeep.dream.models import Proposal, Run
 from upkeep.dream.runs import request_run, unfinished_run
 from upkeep.dream.settings import CALLS_PER_RUN, ENABLED
-from wire.errors import Invalid, Refusal
+from wire.errors import Invalid
+from wire.pages import refusals_as_messages
 
 RUNS_PER_PAGE = 10
 
@@ -56,14 +55,14 @@ def progress(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def run_now(request: HttpRequest) -> HttpResponse:
-    with _refusal_as_message(request):
+    with refusals_as_messages(request):
         request_run()
     return redirect("dream")
 
 
 @require_POST
 def decide(request: HttpRequest, proposal_id: int) -> HttpResponse:
-    with _refusal_as_message(request):
+    with refusals_as_messages(request):
         match decision := request.POST.get("decision"):
             case "approve" | "approve_anyway":
                 first, *_children = review.approve(
@@ -79,14 +78,6 @@ def decide(request: HttpRequest, proposal_id: int) -> HttpResponse:
             case _:
                 raise Invalid(_("The form is incomplete. Reload the page, and try again."))
     return redirect("dream")
-
-
-@contextmanager
-def _refusal_as_message(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        messages.warning(request, str(refusal))
 
 
 def _progress() -> dict[str, Any]:

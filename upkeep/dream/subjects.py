@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
-from itertools import islice
 
 from memories.index.views import source_digest
 from memories.models import Node, Revision
@@ -12,6 +10,8 @@ from memories.undo.wishes import State
 from recall.projects import project_of
 from upkeep.dream.models import Action, Proposal, Run, Settled, Succession
 from upkeep.findings.models import Finding, Kind
+from wire.batches import batches
+from wire.digests import digest
 
 MAX_CHARS = 12_000  # the model has to write it all out again, and a cut text would lose its end
 MAX_REFUSALS = 3
@@ -46,8 +46,7 @@ class Subject:
 def fingerprint(finding_kind: str, nodes: Iterable[Node]) -> str:
     """By text rather than by version, so that neither an undo nor a new priority reopens a question."""
     question = Kind.DISCLOSURE if finding_kind == Kind.UNUSED else finding_kind  # both ask for a better disclosure
-    texts = sorted(f"{node.uuid} {source_digest(node)}" for node in nodes)
-    return sha256(f"{question} {texts}".encode()).hexdigest()
+    return digest(question, sorted((node.uuid, source_digest(node)) for node in nodes))
 
 
 def next_subject(run: Run, findings: Iterable[Finding], model: str) -> Subject | None:
@@ -70,8 +69,7 @@ def next_subject(run: Run, findings: Iterable[Finding], model: str) -> Subject |
 
 
 def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
-    wanted = (finding for finding in findings if finding.kind in ACTIONS)
-    while batch := list(islice(wanted, FINDINGS_AT_ONCE)):
+    for batch in batches([finding for finding in findings if finding.kind in ACTIONS], FINDINGS_AT_ONCE):
         named = [[key for key in (finding.node_uuid, finding.other_uuid) if key] for finding in batch]
         live = {node.uuid: node for node in Node.objects.filter(uuid__any=[key for keys in named for key in keys])}
         for finding, keys in zip(batch, named, strict=True):

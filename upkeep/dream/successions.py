@@ -1,7 +1,6 @@
 """What was expected of a merged or split memory passes to its heirs, and comes back when that is undone."""
 
 from collections.abc import Mapping, Sequence
-from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
@@ -12,11 +11,12 @@ from memories.services import writing
 from recall.checks.models import SavedCheck
 from upkeep.dream.changes import closest
 from upkeep.dream.models import Action, Proposal, Succession
+from wire.digests import digest
 
 
 def prompt_key(prompt: str, project: str) -> str:
     """Stands for a check's prompt, so that deleting the check leaves no copy of it."""
-    return sha256(f"{project}\0{prompt}".encode()).hexdigest()[:32]
+    return digest(project, prompt)
 
 
 def record_successions(proposal: Proposal, family: Sequence[Node], best_places: Mapping[str, int]) -> None:
