@@ -76,19 +76,22 @@ def rerun(checks: Sequence[SavedCheck], settings: Values, state: str, limit_s: f
     """Returns those that it got to. While recall is degraded, a check keeps its last result."""
     by_expectation, done = {Expectation.of(check): check for check in checks}, []
     for judgement in within(limit_s, judgements(list(by_expectation), settings)):
-        if judgement.cause != Cause.DEGRADED:
-            check = by_expectation[judgement.expectation]
-            fields = {
-                "result": judgement.result.value,
-                "cause": judgement.cause.value,
-                "score": judgement.score,
-                "judged_at": timezone.now(),
-                "judged_on": state,
-            }
-            # Not if it has been turned round meanwhile.
-            SavedCheck.objects.filter(pk=check.pk, should=check.should, node_uuid=check.node_uuid).update(**fields)
-            vars(check).update(fields)
-            done.append(check)
+        check = by_expectation[judgement.expectation]
+        # Not if it has been turned round meanwhile.
+        row = SavedCheck.objects.filter(pk=check.pk, should=check.should, node_uuid=check.node_uuid)
+        if judgement.cause == Cause.DEGRADED:
+            row.update(judged_at=timezone.now())  # to the back of the queue: the embedder may refuse only this prompt
+            break
+        fields = {
+            "result": judgement.result.value,
+            "cause": judgement.cause.value,
+            "score": judgement.score,
+            "judged_at": timezone.now(),
+            "judged_on": state,
+        }
+        row.update(**fields)
+        vars(check).update(fields)
+        done.append(check)
     return done
 
 

@@ -64,6 +64,15 @@ def test_without_vectors_nothing_is_judged_and_the_last_result_stays(api, endpoi
     assert results() == before
 
 
+def test_a_prompt_that_the_embedder_refuses_does_not_hold_up_the_other_checks(api, endpoint):
+    add_refunds(api)
+    save("a poisonous prompt")
+    save(REFUNDS_PROMPT)
+    endpoint.fault = lambda request: "poisonous" in str(request.body) and (400, {"error": "content filter"})
+    results()
+    assert [result for result, _ in results()] == ["unjudged", "passes"]
+
+
 def test_a_prompt_is_embedded_once_however_many_checks_and_writes_there_are(api, endpoint):
     add_refunds(api)
     catch_up()
