@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from memories.forms import EditMemoryForm, MoveForm, NewMemoryForm, SplitChildForm, SplitParentForm, author_of
+from memories.history import latest_revision
 from memories.index.node_status import wait_until_embedded
 from memories.models import Node, Revision
 from memories.pages.browsing import page_of, render_beside_tree
@@ -92,6 +93,8 @@ def delete(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
 
 
 def split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    if request.POST and not Node.objects.filter(uuid=node_uuid).exists():
+        return _keep_typed_split(request, node_uuid)
     node = node_with_uuid(node_uuid)
     if request.POST:
         parent, children = SplitParentForm(node, request.POST), SplitChildren(request.POST, prefix="child")
@@ -143,3 +146,12 @@ def _offer_to_recreate(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     form = NewMemoryForm(request.POST.dict() | {"uri": last.uri if last else ""})
     form.add_error(None, _("This memory was deleted while you were editing it. Save to create it again."))
     return render_beside_tree(request, "form", last.uri if last else None, form=form)
+
+
+def _keep_typed_split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
+    last = latest_revision(node_uuid)
+    node = Node(uuid=node_uuid, domain=last.domain, path=last.path)
+    parent, children = SplitParentForm(node, request.POST), SplitChildren(request.POST, prefix="child")
+    text = _("This memory was deleted while you were editing it. Undo that under Activity in another tab, then split.")
+    parent.add_error(None, text)
+    return render_beside_tree(request, "split", node.uri, node=node, form=parent, children=children)

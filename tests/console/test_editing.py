@@ -153,3 +153,16 @@ def test_a_split_is_all_or_nothing_and_an_unticked_part_stays(api, owner, page):
         ["b"],
         ["p://a/one"],
     )
+
+
+def test_a_typed_split_survives_the_memory_being_deleted_and_is_saved_once_it_is_back(api, owner, page):
+    form = split_form([{"keep": "on", "title": "one", "content": "Typed part.", "disclosure": "When typed"}])
+    api.node("DELETE", "p://a")
+    refusal = owner.post(f"{page}/split", form)
+    assert all(text in refusal.text for text in ("was deleted", "Intro.", "Typed part.", "When typed"))
+    assert not Node.objects.exists()
+
+    owner.post(f"{page}/restore/1")
+    form["seen"] = owner.post(f"{page}/split", form).context["form"]["seen"].value()
+    owner.post(f"{page}/split", form)
+    assert api.read("p://a/one")["content"] == "Typed part."
