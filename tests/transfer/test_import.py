@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from loreproject.commands.import_ import import_
-from memories.models import Change
+from memories.models import Change, Node
 from memories.transfer import importing, sources
 from memories.transfer.importing import import_source
 from memories.transfer.sources import read_file
@@ -160,3 +160,12 @@ def test_the_command_previews_and_then_imports(vault):
     assert "Would add 2 memories" in CliRunner().invoke(import_, [folder, "--dry-run"]).output
     assert library() == {}
     assert "/activity?session=import:" in CliRunner().invoke(import_, [folder]).output
+
+
+def test_progress_rises_with_each_batch_and_ends_at_one(vault, monkeypatch):
+    monkeypatch.setattr(importing, "BATCH", 2)
+    folder, steps = vault({f"{name}.md": name for name in "abcde"}), []
+    import_folder(folder, on_progress=lambda share: steps.append((share, Node.objects.count())))
+    shares, written = zip(*steps, strict=True)
+    assert (shares[0], shares[-1], list(shares)) == (0, 1, sorted(set(shares)))
+    assert written == (0, 0, 0, 0, 2, 4, 6)
