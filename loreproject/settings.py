@@ -167,6 +167,7 @@ CELERY_BEAT_SCHEDULE = {
         ("memories.tasks.write_views", 5),
         ("upkeep.dream.tasks.dream", 5),
         ("loreproject.tasks.heartbeat", 3),
+        ("loreproject.tasks.release_memory", 5),
         ("recall.checks.tasks.rerun_checks", 5),
         ("analytics.tasks.erase_prompts", 60),
         ("upkeep.tasks.back_up_daily", 60),

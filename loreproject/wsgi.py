@@ -9,6 +9,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
 django_application = get_wsgi_application()
 
+from loreproject.heap import release_freed_memory  # noqa: E402
 from loreproject.model_copies import keep_fetching_models  # noqa: E402  (needs Django set up)
 from recall.pipeline import warm_up  # noqa: E402
 from upkeep.reading import MAX_UPLOAD_BYTES  # noqa: E402
@@ -19,6 +20,7 @@ for module in ("loreproject.urls", "plugins.mcp.server"):
     import_module(module)
 warm_up()
 connection.close()
+release_freed_memory()
 keep_fetching_models()
 gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
 
