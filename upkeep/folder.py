@@ -48,9 +48,9 @@ def backup_folder(values: Values) -> Path:
 
 def files_in(folder: Path) -> list[BackupFile]:
     """Newest first. Another server's are among them, since a new home restores from those."""
-    found = []
+    found, mark = [], settings.HOME.backup_mark()
     with suppress(OSError):  # the next backup reports a folder that cannot be used
-        found = [file for path in folder.iterdir() if (file := _described(path))]
+        found = [file for path in folder.iterdir() if (file := _described(path, mark))]
     return sorted(found, key=lambda file: file.created_at, reverse=True)
 
 
@@ -89,11 +89,11 @@ def write_atomically(path: Path, backup: Backup) -> None:
             os.close(folder)
 
 
-def _described(path: Path) -> BackupFile | None:
+def _described(path: Path, our_mark: str) -> BackupFile | None:
     with suppress(ValueError, OSError):
         if (name := NAME.fullmatch(path.name)) and path.is_file():
             created_at = datetime.strptime(name[1], STAMP).replace(tzinfo=UTC)
             return BackupFile(
-                path, created_at, Kind(name[2]), path.stat().st_size, name[3] == settings.HOME.backup_mark()
+                path, created_at, Kind(name[2]), path.stat().st_size, name[3] == our_mark
             )
     return None
