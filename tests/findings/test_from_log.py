@@ -34,6 +34,14 @@ def test_lines_that_nobody_opens_are_named_until_the_memory_is_edited(api):
     assert listed() == []
 
 
+def test_one_stray_open_does_not_hide_many_wasted_lines(api):
+    log_healthy_use(api)
+    add_kiosk(api)
+    for number in range(25):
+        log("kiosk", "p://kiosk", opened=number == 0)
+    assert listed() == [("unused", "p://kiosk")]
+
+
 def test_a_memory_is_not_blamed_for_a_runtime_that_opens_nothing_or_for_session_starts(api):
     log_healthy_use(api)
     add_kiosk(api)

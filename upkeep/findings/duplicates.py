@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence, Set
 from uuid import UUID
 
 from memories.advice import COMPARED_CHARS, MIN_COMPARED_TERMS, say_the_same
+from memories.index.calibration import Calibration
 from memories.index.lexicon import rarity, related
 from memories.index.words import normalize
 from upkeep.findings.models import Kind, finding_id
@@ -29,9 +30,11 @@ def duplicates(
     due: Sequence[int], projects: Mapping[int, int], vectors: StoredVectors, dismissed: Container[UUID]
 ) -> Iterator[Flaw]:
     """Each memory is paired only with its closest twin, so that a hundred copies are not five thousand findings."""
-    dimension = (vectors.space and vectors.space.dimension) or 0
-    by_meaning = nearest(due, projects, vectors.gists, dimension, vectors.cosine(LEAST_CLOSENESS))
-    yield from _confirmed(by_meaning, vectors, dismissed)
+    by_meaning: Neighbours = {}
+    if vectors.space and vectors.space.dimension:
+        least = vectors.calibration.cosine_at(LEAST_CLOSENESS)
+        by_meaning = nearest(due, projects, vectors.gists, vectors.space.dimension, least)
+        yield from _confirmed(by_meaning, vectors.calibration, dismissed)
     unembedded = [node_id for node_id in due if node_id not in by_meaning]
     yield from _confirmed(
         nearest(unembedded, projects, sketches, SKETCH_DIMENSION, LEAST_SKETCH_COSINE), None, dismissed
@@ -49,7 +52,7 @@ class Wording:
         self.is_chinese = 3 * sum(not term.isascii() for term in self.terms) > len(self.terms)
 
 
-def _confirmed(neighbours: Neighbours, vectors: StoredVectors | None, dismissed: Container[UUID]) -> Iterator[Flaw]:
+def _confirmed(neighbours: Neighbours, calibration: Calibration | None, dismissed: Container[UUID]) -> Iterator[Flaw]:
     wordings: dict[tuple[int, int], Wording] = {}
 
     def wording(subject: Subject) -> Wording:
@@ -64,7 +67,8 @@ def _confirmed(neighbours: Neighbours, vectors: StoredVectors | None, dismissed:
                 one, two = subjects[node_id], subjects.get(other_id)
                 if two is None or (one.is_boot and two.is_boot):
                     continue
-                overlap = _overlap_if_twins(wording(one), wording(two), vectors.closeness(cosine) if vectors else None)
+                closeness = calibration.closeness(cosine) if calibration else None
+                overlap = _overlap_if_twins(wording(one), wording(two), closeness)
                 if overlap is not None:
                     yield _pair(one, two, overlap)
                     if finding_id(Kind.DUPLICATE, one.uuid, two.uuid) not in dismissed:

@@ -24,7 +24,7 @@ from wire.sql import fetch
 MAX_SUSPECTS = 1000  # of a kind, whose prompts are read: the worst, and the rest once those are fixed
 MIN_SHOWN = 5
 MIN_EXPECTED = 3  # a useful memory goes without an open this long one time in twenty
-LOW_USE = 1 / 3  # of the expected opens
+LOW_USE, NO_USE = 1 / 3, 1 / 10  # of the expected opens; one stray open does not make up for fifty wasted lines
 UNRELATED_GROUPS, SUBJECT_RARITY = 5, 0.5
 MIN_MISSES = 3  # agents also search before they write, so one or two say little
 MIN_IN_OTHER_LANGUAGE = 3
@@ -54,7 +54,7 @@ def _in_the_way(uses: Mapping[UUID, Use]) -> Iterator[Flaw]:
         groups = _unrelated_groups(prompts[query_id] for query_id in use.unopened or [] if query_id in prompts)
         if groups >= UNRELATED_GROUPS:
             yield Flaw(Kind.BROAD, _mark(node), log=facts | {"subjects": groups})
-        elif not use.opened:
+        elif use.opened <= NO_USE * use.expected:
             yield Flaw(Kind.UNUSED, _mark(node), log=facts)
 
 

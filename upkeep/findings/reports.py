@@ -111,7 +111,7 @@ def _reasons(kind: Kind, text: Facts, log: Facts) -> Iterator[str]:
     if "subjects" in log:
         yield _("Shown: %(shown)s, for at least %(subjects)s unrelated subjects. Opened: %(opened)s.") % log
     if kind == Kind.UNUSED:
-        yield _("It was shown %(shown)s times and never opened, by agents that do open other memories.") % log
+        yield _("Shown: %(shown)s. Opened: %(opened)s, by agents that do open other memories.") % log
     if kind == Kind.MISSED:
         yield _("%(count)s times, an agent searched for it and opened it after recall had not shown it.") % log
     if kind == Kind.LANGUAGE and "count" in log:

@@ -74,7 +74,7 @@ def _topics(subject: Subject, embedded: Views | None, vectors: StoredVectors) ->
     needed: float = ANCHORS_ALONE
     if embedded and len(embedded.vectors) >= MIN_PASSAGES:
         cosines = (embedded.vectors @ embedded.vectors.T)[np.triu_indices(len(embedded.vectors), 1)]
-        coherence = vectors.closeness(float(cosines.mean()))
+        coherence = vectors.calibration.closeness(float(cosines.mean()))
         needed = next((anchors for below, anchors in ANCHORS_BY_COHERENCE if coherence < below), math.inf)
     if needed and len(passages) >= LONG_PASSAGES:
         needed += 1  # the terms of a long note on one topic fall into different parts of it by chance
@@ -104,7 +104,7 @@ def _weakness(subject: Subject, question: Views | None, passages: Views | None, 
         return "generic"
     if question and passages:
         own = float((passages.vectors @ question.vectors[0]).max())
-        if vectors.closeness(question.hubness) - vectors.closeness(own) >= VAGUE_MARGIN:
+        if vectors.calibration.closeness(question.hubness) - vectors.calibration.closeness(own) >= VAGUE_MARGIN:
             named = subject.terms.union(*map(terms, [subject.path.replace("_", " "), *subject.glossary]))
             return "" if telling & named else "generic"
     return ""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memories.index.calibration import calibration_of
+from memories.index.calibration import Calibration, calibration_of
 from memories.index.embedders.base import Vectors
 from memories.index.models import Space
 from memories.index.views import Kind
@@ -34,12 +34,10 @@ class Views(NamedTuple):
 class StoredVectors:
     space: Space | None  # an open one, or None when there are only words
 
-    def closeness(self, cosine: float) -> float:
-        """0 for unrelated texts and 1 for the same, whatever the model."""
-        return (cosine - self._floor) / (1 - self._floor)
-
-    def cosine(self, closeness: float) -> float:
-        return self._floor + closeness * (1 - self._floor)
+    @property
+    def calibration(self) -> Calibration:
+        assert self.space, "only vectors are calibrated"
+        return calibration_of(self.space)
 
     def gists(self, ids: Sequence[int]) -> tuple[list[int], Vectors]:
         rows = self._rows(ids, Kind.GIST, 1)
@@ -50,10 +48,6 @@ class StoredVectors:
         for node_id, hubness, packed in self._rows(ids, kind, MAX_PASSAGES):
             by_node[node_id].append((hubness, packed))
         return {node_id: Views(_unpack([row[1] for row in rows]), rows[0][0]) for node_id, rows in by_node.items()}
-
-    @property
-    def _floor(self) -> float:
-        return calibration_of(self.space).floor if self.space else 0
 
     def _rows(self, ids: Sequence[int], kind: Kind, limit: int) -> list[tuple[int, float, bytes]]:
         return fetch(VIEWS, [list(ids), self.space.pk, kind.value, limit]) if self.space else []
