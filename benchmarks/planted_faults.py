@@ -75,7 +75,7 @@ def findings_for(
 
 def converse(case: Case, wanted: set[str], session_id: str, rng: random.Random) -> None:
     """One prompt through the real pipeline and into the real log."""
-    query = Query(case.query, projects=[case.project] if case.project else [])
+    query = Query.in_project(case.project, case.query)
     answer = recall(
         query, Caller(AGENT.actor, AGENT.client_type, session_id), current_settings(), Deadline(PATIENCE_MS)
     )

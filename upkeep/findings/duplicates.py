@@ -11,9 +11,11 @@ from memories.index.lexicon import rarity, related
 from memories.index.words import normalize
 from upkeep.findings.models import Kind, finding_id
 from upkeep.findings.neighbours import SKETCH_DIMENSION, Neighbours, nearest, sketches
-from upkeep.findings.subjects import Flaw, Subject, batches, subjects_with_ids
+from upkeep.findings.subjects import Flaw, Subject, subjects_with_ids
 from upkeep.findings.vectors import StoredVectors
+from wire.batches import batches
 
+BATCH = 500
 LEAST_CLOSENESS, LEAST_SKETCH_COSINE = 0.5, 0.3
 # Closeness of meaning plus overlap of words. In benchmarks/libraries/own, distinct memories on one subject reach 0.86,
 # and a memory with its rewording starts at 1.05.
@@ -59,7 +61,7 @@ def _confirmed(neighbours: Neighbours, calibration: Calibration | None, dismisse
         key = subject.id, subject.version
         return wordings.get(key) or wordings.setdefault(key, Wording(subject))
 
-    for batch in batches([node_id for node_id, near in neighbours.items() if near]):
+    for batch in batches([node_id for node_id, near in neighbours.items() if near], BATCH):
         needed = {*batch, *(other_id for node_id in batch for _, other_id in neighbours[node_id])}
         subjects = {subject.id: subject for subject in subjects_with_ids(needed)}
         for node_id in subjects.keys() & batch:

@@ -13,7 +13,7 @@ import numpy as np
 from memories.index.embedders.base import Vectors
 from memories.index.lexicon import rarity
 from memories.index.models import StoredTerms
-from upkeep.findings.subjects import batches
+from wire.batches import batches
 
 NEAREST = 3
 BLOCK_NUMBERS = 4_000_000  # of the vectors that are held, and of their products with a batch: 16 MB each

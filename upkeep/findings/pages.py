@@ -20,7 +20,8 @@ from upkeep.findings.models import Kind
 from upkeep.findings.reports import reports_on
 from upkeep.findings.survey import last_survey, open_space
 from upkeep.findings.usage import WINDOW_DAYS
-from wire.errors import Invalid, Refusal
+from wire.errors import Invalid
+from wire.pages import refusals_as_messages
 from wire.text import one_line, storable
 
 PER_PAGE = 20
@@ -54,10 +55,8 @@ def findings(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def act(request: HttpRequest, finding_id: UUID) -> HttpResponse:
-    try:
+    with refusals_as_messages(request):
         _act(request, finding_id, request.POST.get("action", ""))
-    except Refusal as refusal:
-        messages.warning(request, str(refusal))
     view = {name: request.GET[name] for name in ("kind", "page", "dismissed") if name in request.GET}
     return redirect(reverse("findings") + (f"?{urlencode(view)}" if view else ""))
 

@@ -13,8 +13,9 @@ from memories.index import views
 from memories.index.calibration import background_prompts
 from memories.index.words import terms
 from upkeep.findings.models import Kind
-from upkeep.findings.subjects import Facts, Flaw, Subject, batches, subjects_with_ids
+from upkeep.findings.subjects import Facts, Flaw, Subject, subjects_with_ids
 from upkeep.findings.vectors import MAX_PASSAGES, StoredVectors, Views
+from wire.batches import batches
 
 BATCH = 100  # each may have dozens of vectors
 MIN_PASSAGES, LONG_PASSAGES = 3, 8

@@ -1,10 +1,10 @@
 """Which memories are examined, and reading them a batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -19,10 +19,8 @@ from upkeep.findings.models import Kind
 
 FOLDER_CHARS = 250  # a parent with no more text than this only introduces its children
 READ_CHARS = 8000
-BATCH = 500
 
 Facts = dict[str, Any]
-T = TypeVar("T")
 
 
 @dataclass
@@ -91,7 +89,3 @@ def read_subjects(nodes: QuerySet[Node]) -> list[Subject]:
 
 def subjects_with_ids(ids: Iterable[int]) -> list[Subject]:
     return read_subjects(Node.objects.filter(pk__any=ids))
-
-
-def batches(items: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
