@@ -21,7 +21,7 @@ from recall.checks.models import Result, SavedCheck
 from recall.checks.rerun import outdated_checks, present_state, rerun_now
 from recall.checks.selectors import addresses_of, failing_first, marks_of
 from recall.checks.services import MAX_CHECKS, remove_check, save_check
-from recall.checks.teaching import TEACHABLE, teach
+from recall.checks.teaching import TEACHABLE, teach_and_check
 from recall.runs import run_of
 from settings_app.declarations import Values
 from settings_app.services import current_settings
@@ -72,13 +72,11 @@ def mark(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def teach_memory(request: HttpRequest) -> HttpResponse:
-    """What is taught is also checked from then on."""
     run, node_uuid = run_of(request), _choice(request).cleaned_data["node_uuid"]
     with refusals_as_messages(request):
-        check = save_check(Expectation(run.prompt, run.project_at_hand(), node_uuid, True))
-        node = teach(check.prompt, check.project, node_uuid, author_of(request)).node
-        messages.success(request, _("Taught %(uri)s. Its page lists the example.") % {"uri": node.uri})
-        wait_until_embedded(node)
+        receipt, check = teach_and_check(run.prompt, run.project_at_hand(), node_uuid, author_of(request))
+        messages.success(request, _("Taught %(uri)s. Its page lists the example.") % {"uri": receipt.node.uri})
+        wait_until_embedded(receipt.node)
         rerun_now([check])
     if asked_about := request.POST.get("memory"):
         return redirect(f"{reverse('recall')}?{urlencode(run.address | {'memory': asked_about})}")

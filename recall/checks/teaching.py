@@ -10,7 +10,9 @@ from memories.models import Node
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, update_memory, writing
 from recall.asks import ASK_BYTES, Ask, Source
-from recall.checks.expectations import PATIENCE_MS
+from recall.checks.expectations import PATIENCE_MS, Expectation
+from recall.checks.models import SavedCheck
+from recall.checks.services import as_saved, save_check
 from recall.deadline import Deadline, OutOfTime
 from recall.diagnosis import Cause
 from recall.pipeline import Trace, run_pipeline
@@ -27,16 +29,33 @@ LEAST_SCORE_FOR_PIECE = 0.05  # below it, which piece of a prompt scores best is
 def teach(prompt: str, project: str, node_uuid: UUID, author: Author) -> Receipt:
     """Refused, with nothing saved, where an example could not help."""
     node, query = node_with_uuid(node_uuid), Query.in_project(project, prompt)
+    return _add_example(_example_for(node, query), node, query, author)
+
+
+def teach_and_check(prompt: str, project: str, node_uuid: UUID, author: Author) -> tuple[Receipt, SavedCheck]:
+    """What the owner teaches is also checked from then on. Both are saved, or neither."""
+    node, query = node_with_uuid(node_uuid), Query.in_project(project, as_saved(prompt))
+    example = _example_for(node, query)
+    with writing():
+        check = save_check(Expectation(prompt, project, node_uuid, True))
+        return _add_example(example, node, query, author), check
+
+
+def _example_for(node: Node, query: Query) -> str:
+    """It waits for the embedder, so it comes before the lock."""
     if node.is_boot:
         raise Invalid(_("Agents get it in full when a session starts, so recall never shows it."))
-    example = _ask_to_teach(_trace(query), node).text
-    with writing():
-        receipt = update_memory(node_uuid, Edit(examples_add=[example]), author)
-        # A repeat is known by its words, so no writer waits for an embedder here.
-        after = _trace(replace(query, keywords_only=True))
-        if not any(_has_examples_at_work(node, found) for found in after.candidates):
-            text = _("%(uri)s is in another project, where its examples do not count. Move it out of that project.")
-            raise Invalid(text % {"uri": node.uri.quoted})
+    return _ask_to_teach(_trace(query), node).text
+
+
+@writing()
+def _add_example(example: str, node: Node, query: Query, author: Author) -> Receipt:
+    receipt = update_memory(node.uuid, Edit(examples_add=[example]), author)
+    # A repeat is known by its words, so no writer waits for an embedder here.
+    after = _trace(replace(query, keywords_only=True))
+    if not any(_has_examples_at_work(node, found) for found in after.candidates):
+        text = _("%(uri)s is in another project, where its examples do not count. Move it out of that project.")
+        raise Invalid(text % {"uri": node.uri.quoted})
     return receipt
 
 

@@ -58,6 +58,16 @@ def test_failing_checks_come_first_and_one_click_teaches(api, library, owner):
     assert SavedCheck.objects.count() == 1
 
 
+def test_a_refused_teaching_saves_no_check_and_turns_none_round(api, owner):
+    add_refunds(api)
+    api.create("project://other")
+    save(MISSED, should=False, project="other")
+    for prompt, cause in {"ok": "filler", MISSED: "another project"}.items():
+        address = f"/upkeep/checks/teach?{urlencode({'prompt': prompt, 'project': 'other'})}"
+        assert cause in owner.post(address, {"node_uuid": node().uuid}, follow=True).text
+    assert (SavedCheck.objects.get().should, node().examples) == (False, [])
+
+
 def test_an_example_is_on_the_page_of_its_memory_and_in_its_history(api, owner):
     add_refunds(api)
     taught(MISSED)
@@ -102,4 +112,3 @@ def test_bad_requests_are_refused_with_a_cause(api, owner, client):
     assert owner.get("/upkeep/checks/teach").status_code == 405
     assert mark(client, True, prompt="x").status_code == 302
     assert not SavedCheck.objects.exists()
-    assert "filler" in owner.post("/upkeep/checks/teach?prompt=ok", {"node_uuid": node().uuid}, follow=True).text

@@ -13,9 +13,7 @@ from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, delete_memory, update_memory, writing
-from recall.checks.expectations import Expectation
-from recall.checks.services import save_check
-from recall.checks.teaching import teach
+from recall.checks.teaching import teach_and_check
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
 from wire.errors import Conflict, Invalid, NotFound
@@ -70,8 +68,8 @@ def teach_missed(finding_id: UUID, seal: str, query_id: str, author: Author) -> 
     recall = LoggedRecall.objects.filter(pk=as_query_id(query_id)).exclude(prompt="").first()
     if recall is None:
         raise NotFound(_("Its prompts are no longer stored."))
-    check = save_check(Expectation(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, True))
-    return teach(check.prompt, check.project, check.node_uuid, author)
+    receipt, _check = teach_and_check(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, author)
+    return receipt
 
 
 def demote(finding_id: UUID, seal: str, author: Author) -> Receipt:
