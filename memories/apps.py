@@ -17,7 +17,8 @@ SELF_REGISTERING = (
 )
 
 SESSION_SETTINGS = """
-select set_config('hnsw.ef_search', '100', false),
+select -- Each search sets its own. This is what the planner weighs the graph by, against scanning a small library.
+       set_config('hnsw.ef_search', '100', false),
        -- Without this, a fifth of searches after a mass delete find only dead rows, and return nothing.
        set_config('hnsw.iterative_scan', 'relaxed_order', false),
        -- Compiling a query takes far longer than any of ours runs.

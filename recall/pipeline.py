@@ -97,7 +97,7 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     trace.end_stage("embed", len(meanings), of=len(trace.asks))
 
     trace.projects = existing_projects(query.projects, whole_names=query.only_projects)
-    scope = Scope(query.domain, trace.projects, query.candidates, query.exact)
+    scope = Scope(query.domain, trace.projects, query.candidates, vocabulary.library_size, query.exact)
     matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
     hits = {
         ask: retrieve(

@@ -1,5 +1,6 @@
-"""Finding a few dozen candidates in PostgreSQL, at a cost that does not grow with the library."""
+"""Finding a few dozen candidates in PostgreSQL, at a cost that barely grows with the library."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -28,6 +29,9 @@ POSTINGS_PER_CANDIDATE = 2
 FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
 # A domain of up to this many is scanned at once, which is faster than walking the graph past all the others.
 SMALL_DOMAIN = 1000
+# How many views the graph search keeps in hand: pgvector's `ef_search`. At 100 the lines agree with exact retrieval
+# for 99% of prompts among 10,000 memories, but for 95% among 100,000, where it takes 200 to reach 98%.
+MIN_BREADTH, MAX_BREADTH = 100, 1000
 
 
 class Closeness(NamedTuple):
@@ -37,8 +41,7 @@ class Closeness(NamedTuple):
     example: float | None = None  # the cosine of the nearest, if it has any
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     node_id: int
     uuid: UUID
     uri: Uri
@@ -54,6 +57,7 @@ class Scope:
     domain: str = ""
     projects: Sequence[str] = ()
     candidates: int = CANDIDATES
+    library_size: int = 0
     exact: bool = False  # read every vector and every posting, to measure what the usual search loses
 
 
@@ -82,6 +86,7 @@ def retrieval_query(
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
+        parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
         small = bool(scope.domain) and not Node.objects.filter(domain=scope.domain)[SMALL_DOMAIN:].exists()
         exact = scope.exact or small or space.dimension > MAX_HNSW_DIMENSIONS
         nearest = _Nearest(space.pk, space.dimension, exact, calibration_of(space).cosine_at(EXAMPLE_CLOSENESS))
@@ -104,15 +109,14 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
             select node_id, -min(distance) as closeness
             from ({_nearest_views(nearest, in_domain, candidates * VIEWS_PER_CANDIDATE)}) views
             where kind <> {Kind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
-        of_node = f"from memories_viewvector where node_id = chosen.node_id and space_id = {nearest.space_id}"
-        cosine = "-(vector <#> %(vector)s::halfvec)"
         cosines = f"""
-            select gist.*, views.* from (
-                select {cosine}, halfvec_send(vector) {of_node} and kind = {Kind.GIST.value} limit 1
-            ) gist, (
-                select max({cosine} - hubness) filter (where kind <> {Kind.EXAMPLE.value}),
-                    max({cosine}) filter (where kind = {Kind.EXAMPLE.value})
-                {of_node}
+            select max(cosine) filter (where kind = {Kind.GIST.value}),
+                (array_agg(halfvec_send(vector)) filter (where kind = {Kind.GIST.value}))[1],
+                max(cosine - hubness) filter (where kind <> {Kind.EXAMPLE.value}),
+                max(cosine) filter (where kind = {Kind.EXAMPLE.value})
+            from (
+                select kind, hubness, vector, -(vector <#> %(vector)s::halfvec) as cosine from memories_viewvector
+                where node_id = chosen.node_id and space_id = {nearest.space_id}
             ) views"""
     else:
         near, cosines = (
@@ -163,11 +167,13 @@ def _sql(nearest: _Nearest | None, candidates: int, has_domain: bool, has_projec
 
 
 def _nearest_views(nearest: _Nearest, in_domain: str, count: int) -> str:
-    by_graph, by_scan = (
-        f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
-        where space_id = {nearest.space_id} {in_domain} order by distance limit {count}"""
-        for vector in (f"vector::halfvec({nearest.dimension})", "vector")  # only the cast matches the index
-    )
+    def ordered(vector: str, condition: str = "") -> str:
+        return f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
+            where space_id = {nearest.space_id} {in_domain} {condition} order by distance limit {count}"""
+
+    # Only the cast matches the index. A condition that reads no row runs before the scan, and saves a round trip.
+    widened = "and (select set_config('hnsw.ef_search', %(breadth)s::text, true)) is not null"
+    by_graph, by_scan = ordered(f"vector::halfvec({nearest.dimension})", widened), ordered("vector")
     if nearest.exact or not in_domain:
         return by_scan if nearest.exact else by_graph
     # The graph search gives up after 20,000 views, and all that near the prompt may be in other domains.
