@@ -5,7 +5,8 @@ import math
 import re
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+
+from django.utils.functional import cached_property  # before Python 3.12, functools' makes all threads share a lock
 
 from memories.index.words import stem, words
 from recall.pastes import ERROR, typed_and_pasted

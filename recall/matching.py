@@ -2,8 +2,8 @@
 
 import heapq
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -23,8 +23,7 @@ MIN_CUE_WEIGHT = 0.2
 SLIGHTEST_DIFFERENCE = 0.01  # the commonest words weigh nothing, yet an ask that differs in them is no exact repeat
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     covered: float  # the weight of the ask's terms that the memory has; a related word counts in part
     glossary: float  # the weight of the best glossary entry that the ask holds whole
     entries: list[GlossaryEntry]  # those entries, best first
@@ -50,7 +49,8 @@ class Matcher:
             pair, joined = (stem(first), stem(second)), stem(first + second)
             for other, strength in {**lexicon.related(" ".join(pair)), joined: COMPOUND_STRENGTH}.items():
                 self._stands_for[other] += [(term, strength) for term in pair]
-        self._stand_ins = frozenset(self._stands_for)
+        self._terms, self._stand_ins = frozenset(self.weights), frozenset(self._stands_for)
+        self._sought = self._terms | self._stand_ins
 
     def posting_keys(self, *, related: bool) -> dict[str, float]:
         """With no vector to find a memory in other words or the other language, `related` words have to."""
@@ -69,17 +69,17 @@ class Matcher:
         return guesses | unstored | self._heaviest_stored(self.weights, MAX_POSTING_TERMS)
 
     def match(self, node: NodeTerms) -> Match:
-        held = node.text.union(*(entry.terms for entry in node.glossary))
-        slips = self._slips(node)
-        present = self.weights.keys() | {intended for _, intended in slips}
+        held = (self._sought & node.text) | (self._sought & node.glossary_terms)
+        slips = self._slips(node) if self._odd else ()
+        present = self._terms | {intended for _, intended in slips} if slips else self._terms
         found = [
             (sum(map(self._vocabulary.weight, entry.terms)), entry)
             for entry in node.glossary
             if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed)
         ]
         found.sort(reverse=True)
-        own = held.intersection(self.weights)
-        strengths = dict.fromkeys(own | {term for term, _ in slips}, 1.0)
+        own = held & self._terms
+        strengths = dict.fromkeys([*own, *(term for term, _ in slips)] if slips else own, 1.0)
         for other in held & self._stand_ins:
             for term, strength in self._stands_for[other]:
                 strengths[term] = max(strength, strengths.get(term, 0))

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+
+from django.utils.functional import cached_property  # before Python 3.12, functools' makes all threads share a lock
 
 from memories.boot import BOOT_URIS
 from memories.index.retrieval import Hit

@@ -93,7 +93,5 @@ def _described(path: Path, our_mark: str) -> BackupFile | None:
     with suppress(ValueError, OSError):
         if (name := NAME.fullmatch(path.name)) and path.is_file():
             created_at = datetime.strptime(name[1], STAMP).replace(tzinfo=UTC)
-            return BackupFile(
-                path, created_at, Kind(name[2]), path.stat().st_size, name[3] == our_mark
-            )
+            return BackupFile(path, created_at, Kind(name[2]), path.stat().st_size, name[3] == our_mark)
     return None

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import click
 from rich import box
@@ -29,7 +30,7 @@ def recall(prompt: str, project: str | None, domain: str, limit: int) -> None:
     settings = current_settings()
     warm_up()
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
-    query = Query(text, domain, projects=[project] if project else [])
+    query = replace(Query.in_project(project, text), domain=domain)
     answer = preview(query, "", settings, Deadline(settings[TIMEOUT_MS]))
     console.print(render_block(answer.lines) or "Silence: no memory would be shown.")
     if trace := answer.trace:

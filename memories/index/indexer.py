@@ -21,6 +21,7 @@ from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import create_vector_index, drop_space, replace_space, spaces, switch_to
 from memories.index.views import View, views_by_node
 from memories.models import Node
+from wire.batches import batches
 from wire.locks import Lock, lock_until_commit, try_lock
 
 logger = logging.getLogger(__name__)
@@ -136,7 +137,7 @@ def _index(space: Space, marks: Sequence[Stale]) -> int:
         return [(mark.node_id, view, vectors[view.text]) for mark in share for view in missing[mark.node_id]]
 
     size, threads = (LOCAL_SHARE_NODES, LOCAL_THREADS) if space.config.provider == LOCAL else (ENDPOINT_SHARE_NODES, 1)
-    shares = [marks[start : start + size] for start in range(0, len(marks), size)]
+    shares = list(batches(marks, size))
     try:
         with ThreadPoolExecutor(threads, "embed") as pool:
             return sum(map(partial(store_vectors, space), shares, pool.map(embed, shares)))

@@ -40,13 +40,18 @@ def words(text: str) -> list[str]:
     found: list[str] = []
     for token in TOKEN.findall(normalize(text)):
         if HAN.match(token):
-            found += segmenter().lcut_for_search(token)
+            found += _segmented(token)
             continue
         parts = [token] if token[0] == "-" else JOINT.split(token)
         if len(parts) > 1:  # maxRetries, max_retries and max-retries are one word
             found.append("_".join(parts).lower())
         found += [part.lower() for part in parts]
     return [word for word in found if len(word) <= MAX_WORD_CHARS]
+
+
+@lru_cache(maxsize=500)  # a write cuts its text for the postings, and again for the advice
+def _segmented(run: str) -> tuple[str, ...]:
+    return tuple(segmenter().cut_for_search(run))
 
 
 @lru_cache(maxsize=20_000)

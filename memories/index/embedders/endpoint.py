@@ -16,6 +16,7 @@ from memories.index.embedders.base import (
     Vectors,
     unit,
 )
+from wire.batches import batches
 from wire.endpoints import Endpoint, EndpointError, EndpointTimeout
 
 BACKGROUND_TIMEOUT_S = 30
@@ -45,9 +46,8 @@ class EndpointEmbedder:
     def embed(self, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
         deadline = None if timeout_s is None else time.monotonic() + timeout_s
         prefix = self._config.query_prefix if role == Role.PROMPT else self._config.passage_prefix
-        texts, size = [prefix + text for text in texts], self._batch_size
-        batches = [self._fitting(texts[start : start + size], deadline) for start in range(0, len(texts), size)]
-        return unit(_joined(batches))
+        prefixed = batches([prefix + text for text in texts], self._batch_size)
+        return unit(_joined([self._fitting(batch, deadline) for batch in prefixed]))
 
     def _fitting(self, texts: Sequence[str], deadline: float | None) -> Vectors:
         """Split a refused batch, and shorten a text that is too long, until the endpoint takes it."""
