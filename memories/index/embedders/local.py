@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from filelock import FileLock
 from memories.index.embedders.base import EmbedderError, EmbedderTimeout, Role, Vectors, unit
 
 PROBE_WIDTH = 64
+CACHED_TOKENS = 8192
 PREPARED_FORMAT = 1  # raise it when `graph` or `checkpoints` would write something else
 
 _loader = ThreadPoolExecutor(1, "model-loader")
@@ -26,7 +29,7 @@ class Encoder:
         description = json.loads((folder / "description.json").read_text())
         self._prefixes: dict[str, str] = description["prefixes"]
         self._first_token_pooling: bool = description["first_token_pooling"]
-        self._tokens = np.load(folder / "tokens.npy", mmap_mode="r")
+        self._tokens = _token_table(folder / "tokens.npy")
         self._positions = np.load(folder / "positions.npy")[: description["max_tokens"]]
         self._tokenize = _tokenizer(folder)
         ones = np.ones((1, 1, PROBE_WIDTH), np.float32)
@@ -37,10 +40,22 @@ class Encoder:
         """One text a pass: quantization scales by the whole input, so in a batch its neighbours would change it."""
         *ids, closing = self._tokenize(self._prefixes[role.value] + text)
         ids = [*ids[: len(self._positions) - 1], closing]
-        inputs = {"tokens": self._tokens[ids].astype(np.float32)[None], "positions": self._positions[None, : len(ids)]}
+        inputs = {"tokens": self._tokens(ids)[None], "positions": self._positions[None, : len(ids)]}
         states = self._session.run(None, inputs)[0][0]
         vector: Vectors = states[0] if self._first_token_pooling else states.mean(axis=0)
         return vector
+
+
+def _token_table(file: Path) -> Callable[[Sequence[int]], Vectors]:
+    """Rows are read as needed. Mapped into memory, the pages around each one would stay: 170 MB within an hour."""
+    table, stream = np.load(file, mmap_mode="r"), file.open("rb", buffering=0)
+    start, size, dtype = table.offset, table.strides[0], table.dtype
+
+    @lru_cache(maxsize=CACHED_TOKENS)
+    def row(token: int) -> bytes:
+        return os.pread(stream.fileno(), size, start + token * size)
+
+    return lambda ids: np.frombuffer(b"".join(map(row, ids)), dtype).reshape(len(ids), -1).astype(np.float32)
 
 
 def _session(file: Path, *, avoid_overflow: bool = False) -> Any:
