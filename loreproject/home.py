@@ -61,6 +61,11 @@ class Home:
         return self.root / "backup-failure"
 
     @property
+    def library_size_file(self) -> Path:
+        """How many memories there were lately, for what must be sized before the database is up."""
+        return self.root / "library-size"
+
+    @property
     def token_file(self) -> Path:
         return self.root / "token"
 

@@ -5,7 +5,10 @@ import pwd
 import shutil
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from loreproject.home import DATABASE_USER, Home
 from loreproject.stack.folders import make_private, server_account
@@ -15,13 +18,14 @@ from loreproject.stack.supervisor import Service, Supervisor, succeeds
 POSTGRES_OPTIONS = {
     "listen_addresses": "",
     "port": "5432",
-    "shared_buffers": "256MB",  # holds the whole index of 10,000 memories
     "maintenance_work_mem": "256MB",
     "random_page_cost": "1.1",
     "autovacuum_naptime": "10s",  # an import should not be planned for as an empty table for a whole minute
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # statements hold prompts and memories
 }
+# Recall reads about 12 kB for each memory. At 100,000, with a quarter of that in its buffers, it is a sixth slower.
+BUFFER_KB_PER_MEMORY, MIN_BUFFERS_KB, MAX_SHARE_OF_RAM = 12, 128 * 1024, 1 / 8
 # The user's locale may be one that these builds lack.
 PLAIN_LOCALE = {"LC_ALL": "C"}
 
@@ -44,6 +48,14 @@ def start_stores(home: Home, supervisor: Supervisor, say: Callable[[str], None])
         supervisor.start(_redis(home, programs, account))
 
 
+def buffers_kb(home: Home) -> int:
+    memories = 0
+    with suppress(OSError, ValueError):
+        memories = int(home.library_size_file.read_text())
+    affordable = int(psutil.virtual_memory().total * MAX_SHARE_OF_RAM / 1024)
+    return max(MIN_BUFFERS_KB, min(memories * BUFFER_KB_PER_MEMORY, affordable))
+
+
 def _create_database(home: Home, programs: Path, account: pwd.struct_passwd | None, supervisor: Supervisor) -> None:
     # Made under another name, so that a first start that is cut short leaves nothing that passes for a database.
     draft = home.database.with_suffix(".new")
@@ -56,7 +68,11 @@ def _create_database(home: Home, programs: Path, account: pwd.struct_passwd | No
 
 
 def _postgres(home: Home, programs: Path, account: pwd.struct_passwd | None) -> Service:
-    options = {**POSTGRES_OPTIONS, "unix_socket_directories": f'"{home.sockets}"'}
+    options = {
+        **POSTGRES_OPTIONS,
+        "shared_buffers": f"{buffers_kb(home)}kB",
+        "unix_socket_directories": f'"{home.sockets}"',
+    }
     return Service(
         "postgres",
         [programs / "postgres", "-D", home.database, *(f"--{name}={value}" for name, value in options.items())],
