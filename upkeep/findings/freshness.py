@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from memories.index.indexer import BATCH_NODES
+from memories.index.models import Space, Stale
 from upkeep.findings.models import Survey
 from upkeep.findings.survey import SURVEY_ID, last_survey, present_state, run_survey
 from wire.locks import Lock, try_lock
@@ -51,8 +53,15 @@ def _is_due(last: Survey) -> bool:
         return True
     if _age(last) < max(PAUSE_AFTER_WRITES, timedelta(seconds=REST_FACTOR * last.took_s)):
         return False
+    if _is_indexing():  # an import or a rebuild needs the processor, and would outdate the survey at once
+        return False
     now = present_state()
     return not _same_library(last, now) or (last.log != now.log and _age(last) >= PAUSE_AFTER_PROMPTS)
+
+
+def _is_indexing() -> bool:
+    waiting = Stale.objects.filter(error="", space__error="").exclude(space__state=Space.State.RETIRED)
+    return waiting[BATCH_NODES:].exists()
 
 
 def _same_library(one: Survey, two: Survey) -> bool:
