@@ -1,94 +1,82 @@
-"""Times each interface of a running server, beside a baseline: its own health check, which makes one query.
-
-    python benchmarks/interfaces.py --url http://127.0.0.1:18901 --token TOKEN
-
-Use a scratch server. This adds to the recall log, and writes to a domain of its own, which it empties again.
-"""
+"""The time of one call through each interface that agents use."""
 
 import argparse
 import inspect
 import json
-import random
-import time
-import uuid
-from collections.abc import Callable
-from http.client import HTTPConnection
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import quantiles
-from typing import Any
-from urllib.parse import urlsplit
 
-LIBRARIES = Path(__file__).parent / "libraries" / "own"
-WARM_UP, ROUNDS = 5, 100
+from benchmarks.agent import Agent
+from benchmarks.floor import running_floor
+from benchmarks.library import Filler
+from benchmarks.server import Server, free_port, wait_until_up
+from benchmarks.timing import Call, Timing, time_calls
+from memories.uris import Uri
+
+PROMPTS, CALLS, PROCESSES = 500, 100, 40
+LONG_CHARS = 20_000
+WRITTEN = Uri("written", "")
 
 
-def column(file_name: str, field: str) -> list[str]:
-    lines = [line for file in sorted(LIBRARIES.glob(f"*/{file_name}")) for line in file.read_bytes().splitlines()]
-    return random.Random(0).sample([json.loads(line)[field] for line in lines], len(lines))
+def time_prompts(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
+    """The same prompts through the floor and through the server."""
+    port, prompts = free_port(), filler.fresh_prompts()
+    with running_floor(port) as process:
+        wait_until_up(process, lambda: Agent(port, "").prompt("预热 warm"))
+        floor, sent = Agent(port, ""), [next(prompts) for _ in range(2 * PROMPTS)]
+        yield "Floor: prompt", time_calls(lambda n: floor.prompt(sent[n]), PROMPTS)
+    agent = server.agent()
+    yield "Prompt", time_calls(lambda n: agent.prompt(sent[n]), PROMPTS)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--url", required=True)
-    parser.add_argument("--token", required=True)
-    options = parser.parse_args()
-    connection = HTTPConnection(urlsplit(options.url).netloc)
-    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+def time_api(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
+    agent, prompts, code = server.agent(), filler.fresh_prompts(), inspect.getsource(argparse)
 
-    def call(method: str, route: str, body: Any = None, token: str = options.token) -> None:
-        payload = json.dumps(body).encode() if body else None
-        connection.request(method, f"/api{route}", payload, headers | {"Authorization": f"Bearer {token}"})
-        reply = connection.getresponse()
-        if (text := reply.read()) and reply.status != 200:
-            raise SystemExit(f"{route}: {reply.status} {text!r}")
+    def prose(number: int) -> str:
+        return " ".join(filler.draft(-number * 200 - part).content for part in range(200))[:LONG_CHARS]
 
-    def event(name: str, prompt: str = "") -> None:
-        normalized = {"session_id": uuid.uuid4().hex, "prompt": prompt}
-        runtime = {"runtime_family": "claudecode", "runtime_id": "claudecode"}
-        body = {"runtime": runtime, "event": {"name": name}, "normalized": normalized}
-        call("POST", "/lifecycle/event", body | ({} if prompt else {"project": {"dir_name": "shop"}}))
-
-    def tool(name: str, **arguments: str) -> None:
-        call(
-            "POST",
-            "/mcp",
-            {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}},
-        )
-
-    prompts, contents, code = (
-        column("queries.jsonl", "query"),
-        column("memories.jsonl", "content"),
-        inspect.getsource(argparse),
-    )
-    domain = f"benchmark_{uuid.uuid4().hex[:8]}"
-    cases: dict[str, Callable[[int], None]] = {
-        "baseline: health": lambda n: call("GET", "/health", token=""),
-        "prompt": lambda n: event("prompt.submit", prompts.pop()),
-        "prompt, 20,000 characters of code": lambda n: event(
-            "prompt.submit", f"{prompts.pop()}\n\n{code[n * 500 :][:19_500]}"
+    long_prose = [prose(number) for number in range(2 * CALLS)]
+    calls: dict[str, Call] = {
+        "Prompt of 20,000 characters, code": lambda n: agent.prompt(f"{next(prompts)}\n\n{code[n * 500 :][:19_700]}"),
+        "Prompt of 20,000 characters, prose": lambda n: agent.prompt(long_prose[n]),
+        "Session start": lambda n: agent.start_session(),
+        "REST recall": lambda n: agent.call("POST", "/browse/recall", {"query": next(prompts)}),
+        "REST search": lambda n: agent.call("POST", "/browse/search", {"query": next(prompts)}),
+        "REST search in a domain": lambda n: agent.call(
+            "POST", "/browse/search", {"query": next(prompts), "domain": filler.draft(0).parent.domain}
         ),
-        "prompt, 20,000 characters of prose": lambda n: event("prompt.submit", " ".join(contents[n:])[:20_000]),
-        "session start": lambda n: event("session.start"),
-        "REST recall": lambda n: call("POST", "/browse/recall", {"query": prompts.pop()}),
-        "REST search": lambda n: call("POST", "/browse/search", {"query": prompts.pop()}),
-        "MCP search": lambda n: tool("lore_search", query=prompts.pop()),
-        "REST create": lambda n: call(
-            "POST", "/browse/node", {"domain": domain, "title": f"n{n}", "content": contents[n]}
+        "MCP search": lambda n: agent.tool("lore_search", query=next(prompts)),
+        "REST create": lambda n: agent.create(WRITTEN.child(f"n{n}"), filler.draft(n, edition=-1)),
+        "MCP open": lambda n: agent.tool("lore_get_node", uri=str(WRITTEN.child(f"n{n}"))),
+        "MCP update": lambda n: agent.tool(
+            "lore_update_node", uri=str(WRITTEN.child(f"n{n}")), content=filler.draft(n, edition=-2).content
         ),
-        "MCP open": lambda n: tool("lore_get_node", uri=f"{domain}://n{n}"),
-        "MCP update": lambda n: tool("lore_update_node", uri=f"{domain}://n{n}", content=contents[-n - 1]),
-        "REST delete": lambda n: call("DELETE", f"/browse/node?domain={domain}&path=n{n}"),
+        "REST delete": lambda n: agent.delete(WRITTEN.child(f"n{n}")),
     }
-    print(f"{'':36}{'p50 ms':>8}{'p95 ms':>8}")
-    for name, case in cases.items():
-        took_ms = []
-        for number in range(WARM_UP + ROUNDS):
-            started = time.perf_counter()
-            case(number)
-            took_ms.append((time.perf_counter() - started) * 1000)
-        cuts = quantiles(took_ms[WARM_UP:], n=100)
-        print(f"{name:36}{cuts[49]:8.1f}{cuts[94]:8.1f}", flush=True)
+    for name, call in calls.items():
+        yield name, time_calls(call, CALLS)
 
 
-if __name__ == "__main__":
-    main()
+def time_hook(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
+    """From the start of the process to its end, as an agent's host waits for it."""
+    prompts = filler.fresh_prompts()
+    with tempfile.TemporaryDirectory() as home:
+        environment = {
+            "HOME": home,
+            "LORE_BASE_URL": f"http://127.0.0.1:{server.port}",
+            "LORE_API_TOKEN": server.token,
+            "PYTHONPYCACHEPREFIX": f"{home}/bytecode",  # an installed package has it; the warm-up writes it here
+        }
+
+        def run(*command: str | Path) -> None:
+            payload = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": home, "prompt": next(prompts)})
+            done = subprocess.run(command, input=payload, env=environment, capture_output=True, text=True, check=True)
+            if done.stderr:
+                raise SystemExit(done.stderr)
+
+        yield "Floor: bare Python", time_calls(lambda n: run(sys.executable, "-c", "pass"), PROCESSES)
+        lore = Path(sys.executable).with_name("lore")
+        yield "Hook", time_calls(lambda n: run(lore, "hook", "claude-code"), PROCESSES)

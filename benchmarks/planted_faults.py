@@ -1,35 +1,24 @@
-"""Plants faults in a copy of a labelled library, and reports how many the findings name.
+"""How many planted faults the findings name, beside the untouched library, which gets the same simulated agent."""
 
-    python benchmarks/planted_faults.py FOLDER... [--seeds 3] [--rounds 1] [--keywords-only] [--errors]
-
-Run it with the environment of a running `lore up`. Each copy lives in temporary tables, so nothing is left behind.
-The baseline is the untouched copy, which gets the same prompts from the same simulated agent.
-"""
-
-# ruff: noqa: E402  (models are imported after Django is set up)
-import argparse
-import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-import django
-
-os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
-django.setup()
-
 from django.apps import apps
-from planting import Planting
 
 from analytics.opens import report_opened
+from benchmarks.library import read_with_memories
+from benchmarks.planting import Planting
+from benchmarks.server import Server
 from memories.history import Author
 from memories.index.spaces import serving_space
 from memories.models import Node
 from memories.selectors import open_node
 from memories.uris import Uri
 from recall.deadline import Deadline
-from recall.evaluation.labelled import Case, LabelledMemory, read_library
+from recall.evaluation.labelled import Case, LabelledMemory
 from recall.evaluation.measures import PATIENCE_MS
 from recall.evaluation.scratch import scratch_library
 from recall.query import Query
@@ -51,6 +40,14 @@ update analytics_shownline set created_at = recall.created_at
 """
 
 Named = set[tuple[str, frozenset[str]]]
+
+
+@dataclass(frozen=True)
+class Options:
+    seeds: int
+    rounds: int
+    keywords_only: bool
+    errors: bool
 
 
 def findings_for(
@@ -93,10 +90,8 @@ def converse(case: Case, wanted: set[str], session_id: str, rng: random.Random) 
             open_node(target, AGENT)
 
 
-def measure(folder: Path, options: argparse.Namespace) -> None:
-    library = read_library(folder)
-    if not library.memories:
-        raise SystemExit(f"{folder} has no memories.jsonl to plant faults in.")
+def measure(folder: Path, options: Options) -> None:
+    library = read_with_memories(folder)
     planted, named, flagged, shares = Counter(), Counter(), defaultdict(int), []
     for seed in range(options.seeds):
         planting = Planting(library, seed)
@@ -132,19 +127,7 @@ def measure(folder: Path, options: argparse.Namespace) -> None:
     print(f"  Memories of the untouched copy that really have no disclosure: {bare}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--seeds", type=int, default=3, choices=range(1, 101), metavar="N")
-    parser.add_argument("--rounds", type=int, default=1, help="How often each prompt is sent.")
-    parser.add_argument("--keywords-only", action="store_true", help="With no vectors.")
-    parser.add_argument("--errors", action="store_true", help="List the faults not named, and the memories flagged.")
-    options = parser.parse_args()
-    if not (options.keywords_only or ((space := serving_space()) and space.dimension)):
-        raise SystemExit("The model is not ready. Wait for `lore up`, or pass --keywords-only.")
-    for folder in options.folders:
-        measure(folder, options)
-
-
-if __name__ == "__main__":
-    main()
+def measure_findings(folders: Sequence[Path], options: Options) -> None:
+    with Server():
+        for folder in folders:
+            measure(folder, options)

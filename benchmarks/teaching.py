@@ -1,44 +1,22 @@
-"""Measures what teaching does to recall, beside a baseline: the same prompts before anything was taught.
+"""What teaching half of a library's missed prompts does to recall, beside the same prompts before."""
 
-    python benchmarks/teaching.py FOLDER...
-
-For each labelled library and each of several seeds, it teaches a random half of the missed prompts. It fails if under
-95% of those then pass, or if the mean F1 of the other prompts falls. It uses a temporary home and the default model.
-"""
-
-# ruff: noqa: E402  (the imports need Django set up)
-import os
 import random
-import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-import django
-
-SCRATCH = tempfile.TemporaryDirectory(prefix="lore-teaching-", dir="/tmp")
-os.environ.pop("DATABASE_URL", None)
-os.environ.pop("REDIS_URL", None)
-os.environ.update(LORE_HOME=SCRATCH.name, DJANGO_SETTINGS_MODULE="loreproject.settings")
-django.setup()
-
-from django.conf import settings
-from django.core.management import call_command
 from django.db import transaction
 
-from loreproject.stack.folders import prepare_home
-from loreproject.stack.stores import start_stores
-from loreproject.stack.supervisor import Supervisor
+from benchmarks.library import read_with_memories
+from benchmarks.server import Server
 from memories.history import Author
-from memories.index.indexer import index_batch, open_space
+from memories.index.indexer import index_batch
 from memories.index.models import Space
-from memories.index.spaces import follow_settings
 from memories.index.words import HAN, stem, words
 from memories.selectors import node_at
 from memories.uris import Uri
 from recall.checks.teaching import teach
-from recall.evaluation.labelled import Case, LabelledLibrary, read_library
+from recall.evaluation.labelled import Case, LabelledLibrary
 from recall.evaluation.measures import Outcome, figures, outcome_of, trace_of
 from recall.evaluation.scratch import scratch_library
 from recall.vocabulary import Vocabulary
@@ -125,15 +103,9 @@ def measure(library: LabelledLibrary) -> bool:
     return mean["pass"] >= LEAST_PASSING and mean["F1, after"] >= mean["F1, before"]
 
 
-if __name__ == "__main__":
-    libraries = [read_library(Path(folder)) for folder in sys.argv[1:]]
-    if not libraries or not all(library.memories for library in libraries):
-        raise SystemExit("Name one or more folders, each with memories.jsonl and queries.jsonl.")
-    prepare_home(settings.HOME)
-    with SCRATCH, Supervisor(settings.HOME, print) as supervisor:
-        start_stores(settings.HOME, supervisor, print)
-        call_command("migrate", verbosity=0)
-        follow_settings()
-        open_space(Space.objects.get())
+def measure_teaching(folders: Sequence[Path]) -> bool:
+    """Whether 95% of the taught prompts pass in each, with no loss of F1 on the others."""
+    libraries = list(map(read_with_memories, folders))
+    with Server():
         met = [measure(library) for library in libraries]
-    raise SystemExit(not all(met))
+    return all(met)

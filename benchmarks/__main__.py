@@ -1,0 +1,105 @@
+"""`python -m benchmarks`: each command starts a server of its own, fills it, and prints a table."""
+
+import os
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+import django
+
+OWN_LIBRARIES = Path(__file__).parent / "libraries" / "own"
+MARK = "benchmark-home"
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+data_option = click.option(
+    "--data", type=FOLDER, default=OWN_LIBRARIES, help="Labelled libraries, for their sentences and prompts."
+)
+
+
+@click.group()
+@click.option(
+    "--home",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Keep the server's folder here, so that the next run need not fill it again.",
+)
+@click.pass_context
+def main(context: click.Context, home: Path | None) -> None:
+    cleanup = context.with_resource(ExitStack())
+    home = home or Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lore-benchmark-", dir="/tmp")))
+    home.mkdir(parents=True, exist_ok=True)
+    if any(home.iterdir()) and not (home / MARK).exists():
+        raise click.ClickException(f"{home} was not made by a benchmark. Name a new or empty folder.")
+    (home / MARK).touch()
+    for name in ("DATABASE_URL", "REDIS_URL", "LORE_HOST"):
+        os.environ.pop(name, None)
+    os.environ.update(LORE_HOME=str(home), DJANGO_SETTINGS_MODULE="loreproject.settings", OPENBLAS_NUM_THREADS="1")
+    django.setup()  # the commands import their modules after this
+
+
+@main.command()
+@data_option
+@click.option("--size", "sizes", type=click.IntRange(100), multiple=True, default=(100, 10_000, 100_000))
+def speed(data: Path, sizes: tuple[int, ...]) -> None:
+    """Time every interface at each size of library, beside the floor."""
+    from benchmarks.speed import measure_speed
+
+    measure_speed(data, sorted(sizes))
+
+
+@main.command()
+@data_option
+@click.argument("hidden", type=FOLDER)
+@click.option("--size", type=click.IntRange(0), default=10_000, show_default=True)
+@click.option("--rewrites", type=click.IntRange(0), default=3, show_default=True)
+def agreement(data: Path, hidden: Path, size: int, rewrites: int) -> None:
+    """Compare recall with exact retrieval, on the labelled library HIDDEN among other memories."""
+    from benchmarks.agreement import measure_agreement
+
+    measure_agreement(data, hidden, size, rewrites)
+
+
+@main.command()
+@data_option
+@click.option("--size", type=click.IntRange(100), default=10_000, show_default=True)
+@click.option("--minutes", type=click.IntRange(1), default=60, show_default=True)
+def soak(data: Path, size: int, minutes: int) -> None:
+    """Send prompts and writes for an hour, and watch errors, memory and connections."""
+    from benchmarks.soak import run_soak
+
+    run_soak(data, size, minutes)
+
+
+@main.command()
+def keeping() -> None:
+    """Time import, backup and restore of 10,000 memories, embedding aside."""
+    from benchmarks.keeping import measure_keeping
+
+    measure_keeping(OWN_LIBRARIES)
+
+
+@main.command()
+@click.argument("folders", type=FOLDER, nargs=-1, required=True)
+def teaching(folders: tuple[Path, ...]) -> None:
+    """Teach half of each labelled library's missed prompts. It fails if under 95% then pass, or if F1 falls."""
+    from benchmarks.teaching import measure_teaching
+
+    raise SystemExit(not measure_teaching(folders))
+
+
+@main.command()
+@click.argument("folders", type=FOLDER, nargs=-1, required=True)
+@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True)
+@click.option("--rounds", type=click.IntRange(1), default=1, help="How often each prompt is sent.")
+@click.option("--keywords-only", is_flag=True, help="With no vectors.")
+@click.option("--errors", is_flag=True, help="List the faults not named, and the memories flagged.")
+def findings(folders: tuple[Path, ...], **options: Any) -> None:
+    """Plant faults in a copy of each labelled library, and count those that the findings name."""
+    from benchmarks.planted_faults import Options, measure_findings
+
+    measure_findings(folders, Options(**options))
+
+
+if __name__ == "__main__":
+    main()
