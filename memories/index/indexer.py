@@ -23,14 +23,13 @@ from memories.index.views import View, views_by_node
 from memories.models import Node
 from wire.batches import batches
 from wire.locks import Lock, lock_until_commit, try_lock
+from wire.sql import execute
 
 logger = logging.getLogger(__name__)
 
 BATCH_NODES = 64
-# A batch is embedded in shares, while PostgreSQL links those that are done into the graph. A local model takes small
-# ones on several processors; an endpoint gets one request at a time.
-LOCAL_SHARE_NODES, LOCAL_THREADS = 8, min(os.cpu_count() or 1, 4)
-ENDPOINT_SHARE_NODES = 32
+LOCAL_SHARE_NODES, ENDPOINT_SHARE_NODES = 16, 32
+MAX_THREADS = 4
 NODE_RETRY = timedelta(minutes=1)
 MAX_RETRY_S = 8
 MAX_FIRST_RETRY_S = 60  # each try may be a download
@@ -136,7 +135,7 @@ def _index(space: Space, marks: Sequence[Stale]) -> int:
         vectors = dict(zip(texts, embed_in(space, texts, Role.MEMORY), strict=True)) if texts else {}
         return [(mark.node_id, view, vectors[view.text]) for mark in share for view in missing[mark.node_id]]
 
-    size, threads = (LOCAL_SHARE_NODES, LOCAL_THREADS) if space.config.provider == LOCAL else (ENDPOINT_SHARE_NODES, 1)
+    size, threads = _share_size_and_threads(space)
     shares = list(batches(marks, size))
     try:
         with ThreadPoolExecutor(threads, "embed") as pool:
@@ -149,8 +148,18 @@ def _index(space: Space, marks: Sequence[Stale]) -> int:
         return unchanged.update(error=str(refusal), retry_at=timezone.now() + NODE_RETRY)
 
 
+def _share_size_and_threads(space: Space) -> tuple[int, int]:
+    """A batch is embedded in shares, while PostgreSQL links those that are done into the graph."""
+    if space.config.provider != LOCAL:
+        return ENDPOINT_SHARE_NODES, 1
+    # Nobody waits for a space that is being filled, so that leaves a processor to recall.
+    processors = (os.cpu_count() or 1) - (space.state == Space.State.FILLING)
+    return LOCAL_SHARE_NODES, min(max(processors, 1), MAX_THREADS)
+
+
 @transaction.atomic
 def store_vectors(space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]]) -> int:
+    execute("set local synchronous_commit = off")  # what a crash loses of this is still in the queue
     # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
     nodes = Node.objects.filter(pk__any=[mark.node_id for mark in marks])
     held = list(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
