@@ -23,5 +23,6 @@ connection.close()
 release_freed_memory()
 keep_fetching_models()
 gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
+gc.set_threshold(20_000)  # a recall makes some thousand short-lived objects, and at the default several collections
 
 application = with_chunked_bodies(django_application, {"/api/backup": MAX_UPLOAD_BYTES})
