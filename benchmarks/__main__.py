@@ -9,6 +9,9 @@ from typing import Any
 import click
 import django
 
+from loreproject.home import Home
+from loreproject.stack.folders import prepare_home
+
 OWN_LIBRARIES = Path(__file__).parent / "libraries" / "own"
 MARK = "benchmark-home"
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -35,6 +38,7 @@ def main(context: click.Context, home: Path | None) -> None:
     for name in ("DATABASE_URL", "REDIS_URL", "LORE_HOST"):
         os.environ.pop(name, None)
     os.environ.update(LORE_HOME=str(home), DJANGO_SETTINGS_MODULE="loreproject.settings", OPENBLAS_NUM_THREADS="1")
+    prepare_home(Home.from_environment())  # which writes the key that this process and the server must share
     django.setup()  # the commands import their modules after this
 
 

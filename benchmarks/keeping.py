@@ -13,7 +13,6 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
-from loreproject.stack.folders import prepare_home
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
 from memories.history import Author
@@ -69,7 +68,6 @@ def measure_keeping(data: Path) -> None:
     if settings.HOME.database.exists():
         raise click.ClickException("This replaces the library, so it needs a new home. Leave out --home.")
     contents = [memory.content for library in libraries_under(data) for memory in library.memories or []]
-    prepare_home(settings.HOME)
     with tempfile.TemporaryDirectory() as notes, Supervisor(settings.HOME, print) as supervisor:
         start_stores(settings.HOME, supervisor, print)
         call_command("migrate", verbosity=0)
