@@ -8,6 +8,7 @@ from django.db.models import F
 from memories.history import Author
 from memories.purge import purge_memory
 from tests.findings.support import add_twins, listed, log, note, reports
+from tests.support.worker import catch_up
 from upkeep.findings import freshness
 from upkeep.findings.models import Finding, Survey
 from upkeep.findings.survey import last_survey, refresh_findings
@@ -32,6 +33,14 @@ def test_the_worker_surveys_only_after_a_change_and_a_pause(api):
     assert not surveys_after(0)
     assert surveys_after(2)
     assert Finding.objects.count() == 1
+
+
+def test_an_unasked_survey_waits_until_the_index_has_caught_up(api, endpoint, monkeypatch):
+    monkeypatch.setattr(freshness, "BATCH_NODES", 1)
+    add_twins(api)
+    assert not surveys_after(2)
+    catch_up()
+    assert surveys_after(2)
 
 
 def test_a_large_library_is_left_to_the_worker_and_readers_are_told(api, owner, monkeypatch):
