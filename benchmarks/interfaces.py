@@ -7,29 +7,33 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.agent import Agent
 from benchmarks.floor import running_floor
 from benchmarks.library import Filler
 from benchmarks.server import Server, free_port, wait_until_up
-from benchmarks.timing import Call, Timing, time_calls
+from benchmarks.timing import Call, Timing, seconds, time_calls
 from memories.uris import Uri
 
-PROMPTS, CALLS, PROCESSES = 500, 100, 40
+PROMPTS, PROMPTS_A_TURN, CALLS, PROCESSES = 400, 100, 100, 40
 LONG_CHARS = 20_000
 WRITTEN = Uri("written", "")
 
 
 def time_prompts(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
-    """The same prompts through the floor and through the server."""
+    """In turns, so that other load falls on both. No prompt is sent twice, so neither warms a page for the other."""
     port, prompts = free_port(), filler.fresh_prompts()
     with running_floor(port) as process:
         wait_until_up(process, lambda: Agent(port, "").prompt("预热 warm"))
-        floor, sent = Agent(port, ""), [next(prompts) for _ in range(2 * PROMPTS)]
-        yield "Floor: prompt", time_calls(lambda n: floor.prompt(sent[n]), PROMPTS)
-    agent = server.agent()
-    yield "Prompt", time_calls(lambda n: agent.prompt(sent[n]), PROMPTS)
+        agents = {"Floor: prompt": Agent(port, ""), "Prompt": server.agent()}
+        took_ms: dict[str, list[float]] = {name: [] for name in agents}
+        for _ in range(1 + PROMPTS // PROMPTS_A_TURN):
+            for name, agent in agents.items():
+                took_ms[name] += [seconds(agent.prompt, prompt) * 1000 for prompt in islice(prompts, PROMPTS_A_TURN)]
+    for name, times in took_ms.items():
+        yield name, Timing.of(times[PROMPTS_A_TURN:])  # the first turn warms up
 
 
 def time_api(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
