@@ -34,7 +34,9 @@ def findings(request: HttpRequest) -> HttpResponse:
     listed = services.stored_findings(dismissed=dismissed)
     counts = dict(listed.order_by().values_list("kind").annotate(count=Count("*")))
     kind = kind if kind in counts else ""
-    page = Paginator(listed.filter(kind=kind) if kind else listed, PER_PAGE).get_page(request.GET.get("page"))
+    pages = Paginator(listed.filter(kind=kind) if kind else listed, PER_PAGE)
+    pages.count = counts[kind] if kind else sum(counts.values())  # counting again would join them all again
+    page = pages.get_page(request.GET.get("page"))
     context = {
         "page": page,
         "reports": reports_on(page),
