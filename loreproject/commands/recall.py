@@ -30,7 +30,7 @@ def recall(prompt: str, project: str | None, domain: str, limit: int) -> None:
     settings = current_settings()
     warm_up()
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
-    query = replace(Query.in_project(project, text), domain=domain)
+    query = replace(Query.in_project(project or "", text), domain=domain)
     answer = preview(query, "", settings, Deadline(settings[TIMEOUT_MS]))
     console.print(render_block(answer.lines) or "Silence: no memory would be shown.")
     if trace := answer.trace:
