@@ -30,6 +30,7 @@ class Cause(StrEnum):
     NOT_A_CANDIDATE = "not_a_candidate"
     BELOW_THRESHOLD = "below_threshold"
     DELETED = "deleted"  # only a saved check asks about a memory that is gone
+    PROMPT_REFUSED = "prompt_refused"  # of a saved check, by an embedder that takes other prompts
 
 
 @dataclass(frozen=True)

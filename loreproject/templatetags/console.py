@@ -37,6 +37,7 @@ LABELS = {
     "not_indexed": _("Not indexed yet"),
     "not_a_candidate": _("Not a candidate"),
     "deleted": _("Deleted"),
+    "prompt_refused": _("The embedder refuses this prompt"),
     "clean": _("Clean (characters)"),
     "asks": _("Cut into asks"),
     "embed": _("Embed"),

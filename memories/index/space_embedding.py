@@ -88,6 +88,7 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
     if not space.dimension or (keeps_failing and space.error):
         raise EmbedderError(space.trouble)
     stored = Space.objects.filter(pk=space.pk)  # for health, and for the worker, which finds out when it is over
+    ends_at = time.monotonic() + timeout_s
     try:
         if space.config.provider != LOCAL and (space.error or time.monotonic() > streak.verify_at):
             vectors = _embed_with_canary(space, asks, timeout_s)
@@ -95,6 +96,8 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
         else:
             vectors = embed_in(space, asks, Role.PROMPT, timeout_s)
     except EmbedderError as error:
+        if isinstance(error, InputRefused) and not space.error and _answers(space, ends_at - time.monotonic()):
+            raise  # such as by a content filter, which is no reason to spare other prompts the embedder
         streak.failures, streak.last_at = streak.failures + 1, time.monotonic()
         if isinstance(error, EmbedderTimeout):
             stored.update(too_slow_for_s=max(timeout_s, space.too_slow_for_s or 0))
@@ -105,6 +108,14 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
     if space.too_slow_for_s:
         stored.update(too_slow_for_s=None)
     return vectors
+
+
+def _answers(space: Space, timeout_s: float) -> bool:
+    try:
+        probe(space, timeout_s)
+    except EmbedderError:
+        return False
+    return True
 
 
 def _embed_with_canary(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:

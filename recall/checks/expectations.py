@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from memories.index.node_status import node_index
+from memories.index.spaces import serving_space
+from memories.index.status import embedder_trouble
 from memories.models import Node
 from recall.checks.models import Result, SavedCheck
 from recall.deadline import Deadline, OutOfTime
@@ -41,8 +43,8 @@ class Judgement:
 
     @property
     def judged(self) -> bool:
-        """False if the embedder was down, or the memory not embedded yet. Then it neither passes nor fails."""
-        return self.cause not in (Cause.DEGRADED, Cause.NOT_INDEXED)
+        """False if the embedder gave no vector for the prompt or the memory. Then it neither passes nor fails."""
+        return self.cause not in (Cause.DEGRADED, Cause.PROMPT_REFUSED, Cause.NOT_INDEXED)
 
     @property
     def passes(self) -> bool:
@@ -78,23 +80,28 @@ def judgements(expectations: Sequence[Expectation], settings: Values) -> Iterato
             yield Judgement(expectation, Cause.DELETED)
     healthy = True  # after one failure, the other prompts do not each wait for the embedder
     for of_prompt in by_prompt.values():
-        trace = full_trace(of_prompt[0].query, settings) if healthy else None
-        healthy = trace is not None
+        outcome = _run(of_prompt[0].query, settings) if healthy else Cause.DEGRADED
+        healthy = outcome != Cause.DEGRADED
         for expectation in of_prompt:
-            yield _judgement(expectation, nodes[expectation.node_uuid], trace)
+            if isinstance(outcome, Trace):
+                yield _judgement(expectation, nodes[expectation.node_uuid], outcome)
+            else:
+                yield Judgement(expectation, outcome)
 
 
-def full_trace(query: Query, settings: Values) -> Trace | None:
-    """None if recall had only keywords, or ran out of time."""
+def _run(query: Query, settings: Values) -> Trace | Cause:
+    """The cause, if recall had only keywords or ran out of time."""
     try:
         # Not `over_queries`: a cancelled statement would spoil the caller's transaction.
         trace = run_pipeline(query, settings, Deadline(max(settings[TIMEOUT_MS], PATIENCE_MS)))
     except OutOfTime:
-        return None
-    return None if trace.degraded else trace
+        return Cause.DEGRADED
+    if not trace.degraded:
+        return trace
+    return Cause.DEGRADED if embedder_trouble(serving_space()) else Cause.PROMPT_REFUSED
 
 
-def _judgement(expectation: Expectation, node: Node, trace: Trace | None) -> Judgement:
+def _judgement(expectation: Expectation, node: Node, trace: Trace) -> Judgement:
     diagnosis = diagnose(node, trace)
     cause = diagnosis.cause
     if cause in (Cause.SHOWN, Cause.OUTRANKED) and node_index(node).lacks_vectors:

@@ -80,7 +80,7 @@ def rerun(checks: Sequence[SavedCheck], settings: Values, state: str, limit_s: f
         # Not if it has been turned round meanwhile.
         row = SavedCheck.objects.filter(pk=check.pk, should=check.should, node_uuid=check.node_uuid)
         if judgement.cause == Cause.DEGRADED:
-            row.update(judged_at=timezone.now())  # to the back of the queue: the embedder may refuse only this prompt
+            row.update(judged_at=timezone.now())  # to the back of the queue: the embedder may fail on this prompt only
             break
         fields = {
             "result": judgement.result.value,

@@ -64,13 +64,29 @@ def test_without_vectors_nothing_is_judged_and_the_last_result_stays(api, endpoi
     assert results() == before
 
 
-def test_a_prompt_that_the_embedder_refuses_does_not_hold_up_the_other_checks(api, endpoint):
+def test_a_prompt_that_the_embedder_refuses_waits_for_a_change_and_harms_nothing_else(api, endpoint):
     add_refunds(api)
     save("a poisonous prompt")
     save(REFUNDS_PROMPT)
     endpoint.fault = lambda request: "poisonous" in str(request.body) and (400, {"error": "content filter"})
-    results()
-    assert [result for result, _ in results()] == ["unjudged", "passes"]
+    assert results() == [("unjudged", "prompt_refused"), ("passes", "shown")]
+    assert api.ok("GET", "/health")["status"] == "ok"
+
+    endpoint.requests.clear()
+    assert (rerun_if_due(), endpoint.requests) == (0, [])
+
+    endpoint.fault = None
+    api.update(REFUNDS, priority=3)
+    assert [result for result, _ in results()] == ["fails", "passes"]
+
+
+def test_an_embedder_that_refuses_every_prompt_is_failing_and_the_check_waits_for_it(api, endpoint):
+    add_refunds(api)
+    catch_up()
+    save(REFUNDS_PROMPT)
+    endpoint.fault = lambda request: (500, {"error": "out of memory"})
+    assert rerun_if_due() == 0
+    assert api.ok("GET", "/health")["status"] == "degraded"
 
 
 def test_a_prompt_is_embedded_once_however_many_checks_and_writes_there_are(api, endpoint):
