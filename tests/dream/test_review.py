@@ -53,6 +53,25 @@ def test_a_run_changes_nothing_until_it_is_approved_and_is_undone_whole(api, dre
     assert dream.run().calls == 0
 
 
+@pytest.mark.parametrize("only_deletes", [False, True])
+def test_later_edits_change_neither_approved_nor_undone(api, dream, only_deletes):
+    for uri in (PORT, TWIN):
+        api.create(uri, MERGE["content"], disclosure=MERGE["matters_when"] if only_deletes else "Ports")
+    proposal = dream.propose(MERGE, "duplicate", TWIN, PORT)
+    dream.decide(proposal, "approve")
+    dream.undo(proposal.run)
+    undo = Change.objects.latest("pk")
+    api.update(PORT, priority=3, glossary_add=["storefront"])
+    assert ">Undone<" in dream.page()
+    assert "Undo this run" not in dream.page()
+
+    for change in (Change.objects.latest("pk"), undo):
+        address = reverse("undo_change", args=[change.pk])
+        dream.owner.post(address, {"seal": dream.owner.get(address).context["seal"]})
+    api.update(PORT, append="Since May.")
+    assert ">Approved<" in dream.page()
+
+
 def test_a_rewrite_keeps_what_it_does_not_name_and_is_not_polished_again(api, dream):
     add_broad(api)
     content = api.read(OPS)["content"]
@@ -125,6 +144,20 @@ def test_a_purge_takes_the_proposal_along(dream, merge, which):
     purge_memory(merge.sources[which].node_uuid, Author("test"))
     assert not Proposal.objects.exists()
     assert "8080" not in dream.page()
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_so_does_a_purge_of_a_child_that_it_made(api, dream, merge, undone):
+    add_broad(api)
+    split = dream.propose(SPLIT, "broad", OPS)
+    dream.decide(split, "approve")
+    child = api.read(f"{OPS}/kestrels")["node_uuid"]
+    if undone:
+        dream.undo(split.run)
+    assert "north tower" in dream.page()
+    purge_memory(child, Author("test"))
+    assert list(Proposal.objects.all()) == [merge]
+    assert "north tower" not in dream.page()
 
 
 def test_so_does_a_restore(dream, merge):

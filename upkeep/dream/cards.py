@@ -9,8 +9,7 @@ from uuid import UUID
 from analytics.models import LoggedRecall
 from memories.diffs import Difference, differences
 from memories.history import latest_revision
-from memories.index.views import source_digest
-from memories.models import Memory, Node
+from memories.models import Memory, Revision
 from memories.uris import Uri
 from recall.checks.expectations import saved_expectations
 from upkeep.dream.changes import outcome_of
@@ -23,6 +22,8 @@ from upkeep.findings.models import Kind
 from wire.errors import NotFound
 
 TURNED_LISTED = 10
+
+Wording = tuple[str, str, set[str]]
 
 
 class Side(NamedTuple):
@@ -65,13 +66,20 @@ class Card:
     def effect(self) -> Effect | None:
         return effect_of(self.proposal)
 
-    @property
+    @cached_property
     def is_undone(self) -> bool:
+        """By the last time that its memories were as it found or left them, so that later edits do not change this."""
         if self.proposal.state != Proposal.State.APPLIED:
             return False
-        sources = {source.node_uuid: source for source in self.proposal.sources}
-        now = {node.uuid: (source_digest(node), node.glossary) for node in Node.objects.filter(uuid__any=sources)}
-        return now == {key: (source_digest(source), source.glossary) for key, source in sources.items()}
+        source = self.proposal.first
+        left: Wording | None = _wording(outcome_of(self.proposal)[0])  # None stands for deleted
+        if self.proposal.second and left == _wording(source):  # a merge that only deleted the copy
+            source, left = self.proposal.second, None
+        later = Revision.objects.filter(node_uuid=source.node_uuid, version__gt=source.version).order_by("-version")
+        for revision in later.iterator():
+            if (wording := None if revision.deleted else _wording(revision)) in (left, _wording(source)):
+                return wording != left
+        return False
 
     def sides(self) -> list[Side]:
         if not (outcome := outcome_of(self.proposal)):
@@ -93,6 +101,10 @@ class Card:
             TurnedRow(each, each in breaks, prompts.get(each.query_id or each.check, ""), _uri(each.node_uuid))
             for each in (*breaks, *fixes)
         ]
+
+
+def _wording(memory: Memory) -> Wording:
+    return memory.content, memory.disclosure, set(memory.glossary)
 
 
 def _prompts(turned: Sequence[Turned]) -> dict[UUID | str, str]:

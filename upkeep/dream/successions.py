@@ -57,6 +57,12 @@ def heirs_by_origin() -> dict[UUID, list[UUID]]:
     return heirs
 
 
+def remove_splits_that_made(node_uuids: Sequence[UUID]) -> None:
+    """For a purge. A proposal holds its children's text, but its keys lead only to the memories that the model read."""
+    parents = Succession.objects.filter(action=Action.SPLIT, heir__in=node_uuids).values("origin")
+    Proposal.objects.filter(action=Action.SPLIT, first__node_uuid__in=parents).delete()
+
+
 def _hand_over(succession: Succession) -> None:
     for key, check in _checks_on(succession.origin).items():
         if (passing := succession.checks.get(key)) is not None:
