@@ -33,7 +33,8 @@ FIXES = {
     "user. If they are about different things, keep both.",
     Kind.BROAD: "Give each topic a child of its own with lore_create_node, then take that text out with "
     "lore_update_node. If it has one topic, narrow its disclosure and glossary instead.",
-    Kind.MISSED: "Add the words that the user types for it, with lore_update_node and glossary_add.",
+    Kind.MISSED: "Add the words that the user types for it, with lore_update_node and glossary_add. If no terms "
+    "are listed, do not guess: tell the user that the console, under Upkeep, can teach it the prompts that missed it.",
     Kind.UNUSED: "If obsolete, lore_delete_node. If not, narrow its disclosure and glossary with lore_update_node.",
     Kind.LANGUAGE: "Add its terms in the other language (English or Chinese), with lore_update_node and glossary_add.",
     Kind.DISCLOSURE: "With lore_update_node, set a disclosure that names the one situation in which it matters.",
@@ -63,8 +64,13 @@ class Findings(Tool):
         caveat = "" if catch_up(PATIENCE_S) else STALE
         findings = stored_findings().filter(kind=self.kind) if self.kind else stored_findings()
         counts = Counter(findings.values_list("kind", flat=True))
+        if not counts and self.kind:
+            return caveat or f"No findings of the kind `{self.kind}`. Leave `kind` out to look for others."
         if not counts:
             return caveat or "No findings. Nothing needs tidying."
+        totals = f"Findings: {counts.total()} ({', '.join(f'{kind} {count}' for kind, count in counts.most_common())})."
+        if self.offset >= counts.total():
+            return paragraphs(totals, caveat, "The offset is past the last. Fixed ones leave the list, so start at 0.")
         entries: list[str] = []
         kinds: dict[Kind, None] = {}
         for number, report in enumerate(reports_on(findings[self.offset : self.offset + self.limit]), self.offset + 1):
@@ -75,7 +81,7 @@ class Findings(Tool):
             kinds[Kind(report.finding.kind)] = None
         reached = self.offset + len(entries)
         return paragraphs(
-            f"Findings: {counts.total()} ({', '.join(f'{kind} {count}' for kind, count in counts.most_common())}).",
+            totals,
             caveat,
             PREAMBLE,
             *entries,

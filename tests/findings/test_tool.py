@@ -25,7 +25,10 @@ def test_the_list_is_filtered_and_paged(api):
     assert text.count("[disclosure") == 1
     assert "duplicate" not in text
     assert text.endswith("1 more: call again with offset 2.")
-    assert api.tool("lore_findings", offset=99).startswith("Findings: 4 (")
+    past_the_end = api.tool("lore_findings", offset=4)
+    assert past_the_end.startswith("Findings: 4 (")
+    assert past_the_end.endswith("start at 0.")
+    assert api.tool("lore_findings", kind="priority").startswith("No findings of the kind `priority`.")
 
 
 def test_memory_text_stays_inside_its_quotes_and_prompts_stay_in_the_log(api):
