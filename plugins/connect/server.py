@@ -66,6 +66,8 @@ class Server:
                 return client.request(method, url, headers=headers, timeout=TIMEOUT_S, **request)
         except httpx.TransportError as error:
             fix = "Start it with `lore up`, or name another with --url." if self.is_local else "Check the address."
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                fix = "Check the address. If a private authority signed its certificate, name that in SSL_CERT_FILE."
             raise ConnectionTestFailed(f"The server at {self.url} does not answer: {error}. {fix}") from error
 
     def _field(self, reply: httpx.Response, name: str) -> str:
