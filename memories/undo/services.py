@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+from hashlib import md5
 from uuid import UUID
 
 from django.db.models import Min, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models.functions import MD5, Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -78,11 +80,31 @@ def _set_times(nodes: Sequence[Node], stored: dict[UUID, Node]) -> None:
     returning = Revision.objects.filter(node_uuid__any=[node.uuid for node in nodes if node.uuid not in stored])
     born = dict(returning.values_list("node_uuid").annotate(first=Min("change__created_at")))
     now = timezone.now()
+    written = _times_written(
+        [node for node in nodes if node.uuid not in stored or stored[node.uuid].content != node.content]
+    )
     for node in nodes:
         old = stored.get(node.uuid)
         node.created_at = old.created_at if old else born[node.uuid]
         node.updated_at = now
-        node.content_written_at = old.content_written_at if old and old.content == node.content else now
+        node.content_written_at = (
+            old.content_written_at if old and old.content == node.content else written.get(node.uuid, now)
+        )
+
+
+def _times_written(nodes: Sequence[Node]) -> dict[UUID, datetime]:
+    """A text that comes back is as old as it was, or the stale one of two duplicates would pass for the newer."""
+    digests = {node.uuid: md5(node.content.encode(), usedforsecurity=False).hexdigest() for node in nodes}
+    revisions = Revision.objects.filter(node_uuid__any=digests).order_by("version")
+    written: dict[UUID, datetime] = {}
+    previous: dict[UUID, str] = {}
+    for key, digest, operation, at in revisions.values_list(
+        "node_uuid", MD5("content"), "change__operation", "change__created_at"
+    ):
+        if digest == digests[key] != previous.get(key) and operation != Change.Operation.UNDO:
+            written[key] = at
+        previous[key] = digest
+    return written
 
 
 def _save(nodes: Sequence[Node]) -> None:

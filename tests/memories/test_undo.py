@@ -152,3 +152,20 @@ def test_a_purge_leaves_nothing_of_a_subtree_and_all_of_the_rest(deleted):
     assert not TermCount.objects.filter(term="kestrel").exists()
     with pytest.raises(NotFound):
         purge_memory(node_uuid, OWNER)
+
+
+@pytest.mark.parametrize(
+    "mistake", [lambda: delete_memory(at("old"), AGENT), lambda: update_memory(at("old"), Edit("wrong"), AGENT)]
+)
+def test_a_text_that_comes_back_keeps_its_age(mistake):
+    create("oldest")
+    create("old")
+    create("new")
+    update_memory(at("old"), Edit(priority=3), OWNER)
+    mistake()
+    undo(Change.objects.filter(session_id=AGENT.session_id), OWNER)
+    assert list(Node.objects.order_by("content_written_at").values_list("content", flat=True)) == [
+        "oldest",
+        "old",
+        "new",
+    ]
