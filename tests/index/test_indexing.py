@@ -112,7 +112,7 @@ def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint):
     catch_up()
     space = serving_space()
     sql, parameters = retrieval_query({"note": 1.0}, space, embed_in(space, ["note"], Role.PROMPT)[0], Scope())
-    for number, name in enumerate(("vector", "keys", "weights"), start=1):
+    for number, name in enumerate(("vector", "keys", "weights", "breadth"), start=1):
         sql = sql.replace(f"%({name})s", f"${number}").replace(f"%({name})b", f"${number}")
     connection.connection.execute("set enable_sort = off")  # so few rows would otherwise just be sorted
     plan = connection.connection.pgconn.exec_(f"explain (generic_plan) {sql}".encode())

@@ -2,6 +2,7 @@ import pytest
 
 from memories.index.models import Space, ViewVector
 from tests.support.api import at_once, refused
+from tests.support.stack import eventually
 from tests.support.worker import catch_up
 
 
@@ -42,9 +43,14 @@ def test_the_old_model_serves_until_the_new_one_is_ready_and_is_then_dropped(api
 def test_a_change_that_is_cut_short_reports_progress_and_resumes_where_it_was(api, endpoint, new_endpoint):
     seen = []
 
+    def progress():
+        refill = api.index()["refill"]
+        return refill["done"] and refill
+
     def fail_at_the_second_batch(request):
         if "Note about topic0." in request.body["input"]:
-            seen.extend(at_once(lambda _: api.index()["refill"], [None]))
+            # The first is still being stored.
+            seen.extend(at_once(lambda _: eventually(progress), [None]))
             return 503, b"crashed"
         return None
 
