@@ -58,6 +58,8 @@ def near_duplicate(node: Node) -> Node | None:
     hits = retrieve({term: 1 / counts[term] for term in shared}, None, None, Scope(candidates=LIKELIEST + 1))
     # Cutting content into words is the cost, so only where the stored terms leave a chance.
     likely = [hit.node_id for hit in hits if hit.node_id != node.pk and 2 * len(own & hit.terms.text) >= len(own)]
+    if not likely:
+        return None
     for other in Node.objects.filter(pk__any=likely).addresses().annotate(start=Left("content", COMPARED_CHARS)):
         if say_the_same(own, set(terms(other.start))):
             return other
