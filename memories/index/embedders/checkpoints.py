@@ -42,7 +42,7 @@ def prepare_model(model: str, is_folder: bool, target: Path) -> None:
             shutil.copy(
                 next((source / name for name in TOKENIZERS if (source / name).exists()), source / TOKENIZERS[-1]), draft
             )
-            convert_checkpoint(source / WEIGHTS, config, description["first_token_pooling"], draft)
+            convert_checkpoint(source / WEIGHTS, config, draft)
         except (OSError, KeyError, ValueError, SafetensorError) as error:
             raise EmbedderError(
                 f"Cannot read the model {model} ({type(error).__name__}: {error}). It must be a sentence-transformers "

@@ -26,17 +26,11 @@ class Graph:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
-    def model(self, first_token_only: bool) -> onnx.ModelProto:
-        """Takes the token and position embeddings of one text, and gives the last layer's states.
-
-        Where only the first token's is read, that layer leaves out the others, which saves a seventh of the pass.
-        """
+    def model(self) -> onnx.ModelProto:
+        """Takes the token and position embeddings of one text, and gives the last layer's states."""
         states = self._residual("tokens", "positions", "embeddings.LayerNorm")
-        *layers, last = (f"encoder.layer.{number}" for number in range(self._config["num_hidden_layers"]))
-        for name in layers:
-            states = self._layer(states, states, name)
-        wanted = self._add("Gather", states, np.array([0]), domain="", axis=1) if first_token_only else states
-        states = self._layer(wanted, states, last)
+        for number in range(self._config["num_hidden_layers"]):
+            states = self._layer(states, f"encoder.layer.{number}")
         return self._finished(["tokens", "positions"], states)
 
     def overflow_probe(self) -> onnx.ModelProto:
@@ -52,9 +46,8 @@ class Graph:
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
-    def _layer(self, states: str, context: str, name: str) -> str:
-        sources = {"query": states, "key": context, "value": context}
-        projected = (self._linear(source, f"{name}.attention.self.{part}") for part, source in sources.items())
+    def _layer(self, states: str, name: str) -> str:
+        projected = (self._linear(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value"))
         attended = self._add("MultiHeadAttention", *projected, num_heads=self._config["num_attention_heads"])
         mixed = self._linear(attended, f"{name}.attention.output.dense")
         states = self._residual(mixed, states, f"{name}.attention.output.LayerNorm")
@@ -87,11 +80,11 @@ class Graph:
         return self._constants[-1].name
 
 
-def convert_checkpoint(checkpoint: Path, config: Mapping[str, Any], first_token_only: bool, target: Path) -> None:
+def convert_checkpoint(checkpoint: Path, config: Mapping[str, Any], target: Path) -> None:
     weights = {
         name.removeprefix("bert.").removeprefix("roberta."): array for name, array in load_file(checkpoint).items()
     }
-    onnx.save(Graph(weights, config).model(first_token_only), target / "encoder.onnx")
+    onnx.save(Graph(weights, config).model(), target / "encoder.onnx")
     onnx.save(Graph({}, config).overflow_probe(), target / "probe.onnx")
     np.save(target / "tokens.npy", weights["embeddings.word_embeddings.weight"].astype(np.float16))
     # XLM-R counts positions from after its padding token. With one text a pass, the token type is always the first.
