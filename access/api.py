@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from access.authentication import grant_of
 from access.models import Scope
 from access.tokens import issue_token, revoke_token
-from wire.shapes import Shape, Text
+from web.shapes import Shape, Text
 
 
 class TokenName(Shape):

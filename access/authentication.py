@@ -26,11 +26,15 @@ class BearerToken(BaseAuthentication):
 
 
 class HasScope(BasePermission):
-    """Any token may GET. Other methods need the view's `scope`, which is `write` unless it says otherwise."""
+    """A view's `scope` holds for every method, unless its `method_scopes` names another for one.
+
+    With neither, any token may read, and the rest needs `write`.
+    """
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
-        needed = Scope.READ if request.method in SAFE_METHODS else getattr(view, "scope", Scope.WRITE)
-        grant_of(request).require(needed)
+        usual = getattr(view, "scope", Scope.READ if request.method in SAFE_METHODS else Scope.WRITE)
+        method = "GET" if request.method in SAFE_METHODS else request.method
+        grant_of(request).require(getattr(view, "method_scopes", {}).get(method, usual))
         return True
 
 

@@ -18,8 +18,8 @@ from django.utils.translation import gettext_lazy
 from access.invitations import accept_invitation, has_staff, is_invited
 from access.models import Scope, Token
 from access.tokens import issue_token, revoke_token
-from wire.errors import NotFound
-from wire.pages import refusals_on
+from common.errors import NotFound
+from web.forms import refusals_on
 
 
 class StaffSignInForm(AuthenticationForm):

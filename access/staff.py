@@ -10,7 +10,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import reswap, retarget
 
-from wire.pages import is_htmx
+from web.forms import is_htmx
 
 
 class StaffOnlyMiddleware(MiddlewareMixin):

@@ -12,9 +12,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from access.models import Scope, Token
-from wire.errors import Conflict, Forbidden, Invalid, NotFound
-from wire.sql import fetch
-from wire.text import clip
+from common.db.sql import fetch
+from common.errors import Conflict, Forbidden, Invalid, NotFound
+from common.text import clip
 
 FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME = "first-start", "API_TOKEN"
 TOKEN_NAME = re.compile(r"\w[\w .@()-]{0,99}")

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from analytics.models import LoggedRecall, ShownLine
-from wire.pages import ReadOnlyAdmin
+from web.admin import ReadOnlyAdmin
 
 
 @admin.register(LoggedRecall)

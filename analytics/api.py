@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from access.models import Scope
 from analytics.opens import report_opened
 from memories.uris import Uri
-from wire.shapes import Shape, Text
+from web.shapes import Shape, Text
 
 
 class Usage(Shape):

@@ -10,7 +10,7 @@ class AnalyticsConfig(AppConfig):
         from analytics.opens import note_open
         from analytics.retention import erase_old_prompts
         from analytics.settings import LOG
-        from memories.selectors import OPEN_LISTENERS
+        from memories.opening import OPEN_LISTENERS
 
         LOG.on_change.append(erase_old_prompts)
         OPEN_LISTENERS.append(note_open)

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from analytics.models import Conversation
+from common.db.sql import fetch
 from memories.models import Node
-from wire.sql import fetch
 
 HOLD_BACK_PROMPTS = 10
 STARTUP_SESSION_ID = "boot"

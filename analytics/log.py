@@ -8,8 +8,8 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 from django.utils import timezone
 
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine, TriedPrompt
-from wire.credentials import masked
-from wire.sql import execute
+from common.db.sql import execute
+from credentials.spotting import masked
 
 MAX_CAUSE_CHARS = 400  # it is part of an index
 

@@ -7,16 +7,16 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
+from access.clients import ADMIN, MCP
 from analytics.conversations import note_opened
 from analytics.log import as_query_id
 from analytics.models import Client, LoggedRecall, ProbableMiss, ShownLine
 from analytics.settings import STORE_PROMPTS
+from credentials.spotting import masked
 from memories.history import Author
 from memories.models import Node
 from memories.uris import Uri
 from settings_app.declarations import Values
-from wire.clients import ADMIN, MCP
-from wire.credentials import masked
 
 SOON_AFTER_SHOWN = timedelta(minutes=30)
 SOON_AFTER_SEARCH = timedelta(minutes=10)

@@ -11,12 +11,12 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from access.clients import CLIENT_TYPES
 from analytics import reports
 from analytics.log import as_query_id
 from analytics.models import LoggedRecall, Outcome
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
 from settings_app.services import current_settings
-from wire.clients import CLIENT_TYPES
 
 PERIODS, USUAL_PERIOD = (7, 30, 90), 30
 ENTRIES_PER_PAGE = 50

@@ -9,8 +9,8 @@ from uuid import UUID
 from django.utils import timezone
 
 from analytics.models import ProbableMiss
+from common.db.sql import fetch
 from memories.models import Node
-from wire.sql import fetch
 
 LATENCY_SAMPLE = 5000  # the latest recalls
 MEMORIES_LISTED = 10

@@ -9,8 +9,8 @@ from typing import Any
 import click
 import django
 
-from loreproject.home import Home
 from loreproject.stack.folders import prepare_home
+from loreproject.stack.home import Home
 
 OWN_LIBRARIES = Path(__file__).parent / "libraries" / "own"
 MARK = "benchmark-home"

@@ -18,9 +18,9 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import path
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
+from providers.embedders.base import DEFAULT_MODEL, Role
+from providers.embedders.local import LocalEmbedder
 
-from memories.index.embedders.base import DEFAULT_MODEL, Role
-from memories.index.embedders.local import LocalEmbedder
 from memories.index.words import terms
 
 QUERY = """

@@ -13,6 +13,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+from backups.folder import BackupKind
+from backups.reading import read_file
+from backups.restoring import restore_backup
+from backups.services import back_up
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
 from memories.history import Author
@@ -23,10 +27,6 @@ from memories.transfer.importing import import_source
 from memories.transfer.sources import read_path
 from memories.uris import Uri
 from recall.evaluation.labelled import libraries_under
-from upkeep.backups import back_up
-from upkeep.folder import Kind
-from upkeep.reading import read_file
-from upkeep.restoring import restore_backup
 
 MEMORIES, PER_FOLDER, BASELINE_WRITES = 10_000, 200, 300
 
@@ -48,11 +48,11 @@ def measure(notes: Path, contents: Sequence[str]) -> None:
         file = notes / f"group_{number // PER_FOLDER}" / f"note_{number}.md"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
-    empty = back_up(Kind.MANUAL)
+    empty = back_up(BackupKind.MANUAL)
     with timed("import"):
         import_source(read_path(notes))
     with timed("backup"):
-        full = back_up(Kind.MANUAL)
+        full = back_up(BackupKind.MANUAL)
     with timed("restore over the same library"):
         restore_backup(read_file(full.path))
     restore_backup(read_file(empty.path))

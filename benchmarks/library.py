@@ -9,6 +9,8 @@ from pathlib import Path
 
 import click
 
+from common.db.locks import Lock, wait_for_lock
+from common.db.sql import execute
 from memories.history import Author
 from memories.index.models import Stale
 from memories.index.postings import outdated_postings
@@ -16,7 +18,8 @@ from memories.models import Node
 from memories.services import Draft, create_memories
 from memories.uris import Uri
 from recall.evaluation.labelled import MEMORIES_FILE, LabelledLibrary, libraries_under, read_library
-from wire.sql import execute
+from upkeep.findings.models import Survey
+from upkeep.findings.survey import SURVEY_ID, run_survey
 
 ROOT = Uri("filler", "")
 AUTHOR = Author("benchmark")
@@ -76,3 +79,9 @@ def grow_to(size: int, filler: Filler, *, at_least: bool = False) -> None:
 def wait_until_indexed() -> None:
     while Stale.objects.exists() or outdated_postings().exists():
         time.sleep(0.05)
+
+
+def refresh_findings() -> Survey:
+    """Examine every memory, changed or not."""
+    with wait_for_lock(Lock.FINDINGS):
+        return run_survey(Survey(SURVEY_ID))

@@ -2,7 +2,7 @@
 
 from analytics.models import LoggedRecall
 from benchmarks.library import Filler
-from wire.sql import execute
+from common.db.sql import execute
 
 RECALLS = 200_000
 

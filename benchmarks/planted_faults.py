@@ -9,25 +9,24 @@ from pathlib import Path
 from django.apps import apps
 
 from analytics.opens import report_opened
-from benchmarks.library import read_with_memories
+from benchmarks.library import read_with_memories, refresh_findings
 from benchmarks.planting import Planting
 from benchmarks.server import Server
+from common.db.sql import execute
 from memories.history import Author
 from memories.index.spaces import serving_space
 from memories.models import Node
-from memories.selectors import open_node
+from memories.opening import open_memory
 from memories.uris import Uri
-from recall.deadline import Deadline
 from recall.evaluation.labelled import Case, LabelledMemory
 from recall.evaluation.measures import PATIENCE_MS
 from recall.evaluation.scratch import scratch_library
-from recall.query import Query
+from recall.pipeline.deadline import Deadline
+from recall.pipeline.query import Query
 from recall.search import search
 from recall.services import Caller, recall
 from settings_app.services import current_settings
-from upkeep.findings.models import Finding, Kind
-from upkeep.findings.survey import refresh_findings
-from wire.sql import execute
+from upkeep.findings.models import Finding, FindingKind
 
 # How often the agent opens a line that answers the prompt, opens one that does not, and searches after a miss.
 OPENS_RIGHT, OPENS_WRONG, SEARCHES = 0.85, 0.03, 0.75
@@ -87,7 +86,7 @@ def converse(case: Case, wanted: set[str], session_id: str, rng: random.Random) 
         )
         found = search(f"{target.title.replace('_', ' ')} {case.query}"[:200], "", 10, 0, AGENT)
         if any(str(result.uri) == str(target) for result in found.results):
-            open_node(target, AGENT)
+            open_memory(target, AGENT)
 
 
 def measure(folder: Path, options: Options) -> None:
@@ -122,7 +121,7 @@ def measure(folder: Path, options: Options) -> None:
         print(f"  {kind:12}{variety:18}{named[kind, variety]:4} of {count:3}")
     print(f"  Named, as the right kind: {named.total()} of {planted.total()}, {named.total() / planted.total():.1%}")
     print(f"  Flagged in the untouched copy: {sum(shares) / len(shares):.1%} of memories (at most {max(shares):.1%})")
-    print("  " + ", ".join(f"{kind} {flagged[kind] / options.seeds:.1f}" for kind in Kind.values), flush=True)
+    print("  " + ", ".join(f"{kind} {flagged[kind] / options.seeds:.1f}" for kind in FindingKind.values), flush=True)
     bare = sum(not memory.disclosure.strip() for memory in library.memories)
     print(f"  Memories of the untouched copy that really have no disclosure: {bare}")
 

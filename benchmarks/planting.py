@@ -9,10 +9,10 @@ from pathlib import Path
 import yaml
 
 from memories.boot import BOOT_URIS
+from memories.caps import PRIORITY_CAPS
 from memories.index import lexicon
 from memories.index.views import SENTENCE_END
 from memories.index.words import HAN, segmenter, stem
-from memories.policy import PRIORITY_CAPS
 from memories.uris import Uri
 from recall.evaluation.labelled import Case, LabelledLibrary, LabelledMemory
 

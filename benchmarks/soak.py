@@ -14,8 +14,8 @@ from benchmarks.interfaces import WRITTEN
 from benchmarks.library import Filler, grow_to
 from benchmarks.server import Server
 from benchmarks.timing import Timing, seconds
+from common.db.sql import fetch
 from memories.uris import Uri
-from wire.sql import fetch
 
 AGENTS, PAUSE_S = 8, 1.0
 PROMPTS_A_SESSION, OWN_MEMORIES = 50, 10

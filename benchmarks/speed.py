@@ -8,11 +8,10 @@ from pathlib import Path
 import click
 
 from benchmarks import console, interfaces, load
-from benchmarks.library import Filler, grow_to
+from benchmarks.library import Filler, grow_to, refresh_findings
 from benchmarks.log import fill_log
 from benchmarks.server import Server
 from benchmarks.timing import seconds
-from upkeep.findings.survey import refresh_findings
 
 SETTLE_S = 10
 REST_S = 35  # in which the worker lets go of what it no longer needs

@@ -9,19 +9,19 @@ from django.db import transaction
 
 from benchmarks.library import read_with_memories
 from benchmarks.server import Server
+from common.errors import Refusal
 from memories.history import Author
 from memories.index.indexer import index_batch
 from memories.index.models import Space
 from memories.index.words import HAN, stem, words
 from memories.selectors import node_at
 from memories.uris import Uri
-from recall.checks.teaching import teach
+from recall.checks.teaching import teach_and_check
 from recall.evaluation.labelled import Case, LabelledLibrary
 from recall.evaluation.measures import Outcome, figures, outcome_of, trace_of
 from recall.evaluation.scratch import scratch_library
-from recall.vocabulary import Vocabulary
+from recall.pipeline.vocabulary import Vocabulary
 from settings_app.declarations import Values
-from wire.errors import Refusal
 
 SEEDS = range(5)
 LEAST_PASSING = 0.95
@@ -72,7 +72,9 @@ def teach_half(before: Sequence[Outcome], rng: random.Random) -> dict[str, float
     with transaction.atomic():
         for case in taught:
             try:
-                teach(case.query, case.project, node_at(Uri.parse(case.relevant[0])).uuid, Author("benchmark"))
+                teach_and_check(
+                    case.query, case.project, node_at(Uri.parse(case.relevant[0])).uuid, Author("benchmark")
+                )
             except Refusal as refusal:
                 print(f"Not taught, and counted as failing: {refusal}")
         while index_batch(Space.objects.get()):

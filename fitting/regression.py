@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from fitting.samples import PLAIN, Indexes, Sample
 from recall.evaluation.measures import Outcome
-from recall.scoring import FEATURES, PRESSES, Table, Weights
+from recall.pipeline.scoring import FEATURES, PRESSES, Table, Weights
 from recall.settings import MAX_DISPLAY_ITEMS, MIN_DISPLAY_SCORE
 
 RIDGE = 0.2
@@ -74,7 +74,7 @@ def outcomes(sample: Sample, weights: Weights) -> list[Outcome]:
 
 
 def _forward(sample: Sample, weights: Weights) -> tuple[Table, Table, Table, Table]:
-    """`recall.scoring.score_parts`, summed, over all asks at once and with what the gradient needs."""
+    """`recall.pipeline.scoring.score_parts`, summed, over all asks at once and with what the gradient needs."""
     pressure = weights.pressure(sample.table)
     crowd = 1 + sample.rivals @ pressure
     rows = sample.table @ weights.features + weights.intercept - np.log(crowd)

@@ -14,7 +14,7 @@ from memories.index.models import Space
 from recall.evaluation.labelled import Case, LabelledLibrary
 from recall.evaluation.measures import trace_of
 from recall.evaluation.scratch import scratch_library
-from recall.scoring import FEATURES, Flags, Table
+from recall.pipeline.scoring import FEATURES, Flags, Table
 from settings_app.declarations import Values
 
 PLAIN = "plain"

@@ -24,8 +24,8 @@ def check_connection(**_: Any) -> None:
 
 @worker_ready.connect  # type: ignore[untyped-decorator]
 def start_threads(**_: Any) -> None:
-    from loreproject.model_copies import keep_fetching_models
-    from loreproject.scheduler import scheduler
+    from loreproject.stack.model_copies import keep_fetching_models
+    from loreproject.stack.scheduler import scheduler
 
     scheduler(app).start()
     keep_fetching_models()

@@ -6,16 +6,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from loreproject.model_copies import lacks_model
+from backups.api import BackupState
+from backups.services import backup_failure, backup_status
+from common.version import VERSION
+from loreproject.stack.model_copies import lacks_model
 from memories.index.llm.writer import llm_status
 from memories.index.spaces import live_spaces
 from memories.index.status import embedder_trouble, index_status
 from settings_app.services import current_settings
-from upkeep.api import BackupState
-from upkeep.backups import backup_failure, backup_status
-from wire.replies import DATABASE_ERRORS
-from wire.shapes import Shape, Text
-from wire.version import VERSION
+from web.replies import DATABASE_ERRORS
+from web.shapes import Shape, Text
 
 
 @dataclass(frozen=True)

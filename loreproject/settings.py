@@ -8,9 +8,9 @@ from pathlib import Path
 
 import environ
 
-from loreproject.home import Home
+from common.version import VERSION
+from loreproject.stack.home import Home
 from loreproject.stack.proxy import public_url
-from wire.version import VERSION
 
 HOME = Home.from_environment()
 PACKAGE = Path(__file__).resolve().parent
@@ -31,7 +31,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-LOCALE_PATHS = [PACKAGE / "locale"]
+LOCALE_PATHS = [PACKAGE / "console" / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 INSTALLED_APPS = [
@@ -49,14 +49,15 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "access",
     "settings_app",
+    "providers",
     "memories",
     "analytics",
     "recall",
     "recall.checks",
-    "plugins",
-    "upkeep",
+    "backups",
     "upkeep.findings",
     "upkeep.dream",
+    "agents",
     "loreproject",
 ]
 
@@ -66,12 +67,12 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "wire.replies.ContentLengthMiddleware",
+    "web.replies.ContentLengthMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "loreproject.middleware.ConsoleMiddleware",
+    "loreproject.console.middleware.ConsoleMiddleware",
     "access.staff.StaffOnlyMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -91,7 +92,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 # Browsers share cookies between ports, so other servers on this machine must not use the same names.
 SESSION_COOKIE_NAME = f"lore_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
 CSRF_COOKIE_NAME = "lore_csrf"
-CSRF_FAILURE_VIEW = "loreproject.middleware.csrf_failure"
+CSRF_FAILURE_VIEW = "loreproject.console.middleware.csrf_failure"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 if PUBLIC_URL := public_url():
@@ -117,14 +118,14 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.i18n",
-                "loreproject.templatetags.console",
+                "loreproject.console.tags",
             ],
             "context_processors": [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
                 "memories.pages.indexing.degraded_context",
-                "upkeep.pages.failure_context",
+                "backups.pages.failure_context",
             ],
         },
     }
@@ -171,7 +172,7 @@ CELERY_BEAT_SCHEDULE = {
         ("loreproject.tasks.note_library_size", 15),
         ("recall.checks.tasks.rerun_checks", 5),
         ("analytics.tasks.erase_prompts", 60),
-        ("upkeep.tasks.back_up_daily", 60),
+        ("backups.tasks.back_up_daily", 60),
         ("upkeep.findings.tasks.survey_library", 3),
     )
 }
@@ -179,17 +180,14 @@ CELERY_BEAT_SCHEDULE = {
 # there are up to three, and one for the sweep after a write. A thread is made only when all the others are busy.
 CELERY_WORKER_CONCURRENCY = len(CELERY_BEAT_SCHEDULE) + 4
 
-# Tools that need a package which `plugins` may not import. By name, since the SDK is slow to import.
-MCP_EXTRA_TOOLS = ["loreproject.findings_tool.Findings"]
-
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.authentication.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["access.authentication.HasScope"],
-    "DEFAULT_PARSER_CLASSES": ["wire.bodies.JsonParser"],
+    "DEFAULT_PARSER_CLASSES": ["web.bodies.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "wire.bodies.AlwaysJson",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "web.bodies.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "wire.replies.error_reply",
+    "EXCEPTION_HANDLER": "web.replies.error_reply",
     "UNAUTHENTICATED_USER": None,
 }
 SPECTACULAR_SETTINGS = {

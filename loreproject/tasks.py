@@ -2,9 +2,9 @@ from celery import shared_task
 from django.conf import settings
 from django.core.cache import cache
 
-from loreproject.heap import release_freed_memory
+from loreproject.stack.heap import release_freed_memory
 from memories.index import lexicon
-from memories.index.retrieval import term_counts
+from memories.index.state import library_size
 from memories.index.words import segmenter
 
 HEARTBEAT_KEY = "worker-heartbeat"
@@ -31,6 +31,6 @@ def release_memory() -> None:
 
 @shared_task  # type: ignore[untyped-decorator]
 def note_library_size() -> None:
-    text, file = str(term_counts([])[0]), settings.HOME.library_size_file
+    text, file = str(library_size()), settings.HOME.library_size_file
     if not (file.exists() and file.read_bytes() == text.encode()):
         file.write_text(text)

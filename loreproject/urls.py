@@ -8,13 +8,13 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from loreproject import health
 
 api: list[URLPattern | URLResolver] = [
-    path("", include("plugins.api")),  # first, since every prompt comes this way
+    path("", include("agents.api")),  # first, since every prompt comes this way
     path("", include("recall.api")),
     path("", include("memories.api")),
     path("", include("analytics.api")),
     path("", include("settings_app.api")),
     path("", include("access.api")),
-    path("", include("upkeep.api")),
+    path("", include("backups.api")),
     path("health", health.HealthApi.as_view()),
     path("schema", SpectacularJSONAPIView.as_view()),
 ]
@@ -24,8 +24,9 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="recall")),
     *(
         path("", include(f"{app}.pages"))
-        for app in ("access", "analytics", "loreproject", "plugins", "recall", "settings_app", "upkeep")
+        for app in ("access", "agents", "analytics", "backups", "recall", "settings_app")
     ),
+    path("", include("loreproject.console.setup")),
     *(path("upkeep/", include(f"{app}.pages")) for app in ("recall.checks", "upkeep.findings", "upkeep.dream")),
     path("", include("memories.pages.urls")),
     path("", include("memories.pages.activity")),
@@ -36,6 +37,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-handler400 = "loreproject.middleware.bad_request"
-handler404 = "loreproject.middleware.not_found"
-handler500 = "loreproject.middleware.server_error"
+handler400 = "loreproject.console.middleware.bad_request"
+handler404 = "loreproject.console.middleware.not_found"
+handler500 = "loreproject.console.middleware.server_error"

@@ -9,14 +9,14 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
 django_application = get_wsgi_application()
 
-from loreproject.heap import release_freed_memory  # noqa: E402
-from loreproject.model_copies import keep_fetching_models  # noqa: E402  (needs Django set up)
-from recall.pipeline import warm_up  # noqa: E402
-from upkeep.reading import MAX_UPLOAD_BYTES  # noqa: E402
-from wire.bodies import with_chunked_bodies  # noqa: E402
+from backups.reading import MAX_UPLOAD_BYTES  # noqa: E402
+from loreproject.stack.heap import release_freed_memory  # noqa: E402
+from loreproject.stack.model_copies import keep_fetching_models  # noqa: E402  (needs Django set up)
+from recall.pipeline.run import warm_up  # noqa: E402
+from web.bodies import with_chunked_bodies  # noqa: E402
 
 # Whatever loads slowly loads now, not inside the first prompt's deadline.
-for module in ("loreproject.urls", "plugins.mcp.server"):
+for module in ("loreproject.urls", "agents.mcp.server"):
     import_module(module)
 warm_up()
 connection.close()

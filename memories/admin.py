@@ -9,13 +9,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from common.errors import Refusal
 from memories.forms import CueFields, MemoryFields, NewMemoryForm, Versioned, author_of
 from memories.index.updates import rebuild_index
 from memories.models import Change, Glossary, Node, Revision
 from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory, writing
 from memories.uris import Uri
-from wire.errors import Refusal
-from wire.pages import ReadOnlyAdmin, ServiceAdmin, ServiceForm
+from web.admin import ReadOnlyAdmin, ServiceAdmin, ServiceForm
 
 LISTED_BEFORE_DELETE = 100
 

@@ -8,15 +8,16 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.authentication import grant_of
+from access.clients import client_type_of
 from access.models import Scope
+from common.errors import NotFound
 from memories import selectors, services, shapes
 from memories.history import Author
 from memories.index.spaces import cancel_change
 from memories.index.updates import rebuild_index
+from memories.opening import open_memory
 from memories.services import Draft, Edit, Receipt
 from memories.uris import Uri
-from wire.clients import client_type_of
-from wire.errors import NotFound
 
 
 def author_of(request: Request, fields: dict[str, Any] | None = None) -> Author:
@@ -32,7 +33,7 @@ class NodeApi(APIView):
     @extend_schema(parameters=[shapes.NodeAddress], responses=shapes.NodeReply)
     def get(self, request: Request) -> Response:
         """Read a memory and list its children."""
-        node, children = selectors.open_node(addressed(request), author_of(request))
+        node, children = open_memory(addressed(request), author_of(request))
         return Response(shapes.NodeReply.show({"node": node, "children": children}))
 
     @extend_schema(request=shapes.CreateNode, responses=shapes.WriteReply)
@@ -131,6 +132,8 @@ class BootApi(APIView):
 
 
 class RebuildApi(APIView):
+    method_scopes = {"DELETE": Scope.ADMIN}
+
     @extend_schema(request=shapes.NodeAddress, responses=shapes.RebuildReply)
     def post(self, request: Request) -> Response:
         """Index one memory again, or all of them if no path is given. Recall keeps working meanwhile."""
@@ -141,7 +144,6 @@ class RebuildApi(APIView):
     @extend_schema(responses=shapes.Success)
     def delete(self, request: Request) -> Response:
         """Cancel the rebuild or model change that is under way. The settings go back to the model that serves."""
-        grant_of(request).require(Scope.ADMIN)
         cancel_change()
         return Response({"success": True})
 

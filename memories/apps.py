@@ -10,7 +10,7 @@ from pgvector.psycopg.halfvec import HalfVectorBinaryDumper
 
 # A lookup, and the index's settings with what it does to test them and to follow a change.
 SELF_REGISTERING = (
-    "wire.lookups",
+    "common.db.lookups",
     "memories.index.spaces",
     "memories.index.space_embedding",
     "memories.index.llm.writer",

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext_noop
 
+from access.clients import ADMIN
+from access.runtimes import RUNTIMES
 from memories.uris import Uri
-from wire.clients import ADMIN, RUNTIMES
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict
 from memories.history import Author
 from memories.models import Node
 from memories.services import Draft, create_memories, delete_memory, writing
 from memories.uris import Uri
-from wire.errors import Conflict
 
 DEMO_FILE = Path(__file__).parent / "data" / "demo.jsonl"
 DEMO_TOP = Uri("demo", "pedalo")

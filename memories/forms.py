@@ -9,16 +9,16 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from access.clients import ADMIN
+from common.errors import Conflict
+from common.text import one_line
 from memories.diffs import Difference, differences
 from memories.history import Author
 from memories.models import Memory, Node, Revision
 from memories.policy import DEFAULT_PRIORITY, check_fields
 from memories.services import WRITABLE, Draft, Edit, Receipt, update_memory
 from memories.uris import Uri, check_title
-from wire.clients import ADMIN
-from wire.errors import Conflict
-from wire.pages import LongText, refusals_on
-from wire.text import one_line
+from web.forms import LongText, refusals_on
 
 MAX_VERSION = 2**31 - 1
 

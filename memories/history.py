@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from common.errors import NotFound
 from memories.models import Change, Memory, Node, Revision
-from wire.errors import NotFound
 
 SNAPSHOT_FIELDS = [field.name for field in Memory._meta.fields]
 ROWS_PER_INSERT = 1000  # a statement takes at most 65,535 parameters

@@ -65,7 +65,7 @@ class Memory(models.Model):
 
 
 class Node(Memory):
-    """Written only by `memories.services`, `memories.undo` and `upkeep.loading`."""
+    """Written only by `memories.services`, `memories.undo` and `backups.loading`."""
 
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     # A subtree is deleted by one statement; the constraint still refuses to leave an orphan.

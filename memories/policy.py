@@ -1,19 +1,16 @@
 """The rules that a memory's fields must follow, and the advice that comes with a write."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from django.utils.translation import gettext as _
 
+from common.errors import Invalid
+from common.text import clip, one_line
+from credentials.spotting import credentials_in
 from memories.models import Node
-from memories.uris import Uri
-from wire.credentials import credentials_in
-from wire.errors import Invalid
-from wire.text import clip, one_line
 
 DEFAULT_PRIORITY = 2
 MAX_PRIORITY = 1_000_000
-PRIORITY_CAPS = {0: 5, 1: 15}
 MAX_CONTENT_BYTES = 256 * 1024
 MAX_DISCLOSURE_CHARS = 1000
 MAX_GLOSSARY_TERMS = 64
@@ -72,33 +69,6 @@ def check_fields(node: Node) -> None:
             _("Priority must be a whole number from 0 to %(limit)s. Ordinary memories have 2.")
             % {"limit": f"{MAX_PRIORITY:,}"}
         )
-
-
-def cap_holders(priority: int) -> list[Uri]:
-    return sorted(node.uri for node in Node.objects.filter(priority=priority).addresses() if not node.is_boot)
-
-
-def check_caps(entering: Sequence[Node]) -> None:
-    """Refuse if these nodes, which are new to their priority, would overfill it. Needs the library lock."""
-    for priority, count in Counter(node.priority for node in entering if not node.is_boot).items():
-        if priority not in PRIORITY_CAPS:
-            continue
-        holders = [str(uri) for uri in cap_holders(priority)]
-        cap = PRIORITY_CAPS[priority]
-        if len(holders) + count > cap:
-            raise Invalid(
-                _(
-                    "Priority %(priority)s is full: %(count)s of %(cap)s places are taken. Use priority "
-                    "%(default_priority)s, or first demote one of: %(names)s."
-                )
-                % {
-                    "priority": priority,
-                    "count": len(holders),
-                    "cap": cap,
-                    "default_priority": DEFAULT_PRIORITY,
-                    "names": ", ".join(holders[:cap]),
-                }
-            )
 
 
 def check_no_credentials(node: Node, written: Collection[str]) -> None:

@@ -7,12 +7,12 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
+from common.digests import digest
+from common.errors import Conflict
 from memories.history import Author, latest_revision
 from memories.models import Change, Node, Revision, within
 from memories.services import delete_memory, refuse_boot, writing
 from memories.uris import Uri
-from wire.digests import digest
-from wire.errors import Conflict
 
 # Told which memories are purged, inside that transaction. This is how saved checks, a layer up, go with them.
 PURGE_LISTENERS: list[Callable[[Sequence[UUID]], None]] = []

@@ -1,6 +1,6 @@
 """Reads of the library that have rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -12,20 +12,16 @@ from django.db.models.functions import Coalesce, Left, Length
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, process
 
+from common.errors import NotFound
+from common.text import clip
 from memories.boot import BootRole, boot_roles_for
-from memories.history import Author
 from memories.models import Node
 from memories.uris import PROJECT_DOMAIN, Uri
-from wire.errors import NotFound
-from wire.text import clip
 
 SNIPPET_CHARS = 100
 RECENT_COUNT = 5
 SUGGESTIONS = 12
 CLOSE_MATCHES, MAX_SIBLINGS_COMPARED = 3, 5000
-
-# Told of each node that an agent opens, and who does. This is how analytics, a layer up, hears of it.
-OPEN_LISTENERS: list[Callable[[Node, Author], None]] = []
 
 
 @dataclass(frozen=True)
@@ -93,11 +89,8 @@ def children_of(node: Node) -> QuerySet[Node]:
     ).order_by("priority", "path")
 
 
-def open_node(uri: Uri, reader: Author) -> tuple[Node, list[Child]]:
-    """A node with its direct children, for an agent."""
+def node_with_children(uri: Uri) -> tuple[Node, list[Child]]:
     node = node_or_root(uri)
-    for listener in OPEN_LISTENERS:
-        listener(node, reader)
     rows = children_of(node).values_list("path", "uuid", "priority", "disclosure", "start", "child_count")  # type: ignore[misc]
     return node, [
         Child(Uri(uri.domain, path), uuid, priority, disclosure, clip(start, SNIPPET_CHARS), count)

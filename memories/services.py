@@ -15,19 +15,19 @@ from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.db.locks import Lock, lock_until_commit
+from common.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
 from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
+from memories.caps import check_caps
 from memories.history import ROWS_PER_INSERT, Author, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, by_level
 from memories.selectors import node_at, node_with_uuid
-from memories.settings import PRIORITY_CAPS_ON
 from memories.uris import Uri, check_domain, check_size, check_title
 from settings_app.declarations import Values
 from settings_app.services import current_settings
-from wire.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
-from wire.locks import Lock, lock_until_commit
 
 WRITABLE = ("content", "disclosure", "glossary", "examples", "priority")
 
@@ -121,8 +121,7 @@ def _create(drafts: Sequence[Draft], author: Author, settings: Values) -> list[N
         policy.check_no_credentials(node, WRITABLE)
         known[uri] = node
         nodes.append(node)
-    if settings[PRIORITY_CAPS_ON]:
-        policy.check_caps(nodes)
+    check_caps(nodes, settings)
 
     for level in by_level(nodes):
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
@@ -160,8 +159,8 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
         setattr(node, name, value)
     policy.check_fields(node)
     policy.check_no_credentials(node, changes)
-    if "priority" in changes and settings[PRIORITY_CAPS_ON]:
-        policy.check_caps([node])
+    if "priority" in changes:
+        check_caps([node], settings)
     node.version += 1
     node.updated_at = timezone.now()
     if "content" in changes:

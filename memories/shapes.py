@@ -4,9 +4,10 @@ from typing import Any
 
 from rest_framework import serializers
 
+from access.clients import SessionId
 from memories.policy import DEFAULT_PRIORITY
 from memories.uris import DEFAULT_DOMAIN
-from wire.shapes import SessionId, Shape, Text
+from web.shapes import Shape, Text
 
 
 class OptionalText(Text):

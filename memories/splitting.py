@@ -7,12 +7,12 @@ from uuid import UUID
 
 from markdown_it import MarkdownIt
 
+from common.text import clip, one_line, with_newlines
 from memories.history import Author
 from memories.index.views import SENTENCE_END
 from memories.index.words import terms
 from memories.models import Node
 from memories.services import Draft, Edit, create_memories, update_memory, writing
-from wire.text import clip, one_line, with_newlines
 
 MAX_PARTS = 30
 TITLE_WORDS = 4

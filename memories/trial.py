@@ -6,9 +6,9 @@ from copy import copy
 from uuid import UUID
 
 from django.db import transaction
+from providers.embedders.base import EmbedderError, Role, Vectors
 
 from memories.history import Author
-from memories.index.embedders.base import EmbedderError, Role, Vectors
 from memories.index.indexer import store_vectors
 from memories.index.models import Stale, ViewVector
 from memories.index.space_embedding import embed_in

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from wire.errors import Invalid
-from wire.text import clip
+from common.errors import Invalid
+from common.text import clip
 
 DEFAULT_DOMAIN = "core"
 PROJECT_DOMAIN = "project"

@@ -9,20 +9,20 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.authentication import grant_of
+from access.clients import SessionId, client_type_of
 from access.models import Scope
 from memories.api import author_of
 from memories.index.retrieval import CANDIDATES
 from memories.shapes import OptionalText, Terms
 from recall import search
 from recall.block import Line
-from recall.deadline import Deadline
-from recall.query import Query
-from recall.selection import Verdict
+from recall.pipeline.deadline import Deadline
+from recall.pipeline.query import Query
+from recall.pipeline.selection import Verdict
 from recall.services import Caller, recall
 from recall.settings import MAX_DISPLAY_ITEMS, TIMEOUT_MS
 from settings_app.services import current_settings
-from wire.clients import client_type_of
-from wire.shapes import Clamped, Fraction, SessionId, Shape, Text
+from web.shapes import Clamped, Fraction, Shape, Text
 
 
 class RecallRequest(Shape):

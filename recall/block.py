@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from wire.text import one_line
+from common.text import one_line
 
 MAX_CUES = 3
 LOOKALIKES = str.maketrans("<>|·", "‹›¦•")

@@ -8,11 +8,11 @@ from memories.index.node_terms import read_terms
 from memories.models import Node
 from memories.services import Edit
 from memories.trial import trying_edit
-from recall.deadline import Deadline
-from recall.matching import MIN_CUE_WEIGHT
-from recall.pipeline import Trace
-from recall.query import Query
-from recall.selection import Candidate, Verdict
+from recall.pipeline.deadline import Deadline
+from recall.pipeline.matching import MIN_CUE_WEIGHT
+from recall.pipeline.query import Query
+from recall.pipeline.run import Trace
+from recall.pipeline.selection import Candidate, Verdict
 from recall.services import preview
 from recall.settings import TIMEOUT_MS
 from settings_app.declarations import Values

@@ -1,9 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from access.clients import MAX_SESSION_ID_CHARS
 from memories.selectors import project_titles
-from wire.clients import MAX_SESSION_ID_CHARS
-from wire.pages import LongText
+from web.forms import LongText
 
 
 class PromptForm(forms.Form):

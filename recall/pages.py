@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from analytics.log import remember_tried
+from common.errors import NotFound
 from memories.forms import CuesForm, author_of
 from memories.models import Node
 from memories.pages.browsing import page_of
@@ -20,16 +21,15 @@ from memories.uris import Uri
 from recall.block import render_block
 from recall.checks.selectors import marks_of
 from recall.checks.teaching import TEACHABLE
-from recall.deadline import Deadline
 from recall.diagnosis import diagnose, diagnose_after
 from recall.forms import PromptForm
+from recall.pipeline.deadline import Deadline
 from recall.runs import run_of
 from recall.search import search
 from recall.services import preview
 from recall.settings import TIMEOUT_MS
 from settings_app.services import current_settings
-from wire.errors import NotFound
-from wire.pages import refusals_on
+from web.forms import refusals_on
 
 CANDIDATES_UNFOLDED = 6
 SEARCH_RESULTS = 30

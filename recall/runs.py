@@ -9,17 +9,17 @@ from django.utils.translation import gettext as _
 from analytics.conversations import context_of
 from analytics.log import as_query_id
 from analytics.models import LoggedRecall, TriedPrompt
+from common.errors import NotFound
 from recall.checks.models import SavedCheck
 from recall.forms import PromptForm
-from recall.projects import existing_projects
-from recall.query import Query
-from wire.errors import NotFound
+from recall.pipeline.projects import existing_projects
+from recall.pipeline.query import Query
 
 MAX_ID_DIGITS = 18
 
 
 @dataclass(frozen=True)
-class Run:
+class PromptRun:
     """A prompt to run, and the parameter of the URL that names it: a pasted log would not fit there itself."""
 
     address: dict[str, str]
@@ -41,20 +41,20 @@ class Run:
         return self.project or next(iter(existing_projects(context_of(self.session_id).projects)), "")
 
 
-def run_of(request: HttpRequest) -> Run:
+def run_of(request: HttpRequest) -> PromptRun:
     if text := request.GET.get("query_id"):
         if logged := LoggedRecall.objects.filter(pk=as_query_id(text)).first():
             # Without its conversation, where the agent may since have opened what it was shown.
-            return Run({"query_id": text}, logged.prompt, next(iter(logged.projects), ""), logged=logged)
+            return PromptRun({"query_id": text}, logged.prompt, next(iter(logged.projects), ""), logged=logged)
         raise NotFound(_("No recall has this query id. Copy it from the `<recall>` tag, or look in the log."))
     if text := request.GET.get("run"):
         if tried := TriedPrompt.objects.filter(pk=as_query_id(text)).first():
-            return Run({"run": text}, tried.prompt, tried.project, tried.session_id)
+            return PromptRun({"run": text}, tried.prompt, tried.project, tried.session_id)
         raise NotFound(_("This prompt is no longer stored. Paste it on the Recall page again."))
     if text := request.GET.get("check"):
         is_id = text.isdecimal() and len(text) <= MAX_ID_DIGITS
         if is_id and (check := SavedCheck.objects.filter(pk=int(text)).first()):
-            return Run({"check": text}, check.prompt, check.project)
+            return PromptRun({"check": text}, check.prompt, check.project)
         raise NotFound(_("This check has been removed. The others are under Upkeep, Checks."))
     typed = {name: request.GET[name] for name in PromptForm.base_fields if name in request.GET}
-    return Run(typed, typed.get("prompt", ""), typed.get("project", ""), typed.get("session_id", ""))
+    return PromptRun(typed, typed.get("prompt", ""), typed.get("project", ""), typed.get("session_id", ""))

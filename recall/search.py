@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 
 from analytics.opens import note_search
+from common.errors import TooSlow
+from common.text import clip, one_line
 from memories.history import Author
 from memories.index.retrieval import CANDIDATES
 from memories.models import Node
 from recall.block import MAX_CUES
-from recall.deadline import Deadline, OutOfTime
-from recall.pipeline import run_pipeline
-from recall.query import Query
-from recall.selection import Candidate
+from recall.pipeline.deadline import Deadline, OutOfTime
+from recall.pipeline.query import Query
+from recall.pipeline.run import run_pipeline
+from recall.pipeline.selection import Candidate
 from settings_app.services import current_settings
-from wire.errors import TooSlow
-from wire.text import clip, one_line
 
 RESULTS, MAX_RESULTS = 10, 100
 CONTENT_LIMIT, MAX_CONTENT_LIMIT = 5, 20

@@ -9,10 +9,10 @@ from analytics.log import log_recall
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
 from analytics.settings import STORE_PROMPTS
 from recall.block import MAX_CUES, Line, render_block, timeout_notice, truncation_notice
-from recall.cleaning import clean_prompt
-from recall.deadline import Deadline, OutOfTime
-from recall.pipeline import Trace, run_pipeline
-from recall.query import Query
+from recall.pipeline.cleaning import clean_prompt
+from recall.pipeline.deadline import Deadline, OutOfTime
+from recall.pipeline.query import Query
+from recall.pipeline.run import Trace, run_pipeline
 from recall.settings import MAX_QUERY_CHARS
 from settings_app.declarations import Values
 

@@ -6,12 +6,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from common.errors import Conflict, Refusal
+from common.text import clip
 from settings_app.declarations import SETTINGS, setting_for
 from settings_app.models import StoredSetting
 from settings_app.services import change_settings, current_settings, patched_settings
-from wire.errors import Conflict, Refusal
-from wire.pages import LongText, ServiceAdmin, ServiceForm
-from wire.text import clip
+from web.admin import ServiceAdmin, ServiceForm
+from web.forms import LongText
 
 
 class StoredSettingForm(ServiceForm):

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.models import Scope
+from common.errors import BadSettings
 from settings_app.declarations import SETTINGS, Values
 from settings_app.services import change_settings, current_settings, try_connection
-from wire.errors import BadSettings
-from wire.replies import describe_fields
-from wire.shapes import Shape, Text
+from web.replies import describe_fields
+from web.shapes import Shape, Text
 
 
 class SettingsPatch(Shape):
@@ -77,6 +77,8 @@ class SettingsView(APIView):
 
 
 class SettingsApi(SettingsView):
+    method_scopes = {"GET": Scope.READ}
+
     @extend_schema(responses=SettingsReply)
     def get(self, request: Request) -> Response:
         """List every setting. Secrets read back as empty."""

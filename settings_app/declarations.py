@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from django.utils.translation import gettext as _
 
-from wire.errors import BadSettings
-from wire.text import clip
+from common.errors import BadSettings
+from common.text import clip
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -34,6 +34,7 @@ class Setting(Generic[T]):
     rows: int = 0  # for a text of several lines
     secret: bool = False
     sent_to: "Setting[str] | None" = None  # for a secret: the URL that it is saved with, and goes to alone
+    place_of: Callable[[str], str] = str  # for such a URL: the same for every spelling of one endpoint
 
     @property
     def type(self) -> str:

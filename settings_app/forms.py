@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from settings_app.declarations import SETTINGS, Section, Setting, Values
-from wire.pages import LongText
+from web.forms import LongText
 
 
 def field_for(setting: Setting[Any]) -> forms.Field:

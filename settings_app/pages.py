@@ -5,11 +5,11 @@ from django.shortcuts import render
 from django.urls import path
 from django_htmx.http import reswap, retarget, trigger_client_event
 
+from common.digests import digest
 from settings_app.declarations import SECTIONS, Section, Values
 from settings_app.forms import SectionForm
 from settings_app.services import change_settings, current_settings, patched_settings, try_connection
-from wire.digests import digest
-from wire.pages import refusals_on
+from web.forms import refusals_on
 
 
 def settings_page(request: HttpRequest) -> HttpResponse:

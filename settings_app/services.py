@@ -6,12 +6,11 @@ from typing import Any
 
 from django.db import transaction
 
+from common.db.locks import Lock, lock_until_commit
+from common.db.sql import fetch
+from common.errors import BadSettings
 from settings_app.declarations import SECTIONS, SETTINGS, Setting, Values, setting_for
 from settings_app.models import StoredSetting
-from wire.endpoints import base_url
-from wire.errors import BadSettings
-from wire.locks import Lock, lock_until_commit
-from wire.sql import fetch
 
 
 def current_settings() -> Values:
@@ -64,4 +63,4 @@ def _has_moved(url: Setting[str] | None, before: Values, after: Values) -> bool:
     """A key that was saved before any URL belongs to the first one."""
     if url is None or not before[url]:
         return False
-    return base_url(before[url]).removesuffix("/v1") != base_url(after[url]).removesuffix("/v1")
+    return url.place_of(before[url]) != url.place_of(after[url])

@@ -10,9 +10,9 @@ import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from loreproject.home import APP_NAME, Home
 from loreproject.stack.errors import StartError
 from loreproject.stack.folders import write_private
+from loreproject.stack.home import APP_NAME, Home
 from loreproject.stack.supervisor import succeeds
 
 # -P keeps the working folder, which is the user's home, off the import path.

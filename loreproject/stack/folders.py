@@ -6,8 +6,8 @@ import secrets
 import stat
 from pathlib import Path
 
-from loreproject.home import Home, is_root
 from loreproject.stack.errors import StartError
+from loreproject.stack.home import Home, is_root
 
 
 def prepare_home(home: Home) -> None:

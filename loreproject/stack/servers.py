@@ -5,8 +5,8 @@ import sys
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 
-from loreproject.home import Home
 from loreproject.stack.address import Address
+from loreproject.stack.home import Home
 from loreproject.stack.supervisor import Service
 
 ENVIRONMENT = {

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from loreproject.home import DATABASE_USER, Home
 from loreproject.stack.folders import make_private, server_account
+from loreproject.stack.home import DATABASE_USER, Home
 from loreproject.stack.programs import install_programs
 from loreproject.stack.supervisor import Service, Supervisor, succeeds
 

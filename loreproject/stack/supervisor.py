@@ -16,9 +16,9 @@ from typing import NoReturn, Self
 import psutil
 from filelock import FileLock, Timeout
 
-from loreproject.home import Home
 from loreproject.stack import logs
 from loreproject.stack.errors import StartError
+from loreproject.stack.home import Home
 
 POLL_S = 0.05
 START_TIMEOUT_S = 300  # PostgreSQL may have a crash to recover from

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
-from loreproject.bootstrap import set_up_django
-from loreproject.home import Home
+from loreproject.cli.bootstrap import set_up_django
 from loreproject.stack.errors import StartError
 from loreproject.stack.folders import prepare_home
+from loreproject.stack.home import Home
 from loreproject.stack.supervisor import Service
 
 EXAMPLES = {"DATABASE_URL": "postgresql://USER:PASSWORD@HOST/DATABASE", "REDIS_URL": "redis://:PASSWORD@HOST/0"}
@@ -35,7 +35,7 @@ def joining(home: Home) -> Iterator[None]:
     prepare_home(home)
     set_up_django()
     from access.shared import agreed_value
-    from loreproject.preparation import migrate_database, prepare_index
+    from loreproject.cli.preparation import migrate_database, prepare_index
 
     with redirect_stdout(sys.stderr):
         migrate_database()

@@ -10,8 +10,8 @@ from pathlib import Path
 from uuid import UUID
 
 import numpy as np
+from providers.embedders.base import Vectors
 
-from memories.index.embedders.base import Vectors
 from memories.index.models import Space
 
 BACKGROUND_FILE = Path(__file__).parent / "data" / "background_prompts.txt"

@@ -11,19 +11,19 @@ from functools import partial
 from django.db import connection, transaction
 from django.utils import timezone
 from pgvector import HalfVector
+from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 
+from common.batches import batches
+from common.db.locks import Lock, lock_until_commit, try_lock
+from common.db.sql import execute
 from memories.index.calibration import background_prompts, calibration_of, pack_background
-from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
-from memories.index.embedders.providers import embedder_for
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import create_vector_index, drop_space, replace_space, spaces, switch_to
 from memories.index.views import View, views_by_node
 from memories.models import Node
-from wire.batches import batches
-from wire.locks import Lock, lock_until_commit, try_lock
-from wire.sql import execute
+from providers.embedders.factory import embedder_for
 
 logger = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import QuerySet
 
+from common.db.locks import Lock, lock_until_commit
+from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Posting, StoredTerms, TermCount
 from memories.index.node_terms import TERMS_RECIPE, read_terms
 from memories.models import Node
-from wire.locks import Lock, lock_until_commit
-from wire.sql import execute
 
 EVERY_NODE = ""  # the term whose count is the size of the library
 IMPACT_STEPS = 1000

@@ -11,8 +11,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
+from common.db.sql import execute
 from memories.index.models import Space, Stale
-from wire.sql import execute
 
 logger = logging.getLogger(__name__)
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
+from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 
+from common.errors import ConnectionTestFailed
 from memories.index.calibration import background_prompts, calibration_of
-from memories.index.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
-from memories.index.embedders.providers import embedder_for
 from memories.index.models import Space
-from memories.index.settings import EMBEDDING, embedder_config
+from providers.embedders.factory import embedder_for
+from providers.embedders.settings import EMBEDDING, embedder_config
 from settings_app.declarations import Values
-from wire.errors import ConnectionTestFailed
 
 PROBE_TEXT = "Is the embedder working?"
 PROBE_TIMEOUT_S = 10

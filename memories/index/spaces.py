@@ -8,18 +8,18 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from providers.embedders.base import EmbedderConfig
 
-from memories.index.embedders.base import EmbedderConfig
+from common.db.locks import Lock, lock_until_commit
+from common.db.sql import execute, fetch
+from common.errors import Conflict
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import mark_space_stale, nudge_worker
-from memories.index.settings import EMBEDDING, embedder_config
 from memories.index.views import VIEWS_RECIPE
 from memories.models import Node
+from providers.embedders.settings import EMBEDDING, embedder_config
 from settings_app.declarations import Values
 from settings_app.services import change_settings, current_settings
-from wire.errors import Conflict
-from wire.locks import Lock, lock_until_commit
-from wire.sql import execute, fetch
 
 MAX_HNSW_DIMENSIONS = 4000  # pgvector's limit for halfvec; larger vectors are scanned exactly
 MAX_REFUSED_SHARE = 0.05

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.utils import timezone
 
+from common.db.locks import Lock, lock_until_commit
 from memories.index.models import Stale, ViewVector, WrittenViews
 from memories.index.postings import outdate_postings, remove_postings, write_postings
 from memories.index.queue import mark_nodes_stale
@@ -12,7 +13,6 @@ from memories.index.spaces import reconcile_spaces
 from memories.index.views import source_digest, views_by_node
 from memories.models import Node
 from settings_app.services import current_settings
-from wire.locks import Lock, lock_until_commit
 
 
 def index_nodes(nodes: Sequence[Node], *, new: bool = False) -> None:

@@ -21,7 +21,7 @@ RUN = re.compile(r".{1,400}(?:\s|$)|.{1,200}", re.DOTALL)  # for text with no fu
 SERIAL_NUMBER = re.compile(r"\d+|[a-z]\d{3,}")
 
 
-class Kind(IntEnum):
+class ViewKind(IntEnum):
     GIST = 0  # the memory as a whole
     QUESTION = 1  # the situation in which it matters
     PASSAGE = 2  # a sentence or two; together they cover all of the content
@@ -31,7 +31,7 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True)
 class View:
-    kind: Kind
+    kind: ViewKind
     text: str
 
     @property
@@ -48,7 +48,7 @@ def views_by_node(nodes: Sequence[Node]) -> dict[int, list[View]]:
     """The plain views, and any that an LLM wrote."""
     views = {node.pk: views_of(node) for node in nodes}
     for written in WrittenViews.objects.filter(node__id__any=views):
-        views[written.node_id] += [View(Kind.WRITTEN, text) for text in (*written.gists, *written.questions)]
+        views[written.node_id] += [View(ViewKind.WRITTEN, text) for text in (*written.gists, *written.questions)]
     return views
 
 
@@ -56,11 +56,11 @@ def views_of(memory: Memory) -> list[View]:
     title = "" if SERIAL_NUMBER.fullmatch(memory.uri.title) else memory.uri.title.replace("_", " ")
     disclosure = memory.disclosure.strip()
     gist = ". ".join(filter(None, [title, f"{disclosure} {memory.content}".strip()])) or memory.uri.title
-    views = [View(Kind.GIST, gist.encode()[:GIST_BYTES].decode(errors="ignore"))]
+    views = [View(ViewKind.GIST, gist.encode()[:GIST_BYTES].decode(errors="ignore"))]
     if disclosure:
-        views.append(View(Kind.QUESTION, disclosure))
-    views += [View(Kind.EXAMPLE, text) for text in memory.examples]
-    return views + [View(Kind.PASSAGE, text) for text in dict.fromkeys(passages(memory.content))]
+        views.append(View(ViewKind.QUESTION, disclosure))
+    views += [View(ViewKind.EXAMPLE, text) for text in memory.examples]
+    return views + [View(ViewKind.PASSAGE, text) for text in dict.fromkeys(passages(memory.content))]
 
 
 def passages(content: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from common.errors import Conflict, Invalid, NotFound
 from memories.activity import changes_matching, revision_ids, revisions_about, touches
 from memories.diffs import differences
 from memories.forms import author_of
@@ -25,8 +26,7 @@ from memories.purge import doomed_with, purge_memory
 from memories.undo.plan import Step
 from memories.undo.services import preview_undo, restore_version, undo
 from memories.uris import Uri
-from wire.errors import Conflict, Invalid, NotFound
-from wire.pages import refusals_as_messages
+from web.forms import refusals_as_messages
 
 PER_PAGE = 20
 SHOWN_PER_CHANGE = 3

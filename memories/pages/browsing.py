@@ -8,9 +8,9 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from memories.boot import BOOT_URIS
+from memories.caps import PRIORITY_CAPS, cap_holders
 from memories.diffs import with_differences
 from memories.models import Node, Revision
-from memories.policy import PRIORITY_CAPS, cap_holders
 from memories.selectors import RECENT_COUNT, children_of, node_or_root
 from memories.settings import PRIORITY_CAPS_ON
 from memories.tree import tree_around

@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from common.digests import digest
 from memories.forms import EditMemoryForm, MoveForm, NewMemoryForm, SplitChildForm, SplitParentForm, author_of
 from memories.history import latest_revision
 from memories.index.node_status import wait_until_embedded
@@ -19,8 +20,7 @@ from memories.selectors import node_with_uuid
 from memories.services import Draft, Edit, Receipt, create_memory, delete_memory, move_memory, update_memory, writing
 from memories.splitting import MAX_PARTS, propose_split, split_memory
 from memories.uris import Uri
-from wire.digests import digest
-from wire.pages import refusals_on
+from web.forms import refusals_on
 
 LISTED_BEFORE_DELETE = 20
 

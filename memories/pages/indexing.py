@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.utils.functional import SimpleLazyObject
 from django_htmx.http import HttpResponseClientRefresh
 
+from common.errors import Conflict
 from memories.index.llm.writer import llm_status
 from memories.index.node_status import node_index
 from memories.index.spaces import cancel_change, serving_space
@@ -16,7 +17,6 @@ from memories.index.status import embedder_trouble, index_status
 from memories.index.updates import rebuild_index
 from memories.selectors import node_with_uuid
 from settings_app.services import current_settings
-from wire.errors import Conflict
 
 VIEWS_LISTED = 40
 

@@ -13,14 +13,14 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 from redis import RedisError
 
+from common.text import storable
 from memories.forms import author_of
 from memories.pages.browsing import render_beside_tree
 from memories.transfer.exporting import export_archive
 from memories.transfer.importing import import_source
 from memories.transfer.sources import SUFFIXES, read_file
 from memories.uris import Uri
-from wire.pages import is_htmx, refusals_on
-from wire.text import storable
+from web.forms import is_htmx, refusals_on
 
 LISTED = 200
 PROGRESS_KEPT_S = 60

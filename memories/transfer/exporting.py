@@ -8,11 +8,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict, Invalid
 from memories.models import Node
 from memories.transfer.notes import write_note
 from memories.transfer.sources import MANIFEST
 from memories.transfer.titles import digest
-from wire.errors import Conflict, Invalid
 
 # The same on every file system, whatever it does with case, accents and long names.
 PORTABLE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9_]{1,80}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from wire.text import with_newlines
+from common.text import with_newlines
 
 FENCED = re.compile(r"\s*---[ \t]*\n(?P<yaml>.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 PLAIN_PROPERTY = re.compile(r"(?P<key>[ \t]*[\w-]+):\s+(?P<value>[^\"'\[{|>\s].*)")

@@ -7,22 +7,21 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
+from common.batches import batches
+from common.errors import Invalid
+from common.text import clip, storable
 from memories import policy
-from memories.boot import BOOT_URIS
+from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
 from memories.services import WRITABLE, Draft, create_memories, writing
-from memories.settings import PRIORITY_CAPS_ON
 from memories.transfer.layout import Layout, names_of
 from memories.transfer.notes import Note, NoteReader, check_address, without_credentials
-from memories.transfer.report import Kind, OnProgress, Remark, Report
+from memories.transfer.report import OnProgress, Remark, RemarkKind, Report
 from memories.transfer.sources import Source
 from memories.transfer.titles import title_for
 from memories.uris import Uri
 from settings_app.services import current_settings
-from wire.batches import batches
-from wire.errors import Invalid
-from wire.text import clip, storable
 
 DEFAULT_DOMAIN = "notes"
 AUTHOR = Author("lore import")
@@ -50,7 +49,7 @@ def import_source(
     report.remarks += _unused_keys(notes)
     if under and (exported := next((note for note in notes if note.uri), None)):
         text = _("Files with a `lore_uri`, such as this one, keep that address and do not go under %(uri)s.")
-        report.remarks.append(Remark(Kind.FITTED, exported.file, text % {"uri": under.quoted}))
+        report.remarks.append(Remark(RemarkKind.FITTED, exported.file, text % {"uri": under.quoted}))
     default = Uri(DEFAULT_DOMAIN, title_for(names_of(f"{source.name}.md")[-1]) if source.name else "")
     placed = Layout(report.remarks).arrange(notes, under or default)
 
@@ -74,7 +73,7 @@ def import_source(
 def _refuse_empty(source: Source) -> None:
     if source.texts:
         return
-    if unreadable := next((remark for remark in source.remarks if remark.kind == Kind.UNREADABLE), None):
+    if unreadable := next((remark for remark in source.remarks if remark.kind == RemarkKind.UNREADABLE), None):
         raise Invalid(f"`{unreadable.file}`: {unreadable.text}")
     if not source.is_export:
         raise Invalid(_("There is no Markdown in it. Choose a `.md` file, or a folder or ZIP archive that holds some."))
@@ -89,7 +88,7 @@ def _unused_keys(notes: list[Note]) -> list[Remark]:
     text = _("The property `%(key)s` is left out. Files that have it: %(count)s.")
     return [
         Remark(
-            Kind.FITTED,
+            RemarkKind.FITTED,
             found[0].file,
             text % {"key": clip(without_credentials(storable(key)), 60), "count": len(found)},
             found[0].unused_keys[key],
@@ -104,23 +103,21 @@ def _missing(placed: dict[Uri, Note], report: Report) -> dict[Uri, Note]:
         if not (node := present.get(uri)):
             continue
         fields = [name for name in WRITABLE if getattr(node, name) != getattr(note, name)]
-        if "priority" in fields and note.priority in policy.PRIORITY_CAPS and node.priority == policy.DEFAULT_PRIORITY:
+        if "priority" in fields and note.priority in PRIORITY_CAPS and node.priority == policy.DEFAULT_PRIORITY:
             fields.remove("priority")  # as an earlier import leaves it when the priority is full
         if fields and not note.is_filler:
             text = _("%(uri)s differs in: %(fields)s. To take the file's, delete the memory or import somewhere else.")
             values = {"uri": uri.quoted, "fields": ", ".join(fields)}
-            report.remarks.append(Remark(Kind.DIFFERS, note.file, text % values))
+            report.remarks.append(Remark(RemarkKind.DIFFERS, note.file, text % values))
         else:
             report.unchanged += 1
     return {uri: note for uri, note in placed.items() if uri not in present}
 
 
 def _fit_priorities(new: dict[Uri, Note], report: Report) -> None:
-    if not current_settings()[PRIORITY_CAPS_ON]:
-        return
-    for priority, cap in policy.PRIORITY_CAPS.items():
-        entering = [note for uri, note in new.items() if note.priority == priority and uri not in BOOT_URIS]
-        for note in entering[max(0, cap - len(policy.cap_holders(priority))) :]:
+    places = Places(current_settings())
+    for uri, note in new.items():
+        if not places.take(uri, note.priority):
+            text = _("Priority %(priority)s is full, so it becomes 2.") % {"priority": note.priority}
+            report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
             note.priority = policy.DEFAULT_PRIORITY
-            text = _("Priority %(priority)s is full, so it becomes 2.") % {"priority": priority}
-            report.remarks.append(Remark(Kind.FITTED, note.file, text, note.priority_line))

@@ -8,16 +8,16 @@ from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
+from common.errors import Invalid
+from common.text import clip, one_line
 from memories.models import Node
 from memories.policy import MAX_CONTENT_BYTES
 from memories.splitting import DISCLOSURE_CHARS, cut_by_heading
 from memories.transfer.notes import Note, terms_for_name, without_credentials
-from memories.transfer.report import Kind, Remark
+from memories.transfer.report import Remark, RemarkKind
 from memories.transfer.sources import AGENT_FILES
 from memories.transfer.titles import digest, title_for
 from memories.uris import Uri, check_size
-from wire.errors import Invalid
-from wire.text import clip, one_line
 
 PART_CHARS = MAX_CONTENT_BYTES // 4  # a character takes up to four bytes
 
@@ -41,7 +41,7 @@ class Layout:
             if note.uri in self._placed:
                 text = _("%(uri)s is already taken by `%(file)s`. Give one of them another `lore_uri`.")
                 values = {"uri": note.uri.quoted, "file": self._placed[note.uri].file}
-                self._remarks.append(Remark(Kind.SKIPPED, note.file, text % values))
+                self._remarks.append(Remark(RemarkKind.SKIPPED, note.file, text % values))
             elif note.uri:
                 self._placed[note.uri] = note
         self._place_by_name([note for note in notes if not note.uri], under)
@@ -77,7 +77,7 @@ class Layout:
                 uris[names] = uri = self._claim(parent, title, names[-1], by_names[names])
                 if uri != parent.child(names[-1].lower()):
                     text = _("It becomes %(uri)s.") % {"uri": uri.quoted}
-                    self._remarks.append(Remark(Kind.RENAMED, by_names[names].file, text))
+                    self._remarks.append(Remark(RemarkKind.RENAMED, by_names[names].file, text))
 
     def _claim(self, parent: Uri, title: str, name: str, note: Note) -> Uri:
         for attempt in count():
@@ -104,7 +104,7 @@ class Layout:
             first, *rest = _parts(opening)
             opening, sections = first, [*((f"part {number}", text) for number, text in enumerate(rest, 2)), *sections]
         text = _("The content is over 256 KB, so it goes on in %(count)s memories under %(uri)s.")
-        self._remarks.append(Remark(Kind.FITTED, note.file, text % {"count": len(sections), "uri": uri.quoted}))
+        self._remarks.append(Remark(RemarkKind.FITTED, note.file, text % {"count": len(sections), "uri": uri.quoted}))
         for child in self._split(uri, note, opening, sections):
             self._fit(child, self._placed[child])
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
+from common.errors import Invalid
+from common.text import clip, one_line, storable
+from credentials.spotting import credentials_in, with_masks
 from memories import policy
 from memories.models import Memory
 from memories.transfer import front_matter
 from memories.transfer.front_matter import Document, tidy
-from memories.transfer.report import Kind, Remark
+from memories.transfer.report import Remark, RemarkKind
 from memories.uris import Uri, check_domain, check_size, check_title
-from wire.credentials import credentials_in, with_masks
-from wire.errors import Invalid
-from wire.text import clip, one_line, storable
 
 NAME_KEYS = ("title", "name")
 DISCLOSURE_KEYS = ("disclosure", "description", "summary")
@@ -181,13 +181,13 @@ class NoteReader:
                 message = _("A credential (%(kind)s) is masked. The file still holds it.")
             else:
                 message = _("This may be a credential (%(kind)s), and is kept. If it is one, take it out.")
-            remark = Remark(Kind.CREDENTIAL, self._file, message % {"kind": each.kind}, line)
+            remark = Remark(RemarkKind.CREDENTIAL, self._file, message % {"kind": each.kind}, line)
             if remark not in self._remarks[-1:]:
                 self._remarks.append(remark)
         return without_credentials(text) if found else text
 
     def _fitted(self, text: str, line: int) -> None:
-        self._remarks.append(Remark(Kind.FITTED, self._file, text, line))
+        self._remarks.append(Remark(RemarkKind.FITTED, self._file, text, line))
 
 
 def terms_for_name(name: str) -> list[str]:

@@ -12,7 +12,7 @@ from memories.uris import Uri
 OnProgress = Callable[[float], None]  # takes the share that is done, from 0 to 1
 
 
-class Kind(TextChoices):
+class RemarkKind(TextChoices):
     """The most pressing first."""
 
     CREDENTIAL = "credential", _("Credentials")
@@ -25,7 +25,7 @@ class Kind(TextChoices):
 
 @dataclass(frozen=True)
 class Remark:
-    kind: Kind
+    kind: RemarkKind
     file: str
     text: str
     line: int | None = None
@@ -43,8 +43,8 @@ class Report:
     session_id: str = ""  # blank if nothing was written
 
     @property
-    def groups(self) -> list[tuple[Kind, list[Remark]]]:
-        return [(kind, found) for kind in Kind if (found := [each for each in self.remarks if each.kind == kind])]
+    def groups(self) -> list[tuple[RemarkKind, list[Remark]]]:
+        return [(kind, found) for kind in RemarkKind if (found := [each for each in self.remarks if each.kind == kind])]
 
     @property
     def activity_path(self) -> str:

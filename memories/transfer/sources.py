@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from django.utils.translation import gettext as _
 
-from memories.transfer.report import Kind, Remark
-from wire.errors import Invalid
-from wire.text import storable
+from common.errors import Invalid
+from common.text import storable
+from memories.transfer.report import Remark, RemarkKind
 
 MANIFEST = ".lore-export"
 SUFFIXES = (".md", ".markdown")
@@ -33,7 +33,7 @@ class Source:
     is_export: bool = False
     size: int = 0
 
-    def skip(self, path: str, reason: str, kind: Kind = Kind.SKIPPED) -> None:
+    def skip(self, path: str, reason: str, kind: RemarkKind = RemarkKind.SKIPPED) -> None:
         self.remarks.append(Remark(kind, storable(path), reason))
 
     def skip_hidden(self, path: str) -> None:
@@ -47,15 +47,15 @@ class Source:
             self.skip(path, _("It is not a Markdown file."))
             return
         if storable(path) != path:  # two such names could not be told apart
-            self.skip(path, _("Its name is not UTF-8. Rename it, and import again."), Kind.UNREADABLE)
+            self.skip(path, _("Its name is not UTF-8. Rename it, and import again."), RemarkKind.UNREADABLE)
             return
         try:
             with opener() as file:
                 self.texts[path] = self._text_of(file)
         except OSError as error:
-            self.skip(path, error.strerror or str(error), Kind.UNREADABLE)
+            self.skip(path, error.strerror or str(error), RemarkKind.UNREADABLE)
         except Invalid as refusal:
-            self.skip(path, str(refusal), Kind.UNREADABLE)
+            self.skip(path, str(refusal), RemarkKind.UNREADABLE)
         if self.size > MAX_TOTAL_MB * MB or len(self.texts) > MAX_FILES:
             text = _("That is more than %(size)s MB or %(count)s files of Markdown. Import one subfolder at a time.")
             raise Invalid(text % {"size": MAX_TOTAL_MB, "count": f"{MAX_FILES:,}"})
@@ -123,7 +123,7 @@ def _walk(source: Source, root: Path, folder: Path) -> None:
             else:
                 source.skip(path, _("It is not a Markdown file."))
         except OSError as error:
-            source.skip(path, error.strerror or str(error), Kind.UNREADABLE)
+            source.skip(path, error.strerror or str(error), RemarkKind.UNREADABLE)
 
 
 def _open_bytes(path: Path) -> IO[bytes]:

@@ -1,6 +1,5 @@
 """Fits the wishes of an undo into the library as it is now, and says why the others are left. Writes nothing."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,16 +7,16 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from common.digests import digest
+from common.errors import Refusal
 from memories import policy
-from memories.boot import BOOT_URIS
+from memories.caps import Places
 from memories.models import Node
 from memories.services import WRITABLE, refuse_boot
-from memories.settings import PRIORITY_CAPS_ON
 from memories.undo.wishes import State, Wish
 from memories.uris import Uri, check_size
+from settings_app.declarations import Values
 from settings_app.services import current_settings
-from wire.digests import digest
-from wire.errors import Refusal
 
 Obstacles = dict[UUID, str]
 
@@ -63,18 +62,17 @@ class Plan:
 class Place(NamedTuple):
     uri: Uri
     parent: UUID | None
-    priority: int
 
 
 def plan_for(all_wishes: Mapping[UUID, Wish]) -> Plan:
     tree = _tree()
-    caps_on = current_settings()[PRIORITY_CAPS_ON]
+    settings = current_settings()
     left = {key: reason for key, wish in all_wishes.items() if (reason := wish.obstacle or _broken_rule(wish))}
     while True:  # leaving one memory alone can stand in the way of another
         wishes = {key: wish for key, wish in all_wishes.items() if key not in left}
         layout, found = _lay_out(tree, wishes)
         withheld = {wish.wanted.uri for key in left if _arrives(wish := all_wishes[key])}
-        found = found or _misplaced(layout, wishes, withheld) or (_over_caps(tree, wishes) if caps_on else {})
+        found = found or _misplaced(layout, wishes, withheld) or _over_caps(wishes, settings)
         if not found:
             break
         left |= found
@@ -86,8 +84,8 @@ def plan_for(all_wishes: Mapping[UUID, Wish]) -> Plan:
 
 def _tree() -> dict[UUID, Place]:
     """Parents come before their children."""
-    rows = Node.objects.order_by("domain", "path").values_list("uuid", "domain", "path", "parent__uuid", "priority")
-    return {key: Place(Uri(domain, path), parent, priority) for key, domain, path, parent, priority in rows}
+    rows = Node.objects.order_by("domain", "path").values_list("uuid", "domain", "path", "parent__uuid")
+    return {key: Place(Uri(domain, path), parent) for key, domain, path, parent in rows}
 
 
 def _node(state: State, **more: object) -> Node:
@@ -158,23 +156,18 @@ def _misplaced(layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish], withheld
     return found
 
 
-def _over_caps(tree: Mapping[UUID, Place], wishes: Mapping[UUID, Wish]) -> Obstacles:
-    """Unlike `policy.check_caps`, this counts the places that the same undo frees."""
+def _over_caps(wishes: Mapping[UUID, Wish], settings: Values) -> Obstacles:
     changing = {
         key: wish.wanted
         for key, wish in wishes.items()
         if (wish.now.exists, wish.now.priority) != (wish.wanted.exists, wish.wanted.priority)
     }
-    held = Counter(place.priority for key, place in tree.items() if key not in changing and place.uri not in BOOT_URIS)
-    found: Obstacles = {}
-    for key, wanted in sorted(changing.items(), key=lambda item: item[1].uri):
-        if wanted.exists and wanted.priority in policy.PRIORITY_CAPS and wanted.uri not in BOOT_URIS:
-            held[wanted.priority] += 1
-            if held[wanted.priority] > policy.PRIORITY_CAPS[wanted.priority]:
-                found[key] = _("Priority %(priority)s is full. Demote another memory first.") % {
-                    "priority": wanted.priority
-                }
-    return found
+    places = Places(settings, leaving=changing)
+    return {
+        key: _("Priority %(priority)s is full. Demote another memory first.") % {"priority": wanted.priority}
+        for key, wanted in sorted(changing.items(), key=lambda item: item[1].uri)
+        if wanted.exists and not places.take(wanted.uri, wanted.priority)
+    }
 
 
 def _steps(tree: Mapping[UUID, Place], layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish]) -> Iterator[Step]:

@@ -11,6 +11,7 @@ from django.db.models.functions import MD5, Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict, NotFound
 from memories.history import ROWS_PER_INSERT, SNAPSHOT_FIELDS, Author, latest_revision, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level
@@ -18,7 +19,6 @@ from memories.selectors import node_with_uuid
 from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
 from memories.undo.plan import Plan, Step, plan_for
 from memories.undo.wishes import State, Wish, wishes_for
-from wire.errors import Conflict, NotFound
 
 
 @writing()  # though it only reads: its several queries must see one library

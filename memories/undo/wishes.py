@@ -14,10 +14,10 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict
 from memories.models import Change, Memory, Node, Revision
 from memories.services import WRITABLE
 from memories.uris import Uri
-from wire.errors import Conflict
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Run:
+class Stretch:
     """Consecutive revisions that are all to be undone, which count as one."""
 
     before: int | None
@@ -73,52 +73,54 @@ def wishes_for(changes: QuerySet[Change]) -> dict[UUID, Wish]:
     for node_uuid, pk, change_id, operation in revisions.values_list("node_uuid", "pk", "change", "change__operation"):
         histories[node_uuid].append(Entry(pk, change_id in change_ids, operation))
 
-    runs = {node_uuid: list(_runs(history)) for node_uuid, history in histories.items()}
-    needed = {pk for of_node in runs.values() for run in of_node for pk in (run.before, run.after) if pk}
+    stretches = {node_uuid: list(_stretches(history)) for node_uuid, history in histories.items()}
+    needed = {
+        pk for of_node in stretches.values() for stretch in of_node for pk in (stretch.before, stretch.after) if pk
+    }
     needed |= {history[-1].pk for history in histories.values()}
     snapshots = {revision.pk: revision for revision in Revision.objects.filter(pk__any=needed)}
     live: dict[UUID, Memory] = {node.uuid: node for node in Node.objects.filter(uuid__any=touched)}
     return {
-        node_uuid: _wish(live.get(node_uuid) or snapshots[history[-1].pk], runs[node_uuid], snapshots)
+        node_uuid: _wish(live.get(node_uuid) or snapshots[history[-1].pk], stretches[node_uuid], snapshots)
         for node_uuid, history in histories.items()
     }
 
 
-def _runs(history: list[Entry]) -> Iterator[Run]:
+def _stretches(history: list[Entry]) -> Iterator[Stretch]:
     before = None
     for undone, group in groupby(history, key=lambda entry: entry.undone):
         entries = list(group)
         if undone:
-            yield Run(before, entries[-1].pk, [entry.operation for entry in entries])
+            yield Stretch(before, entries[-1].pk, [entry.operation for entry in entries])
         before = entries[-1].pk
 
 
-def _wish(latest: Memory, runs: list[Run], snapshots: dict[int, Revision]) -> Wish:
+def _wish(latest: Memory, stretches: list[Stretch], snapshots: dict[int, Revision]) -> Wish:
     now = replace(State.of(latest), exists=isinstance(latest, Node))
     state, placed = now, not now.exists
     original = now
     try:
-        original = _before(runs[0], snapshots)
-        if now == original and len(runs) > 1:  # undone already; the states in between would look like conflicts
+        original = _before(stretches[0], snapshots)
+        if now == original and len(stretches) > 1:  # undone already; the states in between would look like conflicts
             return Wish(now, now, latest.version, placed=False)
-        for run in reversed(runs):
-            after = State.of(snapshots[run.after])
+        for stretch in reversed(stretches):
+            after = State.of(snapshots[stretch.after])
             # Moves can end at the address where they began, but under another parent.
-            moved = Change.Operation.MOVE in run.operations or Change.Operation.UNDO in run.operations
+            moved = Change.Operation.MOVE in stretch.operations or Change.Operation.UNDO in stretch.operations
             placed |= moved and state.uri == after.uri
-            state = _take_back(state, _before(run, snapshots), after)
+            state = _take_back(state, _before(stretch, snapshots), after)
     except Conflict as conflict:
         return Wish(now, original, latest.version, placed=False, obstacle=str(conflict))
     return Wish(now, state, latest.version, placed or state.uri != now.uri)
 
 
-def _before(run: Run, snapshots: dict[int, Revision]) -> State:
-    if run.before:
-        return State.of(snapshots[run.before])
-    after = State.of(snapshots[run.after])
-    if run.operations[0] == Change.Operation.CREATE:
+def _before(stretch: Stretch, snapshots: dict[int, Revision]) -> State:
+    if stretch.before:
+        return State.of(snapshots[stretch.before])
+    after = State.of(snapshots[stretch.after])
+    if stretch.operations[0] == Change.Operation.CREATE:
         return replace(after, exists=False)
-    if run.operations[0] == Change.Operation.DELETE:  # history that came from elsewhere may begin anywhere
+    if stretch.operations[0] == Change.Operation.DELETE:  # history that came from elsewhere may begin anywhere
         return replace(after, exists=True)
     raise Conflict(_("Its history holds no earlier version. Edit it by hand."))
 

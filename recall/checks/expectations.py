@@ -9,10 +9,10 @@ from memories.index.spaces import serving_space
 from memories.index.status import embedder_trouble
 from memories.models import Node
 from recall.checks.models import Result, SavedCheck
-from recall.deadline import Deadline, OutOfTime
 from recall.diagnosis import Cause, diagnose
-from recall.pipeline import Trace, run_pipeline
-from recall.query import Query
+from recall.pipeline.deadline import Deadline, OutOfTime
+from recall.pipeline.query import Query
+from recall.pipeline.run import Trace, run_pipeline
 from recall.settings import TIMEOUT_MS
 from settings_app.declarations import Values
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from memories.index.space_embedding import remembering_prompts
 from recall.checks.expectations import Expectation, Judgement, judgements
 from recall.checks.models import Result, SavedCheck
-from recall.checks.rerun import outdated_checks, present_state, rerun, within
+from recall.checks.rerun import outdated_checks, recall_state, rerun, within
 from settings_app.declarations import Values
 
 PASS_LIMIT_S = 10  # the owner waits for two passes: with the present settings, if that is due, and with the new ones
@@ -20,7 +20,7 @@ class Forecast:
 
 @remembering_prompts()
 def forecast(before: Values, after: Values) -> Forecast:
-    state = present_state(before)
+    state = recall_state(before)
     known = list(SavedCheck.objects.filter(judged_on=state).order_by("pk")) if state else []
     known += rerun(list(outdated_checks(state)), before, state, PASS_LIMIT_S)
     checks = {Expectation.of(check): check for check in known if check.result != Result.UNJUDGED}

@@ -13,20 +13,20 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from common.errors import Invalid
 from memories.forms import author_of
 from memories.index.node_status import wait_until_embedded
 from recall.checks.expectations import Expectation
 from recall.checks.forecast import forecast
 from recall.checks.models import Result, SavedCheck
-from recall.checks.rerun import outdated_checks, present_state, rerun_now
+from recall.checks.rerun import outdated_checks, recall_state, rerun_now
 from recall.checks.selectors import addresses_of, failing_first, marks_of
 from recall.checks.services import MAX_CHECKS, remove_check, save_check
 from recall.checks.teaching import TEACHABLE, teach_and_check
 from recall.runs import run_of
 from settings_app.declarations import Values
 from settings_app.services import current_settings
-from wire.errors import Invalid
-from wire.pages import refusals_as_messages
+from web.forms import refusals_as_messages
 
 CHECKS_PER_PAGE = 50
 LISTED_IN_FORECAST = 20
@@ -47,14 +47,14 @@ def checks(request: HttpRequest) -> HttpResponse:
         "teachable": TEACHABLE,
         "limit": MAX_CHECKS,
     }
-    return render(request, "checks/checks.html", context | _progress())
+    return render(request, "recall/checks/checks.html", context | _progress())
 
 
 def progress(request: HttpRequest) -> HttpResponse:
     """Polled while results are out of date. The page is loaded again once they are not."""
     context = _progress()
     headers = {} if context["waiting"] else {"HX-Refresh": "true"}
-    return HttpResponse(render_to_string("checks/progress.html", context, request), headers=headers)
+    return HttpResponse(render_to_string("recall/checks/progress.html", context, request), headers=headers)
 
 
 @require_POST
@@ -67,7 +67,7 @@ def mark(request: HttpRequest) -> HttpResponse:
     else:
         rerun_now([save_check(Expectation(run.prompt, project, node_uuid, should))])
     context = {"address": run.query_string, "node_uuid": node_uuid, "marks": marks_of(run.prompt, project)}
-    return render(request, "checks/mark.html", context)
+    return render(request, "recall/checks/mark.html", context)
 
 
 @require_POST
@@ -106,11 +106,11 @@ def describe_forecast(before: Values, after: Values) -> str:
         )
         if rows
     ]
-    return render_to_string("checks/forecast.html", {"groups": groups, "untried": found.untried})
+    return render_to_string("recall/checks/forecast.html", {"groups": groups, "untried": found.untried})
 
 
 def _progress() -> dict[str, object]:
-    state = present_state(current_settings())
+    state = recall_state(current_settings())
     return {"settled": bool(state), "waiting": outdated_checks(state).count()}
 
 

@@ -4,23 +4,23 @@ import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from memories.index.models import Stale, ViewVector
+from common.db.locks import Lock, try_lock
+from common.digests import digest
+from common.version import VERSION
+from memories.index.models import Stale
 from memories.index.postings import outdated_postings
 from memories.index.space_embedding import AskVectors, remembering_prompts
 from memories.index.spaces import serving_space
-from memories.models import Change, Node
+from memories.index.state import library_state
 from recall.checks.expectations import Expectation, Judgement, judgements
 from recall.checks.models import SavedCheck
 from recall.diagnosis import Cause
 from recall.settings import RECALL
 from settings_app.declarations import Values
 from settings_app.services import current_settings
-from wire.digests import digest
-from wire.locks import Lock, try_lock
-from wire.version import VERSION
 
 RUN_FOR_S = 30  # then the next run goes on, with the library as it is by then
 MAX_REMEMBERED_ASKS = 5000  # more than all checks have
@@ -29,21 +29,14 @@ MAX_REMEMBERED_ASKS = 5000  # more than all checks have
 _ask_vectors: AskVectors = {}
 
 
-def present_state(settings: Values) -> str:
+def recall_state(settings: Values) -> str:
     """A digest of all that recall depends on, or "" while the index is behind or its embedder in trouble."""
     space = serving_space()
     if not space or space.trouble or outdated_postings().exists():
         return ""
     if Stale.objects.filter(space=space, error="").exists():  # one that the embedder refuses may wait for ever
         return ""
-    return digest(
-        VERSION,
-        space.uuid,
-        Change.objects.aggregate(Max("pk")),
-        Node.objects.count(),  # a purge leaves no change behind
-        ViewVector.objects.aggregate(Max("pk")),  # nor does a rebuild, or the view LLM
-        RECALL.values_in(settings),
-    )
+    return digest(VERSION, space.uuid, library_state(space), RECALL.values_in(settings))
 
 
 def outdated_checks(state: str) -> QuerySet[SavedCheck]:
@@ -58,7 +51,7 @@ def rerun_if_due() -> int:
         return 0
     with try_lock(Lock.CHECKS) as alone:
         settings = current_settings()
-        if not alone or not (state := present_state(settings)):
+        if not alone or not (state := recall_state(settings)):
             return 0
         if len(_ask_vectors) > MAX_REMEMBERED_ASKS:
             _ask_vectors.clear()
@@ -69,7 +62,7 @@ def rerun_if_due() -> int:
 def rerun_now(checks: Sequence[SavedCheck]) -> None:
     """For the few that a page is about to show."""
     settings = current_settings()
-    rerun(checks, settings, present_state(settings))
+    rerun(checks, settings, recall_state(settings))
 
 
 def rerun(checks: Sequence[SavedCheck], settings: Values, state: str, limit_s: float = math.inf) -> list[SavedCheck]:

@@ -5,14 +5,14 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from common.errors import Invalid
+from common.text import storable
 from memories.selectors import node_with_uuid
 from memories.services import writing
 from recall.checks.expectations import Expectation
 from recall.checks.models import Result, SavedCheck
-from recall.cleaning import clean_prompt
+from recall.pipeline.cleaning import clean_prompt
 from recall.settings import MAX_QUERY_CHARS
-from wire.errors import Invalid
-from wire.text import storable
 
 MAX_CHECKS = 500  # each costs a recall after every write
 MAX_PROMPT_CHARS = MAX_QUERY_CHARS.default  # which is also the most that recall can be set to read

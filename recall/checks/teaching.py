@@ -5,35 +5,29 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict, Invalid
 from memories.history import Author
 from memories.models import Node
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, update_memory, writing
-from recall.asks import ASK_BYTES, Ask, Source
 from recall.checks.expectations import PATIENCE_MS, Expectation
 from recall.checks.models import SavedCheck
 from recall.checks.services import as_saved, save_check
-from recall.deadline import Deadline, OutOfTime
 from recall.diagnosis import Cause
-from recall.pipeline import Trace, run_pipeline
-from recall.query import Query
-from recall.rivals import SPECIFIC_ASK_WEIGHT
-from recall.selection import Candidate
+from recall.pipeline.asks import ASK_BYTES, Ask, Source
+from recall.pipeline.deadline import Deadline, OutOfTime
+from recall.pipeline.query import Query
+from recall.pipeline.rivals import SPECIFIC_ASK_WEIGHT
+from recall.pipeline.run import Trace, run_pipeline
+from recall.pipeline.selection import Candidate
 from settings_app.services import current_settings
-from wire.errors import Conflict, Invalid
 
 TEACHABLE = (Cause.BELOW_THRESHOLD, Cause.NOT_A_CANDIDATE, Cause.OUTRANKED)
 LEAST_SCORE_FOR_PIECE = 0.05  # below it, which piece of a prompt scores best is chance
 
 
-def teach(prompt: str, project: str, node_uuid: UUID, author: Author) -> Receipt:
-    """Refused, with nothing saved, where an example could not help."""
-    node, query = node_with_uuid(node_uuid), Query.in_project(project, prompt)
-    return _add_example(_example_for(node, query), node, query, author)
-
-
 def teach_and_check(prompt: str, project: str, node_uuid: UUID, author: Author) -> tuple[Receipt, SavedCheck]:
-    """What the owner teaches is also checked from then on. Both are saved, or neither."""
+    """What the owner teaches is also checked from then on. Neither is saved where an example could not help."""
     node, query = node_with_uuid(node_uuid), Query.in_project(project, as_saved(prompt))
     example = _example_for(node, query)
     with writing():

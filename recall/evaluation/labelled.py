@@ -8,12 +8,12 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError, field_validator, model_validator
 
+from common.errors import Invalid
+from common.text import storable
 from memories.policy import DEFAULT_PRIORITY
 from memories.services import Draft
 from memories.uris import Uri
-from wire.errors import Invalid
-from wire.replies import describe_problems
-from wire.text import storable
+from web.replies import describe_problems
 
 QUERIES_FILE, MEMORIES_FILE = "queries.jsonl", "memories.jsonl"
 

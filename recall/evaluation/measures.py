@@ -6,10 +6,10 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
-from recall.deadline import Deadline
 from recall.evaluation.labelled import Case
-from recall.pipeline import Trace, run_pipeline
-from recall.query import Query
+from recall.pipeline.deadline import Deadline
+from recall.pipeline.query import Query
+from recall.pipeline.run import Trace, run_pipeline
 from settings_app.declarations import Values
 
 BANDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)

@@ -1,9 +1,12 @@
 import pytest
+from rest_framework.response import Response
+from rest_framework.test import APIRequestFactory
+from rest_framework.views import APIView
 
 from access.models import Scope, Token
-from access.tokens import ensure_first_token, grant_for, save_token, share_first_token
+from access.tokens import ensure_first_token, grant_for, issue_token, save_token, share_first_token
+from common.errors import Invalid
 from tests.support.api import Api, refused
-from wire.errors import Invalid
 
 
 @pytest.mark.parametrize("header", ["", "Bearer", "Bearer ", "Bearer wrong", "Basic secret", "Bearer é"])
@@ -93,3 +96,18 @@ def test_a_team_has_one_first_token_and_no_file_brings_back_a_revoked_one(api, t
     api.ok("DELETE", "/tokens", name="first-start")
     assert [share_first_token(file) for file in (here, there)] == [True, False]
     assert grant_for(secret) is None
+
+
+def test_a_views_scope_holds_for_reading_too(api):
+    class Private(APIView):
+        scope = Scope.ADMIN
+
+        def get(self, request):
+            return Response({})
+
+    def status(token, method):
+        request = APIRequestFactory().generic(method, "/", headers={"Authorization": f"Bearer {token}"})
+        return Private.as_view()(request).status_code
+
+    writer = issue_token("writer", Scope.WRITE)
+    assert [status(writer, "GET"), status(writer, "HEAD"), status(api.token, "GET")] == [403, 403, 200]

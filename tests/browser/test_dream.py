@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dream.support import LEAVE, MERGE, saying
 from tests.support.pages import assert_accessible
 from tests.support.stack import eventually
+from tests.upkeep.dream.support import LEAVE, MERGE, saying
 
 OLD, NEW = "dreamt://api_port", "dreamt://shop_port"
 CONTENT = "The shop API listens on port 8080 behind nginx. Its health route is /healthz."

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.findings.support import PORT_8080, PORT_9090, note
 from tests.support.pages import assert_accessible
+from tests.upkeep.findings.support import PORT_8080, PORT_9090, note
 
 
 def test_a_contradiction_and_a_missing_disclosure_are_fixed_from_their_findings(new_page, stack):

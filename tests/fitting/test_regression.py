@@ -11,7 +11,7 @@ from memories.index.spaces import serving_space
 from recall.evaluation.labelled import Case, LabelledLibrary, LabelledMemory
 from recall.evaluation.measures import outcome_of, trace_of
 from recall.evaluation.scratch import scratch_library
-from recall.scoring import fitted_scorer
+from recall.pipeline.scoring import fitted_scorer
 from settings_app.declarations import Values
 
 MEMORIES = [LabelledMemory(**json.loads(line)) for line in DEMO_FILE.read_text(encoding="utf-8").splitlines()]

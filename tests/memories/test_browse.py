@@ -1,7 +1,7 @@
 import pytest
 
+from common.errors import Conflict
 from memories.demo import load_demo, remove_demo
-from wire.errors import Conflict
 
 
 def test_children_come_by_priority_then_path_with_snippets_and_counts(api):

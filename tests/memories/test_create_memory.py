@@ -1,11 +1,11 @@
 import pytest
 
+from common.errors import Conflict
 from memories.history import Author
 from memories.models import Node
 from memories.services import Draft, create_memories
 from memories.uris import Uri
 from tests.support.api import at_once, refused
-from wire.errors import Conflict
 
 
 def test_a_memory_reads_back_exactly_as_written(api):

@@ -1,5 +1,6 @@
 import pytest
 
+from common.errors import BootProtected, Conflict, NotFound
 from memories.history import Author
 from memories.index.models import Posting, TermCount, ViewVector
 from memories.models import Change, Node, Revision
@@ -8,7 +9,6 @@ from memories.services import Draft, Edit, create_memories, delete_memory, move_
 from memories.undo.services import preview_undo, restore_version, undo
 from memories.uris import Uri
 from tests.support.worker import catch_up
-from wire.errors import BootProtected, Conflict, NotFound
 
 AGENT, OWNER = Author("agent", "mcp", "s1"), Author("owner")
 pytestmark = pytest.mark.usefixtures("api")

@@ -12,6 +12,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run
 
+from backups.folder import BackupKind
+from backups.reading import read_file
+from backups.restoring import restore_backup
+from backups.services import back_up
+from common.errors import Refusal
 from memories.history import Author
 from memories.index.models import StoredTerms, TermCount
 from memories.models import Change, Node, Revision
@@ -19,12 +24,7 @@ from memories.services import Draft, Edit, create_memory, delete_memory, move_me
 from memories.transfer.exporting import export_folder
 from memories.undo.services import undo
 from memories.uris import Uri
-from tests.transfer.library import import_folder
-from upkeep.backups import back_up
-from upkeep.folder import Kind
-from upkeep.reading import read_file
-from upkeep.restoring import restore_backup
-from wire.errors import Refusal
+from tests.memories.transfer.library import import_folder
 
 TITLES, TEXTS = st.sampled_from("abc"), st.sampled_from(["One.", "Two.", "第三。"])
 PRIORITIES, PICKS = st.sampled_from([2, 3]), st.integers(0, 11)
@@ -173,7 +173,7 @@ class Library(RuleBasedStateMachine):
     def back_up_and_restore(self):
         with on_the_side() as folder:
             before = history()
-            file = back_up(Kind.BEFORE_RESTORE, folder)
+            file = back_up(BackupKind.BEFORE_RESTORE, folder)
             delete_everything()
             restore_backup(read_file(folder / file.filename))
             assert (stored(), history()) == (self.notes, before)

@@ -1,8 +1,8 @@
 import pytest
 
+from common.errors import Invalid
 from recall.evaluation.labelled import Case, libraries_under, read_library
 from recall.evaluation.measures import Figures, Outcome, figures, right_by_band
-from wire.errors import Invalid
 
 CLEAN = '{"query": "部署", "relevant": ["p://a"], "kind": "answer"}\n{"query": "ok", "relevant": [], "kind": "far"}\n'
 

@@ -16,7 +16,7 @@ import httpx
 import psutil
 import psycopg
 
-from loreproject.home import Home
+from loreproject.stack.home import Home
 from tests.support.api import Api
 
 

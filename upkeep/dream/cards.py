@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from analytics.models import LoggedRecall
+from common.errors import NotFound
 from memories.diffs import Difference, differences
 from memories.history import latest_revision
 from memories.models import Memory, Revision
@@ -18,8 +19,7 @@ from upkeep.dream.flaws import Flaw
 from upkeep.dream.models import Proposal
 from upkeep.dream.review import effect_of, is_risky
 from upkeep.dream.successions import prompt_key
-from upkeep.findings.models import Kind
-from wire.errors import NotFound
+from upkeep.findings.models import FindingKind
 
 TURNED_LISTED = 10
 
@@ -52,7 +52,7 @@ class Card:
 
     @property
     def finding(self) -> str:
-        return str(Kind(self.proposal.finding_kind).label)
+        return str(FindingKind(self.proposal.finding_kind).label)
 
     @property
     def flaws(self) -> list[Flaw]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict, Refusal
 from memories import policy
 from memories.history import Author
 from memories.index.words import terms
@@ -16,7 +17,6 @@ from upkeep.dream.facts import compare
 from upkeep.dream.flaws import Code, Flaw
 from upkeep.dream.models import Proposal
 from upkeep.dream.prompt import Merge, Rewrite, Split
-from wire.errors import Conflict, Refusal
 
 STORED = ("domain", "path", *WRITABLE)
 

@@ -8,10 +8,10 @@ from functools import partial
 from uuid import UUID
 
 from django.db.models import Q
+from providers.embedders.base import EmbedderError
 from pydantic import BaseModel
 
 from analytics.models import Phase, ShownLine
-from memories.index.embedders.base import EmbedderError
 from memories.index.space_embedding import remembering_prompts
 from memories.models import Node
 from memories.trial import embed_ahead, trying

@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from common.text import clip, one_line
+from credentials.spotting import masked
 from memories.index.words import terms
 from memories.models import Memory
 from upkeep.dream.flaws import Code, Flaw
-from wire.credentials import masked
-from wire.text import clip, one_line
 
 LISTED = 8
 # Shares of a text's distinct words.

@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from common.errors import Invalid
 from memories.forms import author_of
-from memories.index.llm.settings import is_configured
 from memories.index.node_status import wait_until_embedded
+from providers.llm.settings import is_configured
 from settings_app.services import current_settings
 from upkeep.dream import review
 from upkeep.dream.cards import Card
@@ -22,8 +23,7 @@ from upkeep.dream.flaws import Code
 from upkeep.dream.models import Proposal, Run
 from upkeep.dream.runs import request_run, unfinished_run
 from upkeep.dream.settings import CALLS_PER_RUN, ENABLED
-from wire.errors import Invalid
-from wire.pages import refusals_as_messages
+from web.forms import refusals_as_messages
 
 RUNS_PER_PAGE = 10
 
@@ -45,12 +45,14 @@ def dream(request: HttpRequest) -> HttpResponse:
         "page": page,
         "runs": [_run_row(run) for run in page],
     }
-    return render(request, "dream/dream.html", context | _progress())
+    return render(request, "upkeep/dream/dream.html", context | _progress())
 
 
 def progress(request: HttpRequest) -> HttpResponse:
     context = _progress()
-    return render(request, "dream/progress.html", context) if any(context.values()) else HttpResponseClientRefresh()
+    return (
+        render(request, "upkeep/dream/progress.html", context) if any(context.values()) else HttpResponseClientRefresh()
+    )
 
 
 @require_POST

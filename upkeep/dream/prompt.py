@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 
+from common.text import clip, one_line, storable, with_newlines
+from credentials.spotting import masked
 from memories.index.llm.prompt import json_in, note_of
 from memories.policy import MAX_DISCLOSURE_CHARS, MAX_TERM_CHARS
 from upkeep.dream.models import Action
 from upkeep.dream.subjects import MAX_CHARS, Subject
-from upkeep.findings.models import Kind
-from wire.credentials import masked
-from wire.text import clip, one_line, storable, with_newlines
+from upkeep.findings.models import FindingKind
 
 MAX_REPLY_TOKENS = 8192
 MAX_ANSWER_CHARS = 200_000  # with its thinking aloud
@@ -36,20 +36,22 @@ To change the note, answer as below. "content" is null unless the text itself is
 or short phrases that someone would type when this note is needed, and may be empty.
 {"action": "rewrite", "reason": "...", "matters_when": "...", "content": null, "terms": ["..."]}"""
 TASKS: dict[str, str] = {
-    Kind.DUPLICATE: """\
+    FindingKind.DUPLICATE: """\
 These two notes look alike. The older comes first. Similar is not the same: if they are about different things, such \
 as two environments, services or people, leave them. If they are about one thing, write the one note that replaces \
 both. Where they contradict each other, keep what the newer says, and say so in the reason.
 {"action": "merge", "reason": "...", "matters_when": "...", "content": "..."}""",
-    Kind.BROAD: """\
+    FindingKind.BROAD: """\
 This note is recalled for many unrelated requests. If it covers several subjects, move each into a child note of its \
 own, two to eight in all. The outer "content" is the line or two that stay in the parent. A title is a few \
 English words.
 {"action": "split", "reason": "...", "matters_when": "...", "content": "...", \
 "children": [{"title": "...", "matters_when": "...", "content": "..."}]}""",
-    Kind.UNUSED: f'This note is often recalled and never opened, so its "matters_when" may promise too much.{REWRITE}',
-    Kind.DISCLOSURE: f'This note\'s "matters_when" is missing, or would fit any request.{REWRITE}',
-    Kind.LANGUAGE: f"Its owner types in both English and Simplified Chinese. Give this note terms in both.{REWRITE}",
+    FindingKind.UNUSED: "This note is often recalled and never opened, "
+    f'so its "matters_when" may promise too much.{REWRITE}',
+    FindingKind.DISCLOSURE: f'This note\'s "matters_when" is missing, or would fit any request.{REWRITE}',
+    FindingKind.LANGUAGE: "Its owner types in both English and Simplified Chinese. "
+    f"Give this note terms in both.{REWRITE}",
 }
 
 Filled = StringConstraints(min_length=1)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from memories.index.llm.client import Llm, TemperatureRefused
-from memories.index.llm.settings import MODEL, TIMEOUT_MS
+from common.errors import Refusal
 from memories.services import writing
+from providers.endpoints import EndpointError
+from providers.llm.client import Llm, TemperatureRefused
+from providers.llm.settings import MODEL, TIMEOUT_MS
 from settings_app.declarations import Values
 from settings_app.services import current_settings
 from upkeep.dream.changes import revise
@@ -14,8 +16,6 @@ from upkeep.dream.models import Proposal, Run, Settled
 from upkeep.dream.prompt import MAX_REPLY_TOKENS, Leave, question_about, read_answer
 from upkeep.dream.review import mark_outdated
 from upkeep.dream.subjects import Subject
-from wire.endpoints import EndpointError
-from wire.errors import Refusal
 
 State = Proposal.State
 

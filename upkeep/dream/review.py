@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
+from common.errors import Conflict, NotFound
 from memories.history import Author
 from memories.models import Node
 from memories.services import writing
@@ -13,8 +14,7 @@ from upkeep.dream.effects import Effect
 from upkeep.dream.models import Proposal, Settled
 from upkeep.dream.subjects import fingerprint
 from upkeep.dream.successions import record_successions
-from upkeep.findings.models import Kind
-from wire.errors import Conflict, NotFound
+from upkeep.findings.models import FindingKind
 
 
 def effect_of(proposal: Proposal) -> Effect | None:
@@ -39,7 +39,7 @@ def approve(proposal_id: int, author: Author, *, despite_warnings: bool = False)
     _settle(proposal, Proposal.State.APPLIED)
     # The log may go on finding fault with it, and the model would polish its own words for ever.
     for node in family:
-        for kind in {proposal.finding_kind, Kind.DISCLOSURE} - {Kind.DUPLICATE}:
+        for kind in {proposal.finding_kind, FindingKind.DISCLOSURE} - {FindingKind.DUPLICATE}:
             Settled.objects.get_or_create(pk=fingerprint(kind, [node]))
     return family
 

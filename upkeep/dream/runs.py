@@ -8,9 +8,12 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.db.locks import Lock, try_lock
+from common.errors import Conflict
 from memories.index.llm.budget import OverBudget, is_paused, spend_call
-from memories.index.llm.client import ABOUT_THE_NOTE, TemperatureRefused
-from memories.index.llm.settings import CALLS_PER_DAY, MODEL, is_configured
+from providers.endpoints import EndpointError
+from providers.llm.client import ABOUT_THE_NOTE, TemperatureRefused
+from providers.llm.settings import CALLS_PER_DAY, MODEL, is_configured
 from settings_app.services import current_settings
 from upkeep.dream.models import Proposal, Run
 from upkeep.dream.proposing import propose, try_untried
@@ -20,9 +23,6 @@ from upkeep.dream.subjects import next_subject
 from upkeep.dream.successions import follow_successions
 from upkeep.findings.models import Finding
 from upkeep.findings.services import current_findings
-from wire.endpoints import EndpointError
-from wire.errors import Conflict
-from wire.locks import Lock, try_lock
 
 logger = logging.getLogger(__name__)
 

@@ -4,25 +4,25 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from common.batches import batches
+from common.digests import digest
 from memories.index.views import source_digest
 from memories.models import Node, Revision
 from memories.undo.wishes import State
-from recall.projects import project_of
+from recall.pipeline.projects import project_of
 from upkeep.dream.models import Action, Proposal, Run, Settled, Succession
-from upkeep.findings.models import Finding, Kind
-from wire.batches import batches
-from wire.digests import digest
+from upkeep.findings.models import Finding, FindingKind
 
 MAX_CHARS = 12_000  # the model has to write it all out again, and a cut text would lose its end
 MAX_REFUSALS = 3
 FINDINGS_AT_ONCE = 200
 # A missed prompt is best taught, and the model sees no prompts. A priority needs no model.
 ACTIONS: dict[str, Action] = {
-    Kind.DUPLICATE: Action.MERGE,
-    Kind.BROAD: Action.SPLIT,
-    Kind.UNUSED: Action.REWRITE,
-    Kind.DISCLOSURE: Action.REWRITE,
-    Kind.LANGUAGE: Action.REWRITE,
+    FindingKind.DUPLICATE: Action.MERGE,
+    FindingKind.BROAD: Action.SPLIT,
+    FindingKind.UNUSED: Action.REWRITE,
+    FindingKind.DISCLOSURE: Action.REWRITE,
+    FindingKind.LANGUAGE: Action.REWRITE,
 }
 
 
@@ -45,7 +45,8 @@ class Subject:
 
 def fingerprint(finding_kind: str, nodes: Iterable[Node]) -> str:
     """By text rather than by version, so that neither an undo nor a new priority reopens a question."""
-    question = Kind.DISCLOSURE if finding_kind == Kind.UNUSED else finding_kind  # both ask for a better disclosure
+    # Both kinds ask for a better disclosure.
+    question = FindingKind.DISCLOSURE if finding_kind == FindingKind.UNUSED else finding_kind
     return digest(question, sorted((node.uuid, source_digest(node)) for node in nodes))
 
 

@@ -6,12 +6,12 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 
+from common.digests import digest
 from memories.models import Node
 from memories.services import writing
 from recall.checks.models import SavedCheck
 from upkeep.dream.changes import closest
 from upkeep.dream.models import Action, Proposal, Succession
-from wire.digests import digest
 
 
 def prompt_key(prompt: str, project: str) -> str:

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Container, Iterator, Mapping, Sequence, Set
 from uuid import UUID
 
+from common.batches import batches
 from memories.advice import COMPARED_CHARS, MIN_COMPARED_TERMS, say_the_same
 from memories.index.calibration import Calibration
 from memories.index.lexicon import rarity, related
 from memories.index.words import normalize
-from upkeep.findings.models import Kind, finding_id
+from upkeep.findings.models import FindingKind, finding_id
 from upkeep.findings.neighbours import SKETCH_DIMENSION, Neighbours, nearest, sketches
 from upkeep.findings.subjects import Flaw, Subject, subjects_with_ids
 from upkeep.findings.vectors import StoredVectors
-from wire.batches import batches
 
 BATCH = 500
 LEAST_CLOSENESS, LEAST_SKETCH_COSINE = 0.5, 0.3
@@ -73,14 +73,14 @@ def _confirmed(neighbours: Neighbours, calibration: Calibration | None, dismisse
                 overlap = _overlap_if_twins(wording(one), wording(two), closeness)
                 if overlap is not None:
                     yield _pair(one, two, overlap)
-                    if finding_id(Kind.DUPLICATE, one.uuid, two.uuid) not in dismissed:
+                    if finding_id(FindingKind.DUPLICATE, one.uuid, two.uuid) not in dismissed:
                         break
 
 
 def _pair(one: Subject, two: Subject, overlap: float) -> Flaw:
     older, newer = sorted((one, two), key=lambda subject: (not subject.is_boot, subject.content_written_at, subject.id))
     facts = {"overlap": round(100 * overlap), "clash": _clash(one.start[:COMPARED_CHARS], two.start[:COMPARED_CHARS])}
-    return Flaw(Kind.DUPLICATE, newer.mark, older.mark, text=facts)
+    return Flaw(FindingKind.DUPLICATE, newer.mark, older.mark, text=facts)
 
 
 def _overlap_if_twins(one: Wording, two: Wording, closeness: float | None) -> float | None:

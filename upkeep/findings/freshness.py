@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from common.db.locks import Lock, try_lock
 from memories.index.indexer import BATCH_NODES
 from memories.index.models import Space, Stale
+from memories.index.state import LibraryState
 from upkeep.findings.models import Survey
-from upkeep.findings.survey import SURVEY_ID, last_survey, present_state, run_survey
-from wire.locks import Lock, try_lock
+from upkeep.findings.survey import SURVEY_ID, last_survey, run_survey, survey_state
 
 # A survey of more than this runs only in the worker, since in the web server it would slow every recall.
 SMALL_LIBRARY, QUICK_S = 1000, 5
@@ -28,7 +29,7 @@ def survey_if_due() -> None:
 def catch_up(patience_s: float, *, in_worker: bool = False) -> bool:
     """Returns whether the findings are now those of the present library."""
     asked_at, give_up_at = timezone.now(), time.monotonic() + patience_s
-    last, now = last_survey(), present_state()
+    last, now = last_survey(), survey_state()
     here = in_worker or (now.memories <= SMALL_LIBRARY and last.took_s <= QUICK_S)
     if _same_library(last, now) and (last.log == now.log or (not here and _age(last) < PAUSE_AFTER_PROMPTS)):
         return True
@@ -55,7 +56,7 @@ def _is_due(last: Survey) -> bool:
         return False
     if _is_indexing():  # an import or a rebuild needs the processor, and would outdate the survey at once
         return False
-    now = present_state()
+    now = survey_state()
     return not _same_library(last, now) or (last.log != now.log and _age(last) >= PAUSE_AFTER_PROMPTS)
 
 
@@ -65,7 +66,7 @@ def _is_indexing() -> bool:
 
 
 def _same_library(one: Survey, two: Survey) -> bool:
-    return all(getattr(one, name) == getattr(two, name) for name in ("basis", "last_change", "last_vector", "memories"))
+    return all(getattr(one, name) == getattr(two, name) for name in ("basis", *LibraryState._fields))
 
 
 def _started_after(survey: Survey, moment: datetime) -> bool:

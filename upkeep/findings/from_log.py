@@ -9,6 +9,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from analytics.models import LoggedRecall
+from common.db.sql import fetch
 from memories.advice import telling_terms
 from memories.index.lexicon import rarity, related
 from memories.index.words import HAN, terms
@@ -16,10 +17,9 @@ from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from upkeep.findings import usage
 from upkeep.findings.glossaries import is_cued, translations
-from upkeep.findings.models import Kind
+from upkeep.findings.models import FindingKind
 from upkeep.findings.subjects import Flaw, Mark, ordinary_memories
 from upkeep.findings.usage import Miss, Use
-from wire.sql import fetch
 
 MAX_SUSPECTS = 1000  # of a kind, whose prompts are read: the worst, and the rest once those are fixed
 MIN_SHOWN = 5
@@ -53,9 +53,9 @@ def _in_the_way(uses: Mapping[UUID, Use]) -> Iterator[Flaw]:
         facts = {"shown": use.shown, "opened": use.opened, "recalls": use.unopened}
         groups = _unrelated_groups(prompts[query_id] for query_id in use.unopened or [] if query_id in prompts)
         if groups >= UNRELATED_GROUPS:
-            yield Flaw(Kind.BROAD, _mark(node), log=facts | {"subjects": groups})
+            yield Flaw(FindingKind.BROAD, _mark(node), log=facts | {"subjects": groups})
         elif use.opened <= NO_USE * use.expected:
-            yield Flaw(Kind.UNUSED, _mark(node), log=facts)
+            yield Flaw(FindingKind.UNUSED, _mark(node), log=facts)
 
 
 def _unrelated_groups(prompts: Iterable[str]) -> int:
@@ -77,7 +77,9 @@ def _missed(since: datetime) -> Iterator[Flaw]:
         count, ids = counted[node.uuid]
         standing = [miss_id for miss_id in ids if miss_id in misses and not _is_settled(misses[miss_id], node)]
         if len(standing) >= MIN_MISSES:
-            yield Flaw(Kind.MISSED, _mark(node), log={"count": count * len(standing) // len(ids), "misses": standing})
+            yield Flaw(
+                FindingKind.MISSED, _mark(node), log={"count": count * len(standing) // len(ids), "misses": standing}
+            )
 
 
 def _is_settled(miss: Miss, node: Node) -> bool:
@@ -96,7 +98,9 @@ def _wanted_in_other_language(since: datetime) -> Iterator[Flaw]:
         # A Chinese prompt may well hold an English term, such as a command.
         uncued = [query_id for query_id in ids if query_id in prompts and not is_cued(node.glossary, prompts[query_id])]
         if len(uncued) >= MIN_IN_OTHER_LANGUAGE:
-            yield Flaw(Kind.LANGUAGE, _mark(node), log={"count": count * len(uncued) // len(ids), "recalls": uncued})
+            yield Flaw(
+                FindingKind.LANGUAGE, _mark(node), log={"count": count * len(uncued) // len(ids), "recalls": uncued}
+            )
 
 
 def _mostly_in_other_language(since: datetime) -> Iterator[Flaw]:
@@ -117,7 +121,7 @@ def _mostly_in_other_language(since: datetime) -> Iterator[Flaw]:
             typed = (prompts_with.get(term, []) for entry in glossary for term in translations(entry))
             if len(query_ids := max(typed, key=len, default=[])) >= MIN_IN_OTHER_LANGUAGE:
                 facts = {"share": round(100 * share), "recalls": query_ids[: usage.SAMPLE]}
-                yield Flaw(Kind.LANGUAGE, Mark(uuid, version), log=facts)
+                yield Flaw(FindingKind.LANGUAGE, Mark(uuid, version), log=facts)
 
 
 def _idle_priorities(since: datetime) -> Iterator[Flaw]:
@@ -127,7 +131,7 @@ def _idle_priorities(since: datetime) -> Iterator[Flaw]:
         favoured = ordinary_memories().filter(priority__lt=DEFAULT_PRIORITY, updated_at__lt=long_ago)
         for uuid, version in favoured.values_list("uuid", "version"):
             if uuid not in wanted:
-                yield Flaw(Kind.PRIORITY, Mark(uuid, version), log={"others": sum(wanted.values())})
+                yield Flaw(FindingKind.PRIORITY, Mark(uuid, version), log={"others": sum(wanted.values())})
 
 
 def _ordinary(uuids: Iterable[UUID]) -> Sequence[Node]:

@@ -8,8 +8,8 @@ from memories.index.lexicon import related
 from memories.index.words import HAN, squeezed, stem, terms, words
 from memories.models import Node
 from memories.policy import MAX_GLOSSARY_TERMS
-from recall.asks import FILLER
-from recall.vocabulary import Vocabulary
+from recall.pipeline.asks import FILLER
+from recall.pipeline.vocabulary import Vocabulary
 from upkeep.findings.shapes import everyday_terms
 
 MAX_SUGGESTED = 4

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from uuid import UUID
 
-from upkeep.findings.models import Kind
+from upkeep.findings.models import FindingKind
 from upkeep.findings.subjects import Flaw
 from upkeep.findings.usage import Use
 
@@ -15,23 +15,23 @@ class Rate(NamedTuple):
 
 
 RATES = {
-    Kind.DUPLICATE: Rate(4, 1),
-    Kind.BROAD: Rate(5, 1),
-    Kind.MISSED: Rate(3, 3),  # the agent went without what it needed
-    Kind.UNUSED: Rate(0, 1),
-    Kind.LANGUAGE: Rate(1, 1),
-    Kind.DISCLOSURE: Rate(2, 1),
-    Kind.PRIORITY: Rate(1, 0),
+    FindingKind.DUPLICATE: Rate(4, 1),
+    FindingKind.BROAD: Rate(5, 1),
+    FindingKind.MISSED: Rate(3, 3),  # the agent went without what it needed
+    FindingKind.UNUSED: Rate(0, 1),
+    FindingKind.LANGUAGE: Rate(1, 1),
+    FindingKind.DISCLOSURE: Rate(2, 1),
+    FindingKind.PRIORITY: Rate(1, 0),
 }
 CLASHING = Rate(10, 3)  # the agent may act on what is no longer true
 
 
 def rate_of(kind: str, text: Mapping[str, object]) -> Rate:
-    return CLASHING if text.get("clash") else RATES[Kind(kind)]
+    return CLASHING if text.get("clash") else RATES[FindingKind(kind)]
 
 
 def times_harmful(flaw: Flaw, uses: Mapping[UUID, Use]) -> int:
-    if flaw.kind in (Kind.MISSED, Kind.LANGUAGE, Kind.PRIORITY):
+    if flaw.kind in (FindingKind.MISSED, FindingKind.LANGUAGE, FindingKind.PRIORITY):
         return int(flaw.log.get("count", 0))
     use = uses.get(flaw.node.uuid, Use())
     if flaw.other:  # either may be the spare or the wrong one, so the fewer lines are certain

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
-class Kind(models.TextChoices):
+class FindingKind(models.TextChoices):
     DUPLICATE = "duplicate", _("Near duplicate")
     BROAD = "broad", _("Broad memory")
     MISSED = "missed", _("Probable miss")
@@ -19,7 +19,7 @@ class Kind(models.TextChoices):
 
 class Finding(models.Model):
     id = models.UUIDField(primary_key=True, help_text="The same in every survey, for the same kind and memories.")
-    kind = models.TextField(choices=Kind)
+    kind = models.TextField(choices=FindingKind)
     node_uuid = models.UUIDField(help_text="Of a pair, the newer, unless that is a boot memory.")
     version = models.PositiveIntegerField(help_text="The one that was judged.")
     other_uuid = models.UUIDField(null=True)

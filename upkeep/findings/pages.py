@@ -10,19 +10,19 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from common.errors import Invalid
+from common.text import one_line, storable
 from memories.forms import author_of
 from memories.pages.editing import report_saved
 from memories.services import Edit
 from upkeep.findings import services
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.harm import CLASHING, RATES
-from upkeep.findings.models import Kind
+from upkeep.findings.models import FindingKind
 from upkeep.findings.reports import reports_on
 from upkeep.findings.survey import last_survey, open_space
 from upkeep.findings.usage import WINDOW_DAYS
-from wire.errors import Invalid
-from wire.pages import refusals_as_messages
-from wire.text import one_line, storable
+from web.forms import refusals_as_messages
 
 PER_PAGE = 20
 PATIENCE_S = 0.5
@@ -41,7 +41,7 @@ def findings(request: HttpRequest) -> HttpResponse:
         "page": page,
         "reports": reports_on(page),
         "kind": kind,
-        "kinds": [(each, counts[each]) for each in Kind if each in counts],
+        "kinds": [(each, counts[each]) for each in FindingKind if each in counts],
         "total": sum(counts.values()),
         "dismissed": dismissed,
         "dismissed_count": services.stored_findings(dismissed=True).count(),
@@ -52,7 +52,7 @@ def findings(request: HttpRequest) -> HttpResponse:
         "clashing": CLASHING,
         "days": WINDOW_DAYS,
     }
-    return render(request, "findings/findings.html", context)
+    return render(request, "upkeep/findings/findings.html", context)
 
 
 @require_POST

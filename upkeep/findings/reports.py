@@ -12,7 +12,7 @@ from upkeep.findings import usage
 from upkeep.findings.comparison import Comparison, compare
 from upkeep.findings.glossaries import terms_to_add
 from upkeep.findings.harm import Rate, rate_of
-from upkeep.findings.models import Finding, Kind
+from upkeep.findings.models import Finding, FindingKind
 from upkeep.findings.services import seal_of
 from upkeep.findings.shapes import everyday_terms
 from upkeep.findings.subjects import Facts
@@ -66,7 +66,7 @@ class Report:
 
     @cached_property
     def terms_to_add(self) -> list[str]:
-        if self.finding.kind not in (Kind.MISSED, Kind.LANGUAGE):
+        if self.finding.kind not in (FindingKind.MISSED, FindingKind.LANGUAGE):
             return []
         prompts = [sample.prompt or sample.search for sample in self.samples]
         return terms_to_add(self.node, prompts)
@@ -77,7 +77,7 @@ class Report:
 
     @property
     def reasons(self) -> list[str]:
-        return list(_reasons(Kind(self.finding.kind), self.text, self.log))
+        return list(_reasons(FindingKind(self.finding.kind), self.text, self.log))
 
 
 def reports_on(findings: Iterable[Finding]) -> list[Report]:
@@ -92,7 +92,7 @@ def reports_on(findings: Iterable[Finding]) -> list[Report]:
     ]
 
 
-def _reasons(kind: Kind, text: Facts, log: Facts) -> Iterator[str]:
+def _reasons(kind: FindingKind, text: Facts, log: Facts) -> Iterator[str]:
     if "overlap" in text:
         yield _("They say nearly the same, and share %(overlap)s%% of their words.") % text
     if text.get("clash") == "numbers":
@@ -110,15 +110,15 @@ def _reasons(kind: Kind, text: Facts, log: Facts) -> Iterator[str]:
         yield _("Its disclosure would fit any prompt.")
     if "subjects" in log:
         yield _("Shown: %(shown)s, for at least %(subjects)s unrelated subjects. Opened: %(opened)s.") % log
-    if kind == Kind.UNUSED:
+    if kind == FindingKind.UNUSED:
         yield _("Shown: %(shown)s. Opened: %(opened)s, by agents that do open other memories.") % log
-    if kind == Kind.MISSED:
+    if kind == FindingKind.MISSED:
         yield _("%(count)s times, an agent searched for it and opened it after recall had not shown it.") % log
-    if kind == Kind.LANGUAGE and "count" in log:
+    if kind == FindingKind.LANGUAGE and "count" in log:
         yield _("It was wanted for %(count)s prompts in a language in which its glossary has no term.") % log
     if "share" in log:
         yield _("%(share)s%% of prompts come in a language in which its glossary has no term.") % log
-    if kind == Kind.PRIORITY:
+    if kind == FindingKind.PRIORITY:
         yield (
             _("It holds one of the few high priorities, yet agents opened others %(others)s times and never it.") % log
         )

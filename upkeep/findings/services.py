@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from analytics.log import as_query_id
 from analytics.models import LoggedRecall
+from common.errors import Conflict, Invalid, NotFound
 from memories.history import Author
 from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
@@ -16,7 +17,6 @@ from memories.services import Edit, Receipt, delete_memory, update_memory, writi
 from recall.checks.teaching import teach_and_check
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
-from wire.errors import Conflict, Invalid, NotFound
 
 JOB_PATIENCE_S = 60  # for a survey that is already running
 

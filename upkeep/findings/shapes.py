@@ -8,14 +8,14 @@ from itertools import islice
 
 import numpy as np
 
+from common.batches import batches
 from memories.advice import telling_terms
 from memories.index import views
 from memories.index.calibration import background_prompts
 from memories.index.words import terms
-from upkeep.findings.models import Kind
+from upkeep.findings.models import FindingKind
 from upkeep.findings.subjects import Facts, Flaw, Subject, subjects_with_ids
 from upkeep.findings.vectors import MAX_PASSAGES, StoredVectors, Views
-from wire.batches import batches
 
 BATCH = 100  # each may have dozens of vectors
 MIN_PASSAGES, LONG_PASSAGES = 3, 8
@@ -30,14 +30,14 @@ VAGUE_MARGIN = 0.12  # a disclosure is this much closer to everyday prompts than
 
 def shape_flaws(due: Sequence[int], vectors: StoredVectors) -> Iterator[Flaw]:
     for batch in batches(due, BATCH):
-        passages, questions = (vectors.views(batch, kind) for kind in (views.Kind.PASSAGE, views.Kind.QUESTION))
+        passages, questions = (vectors.views(batch, kind) for kind in (views.ViewKind.PASSAGE, views.ViewKind.QUESTION))
         for subject in subjects_with_ids(batch):
             if subject.is_boot:
                 continue
             if facts := _topics(subject, passages.get(subject.id), vectors) | _catch_all(subject.glossary):
-                yield Flaw(Kind.BROAD, subject.mark, text=facts)
+                yield Flaw(FindingKind.BROAD, subject.mark, text=facts)
             if weakness := _weakness(subject, questions.get(subject.id), passages.get(subject.id), vectors):
-                yield Flaw(Kind.DISCLOSURE, subject.mark, text={"weakness": weakness})
+                yield Flaw(FindingKind.DISCLOSURE, subject.mark, text={"weakness": weakness})
 
 
 def everyday_terms(glossary: Sequence[str]) -> dict[str, set[int]]:

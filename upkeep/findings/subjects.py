@@ -15,7 +15,7 @@ from memories.boot import BOOT_URIS
 from memories.index.words import terms
 from memories.models import Node
 from memories.uris import Uri
-from upkeep.findings.models import Kind
+from upkeep.findings.models import FindingKind
 
 FOLDER_CHARS = 250  # a parent with no more text than this only introduces its children
 READ_CHARS = 8000
@@ -63,7 +63,7 @@ class Mark(NamedTuple):
 class Flaw:
     """A finding before it is weighed. What the text shows holds until an edit; the log is read anew each time."""
 
-    kind: Kind
+    kind: FindingKind
     node: Mark
     other: Mark | None = None
     text: Facts = field(default_factory=dict)

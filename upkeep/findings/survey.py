@@ -14,20 +14,19 @@ from analytics.models import LoggedRecall, ProbableMiss
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Space, ViewVector
 from memories.index.node_terms import TERMS_RECIPE
-from memories.index.retrieval import term_counts
 from memories.index.spaces import serving_space
-from memories.models import Change, Node, Revision
+from memories.index.state import library_state
+from memories.models import Node, Revision
 from memories.uris import Uri
-from recall.projects import project_of
+from recall.pipeline.projects import project_of
 from upkeep.findings.duplicates import duplicates
 from upkeep.findings.from_log import log_flaws
 from upkeep.findings.harm import rate_of, times_harmful
-from upkeep.findings.models import Dismissal, Finding, Kind, Survey, finding_id
+from upkeep.findings.models import Dismissal, Finding, FindingKind, Survey, finding_id
 from upkeep.findings.shapes import shape_flaws
 from upkeep.findings.subjects import Flaw, Mark, without_folders
 from upkeep.findings.usage import WINDOW_DAYS, Use, use_by_memory
 from upkeep.findings.vectors import StoredVectors
-from wire.locks import Lock, wait_for_lock
 
 RULES_RECIPE = 1  # raise it when a memory's text would get other findings: every server then examines all again
 SURVEY_ID = 1
@@ -37,30 +36,22 @@ def last_survey() -> Survey:
     return Survey.objects.filter(pk=SURVEY_ID).first() or Survey(SURVEY_ID)
 
 
-def present_state() -> Survey:
+def survey_state() -> Survey:
     """What a survey that started now would be made from. Each part is one look at an index."""
     space = open_space()
     latest_recall = LoggedRecall.objects.aggregate(at=Max("created_at"))["at"]
     return Survey(
         SURVEY_ID,
         basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''}",
-        last_change=Change.objects.aggregate(id=Max("pk"))["id"] or 0,
-        last_vector=(space and ViewVector.objects.filter(space=space).aggregate(id=Max("pk"))["id"]) or 0,
-        memories=term_counts([])[0],  # a purge may leave no change behind
+        **library_state(space)._asdict(),
         log=f"{timezone.localdate()} {latest_recall} {ProbableMiss.objects.aggregate(id=Max('pk'))['id']}",
         started_at=timezone.now(),
     )
 
 
-def refresh_findings() -> Survey:
-    """Examine every memory, changed or not."""
-    with wait_for_lock(Lock.FINDINGS):
-        return run_survey(Survey(SURVEY_ID))
-
-
 def run_survey(last: Survey) -> Survey:
     """Needs `Lock.FINDINGS`. The state is read first, so a write during the survey is left for the next."""
-    began, survey = time.monotonic(), present_state()
+    began, survey = time.monotonic(), survey_state()
     since = timezone.now() - timedelta(days=WINDOW_DAYS)
     stored = {finding.pk: finding for finding in Finding.objects.all()}
     uses = use_by_memory(since)
@@ -120,7 +111,7 @@ def _touched_since(last: Survey) -> set[int]:
 
 def _text_flaw(finding: Finding) -> Flaw:
     other = Mark(finding.other_uuid, finding.other_version or 0) if finding.other_uuid else None
-    return Flaw(Kind(finding.kind), Mark(finding.node_uuid, finding.version), other, finding.evidence["text"])
+    return Flaw(FindingKind(finding.kind), Mark(finding.node_uuid, finding.version), other, finding.evidence["text"])
 
 
 def _weighed(flaw_id: UUID, flaw: Flaw, uses: dict[UUID, Use]) -> Finding:

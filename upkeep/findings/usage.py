@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Left
 
 from analytics.models import LoggedRecall, Phase, ProbableMiss
-from wire.sql import fetch
+from common.db.sql import fetch
 
 WINDOW_DAYS = 30
 SAMPLE = 12  # the latest prompts that stand for all of a memory's

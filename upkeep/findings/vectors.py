@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from common.db.sql import fetch
 from memories.index.calibration import Calibration, calibration_of
-from memories.index.embedders.base import Vectors
+from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space
-from memories.index.views import Kind
-from wire.sql import fetch
+from memories.index.views import ViewKind
+from providers.embedders.base import Vectors
 
 MAX_PASSAGES = 40
 
@@ -40,21 +41,18 @@ class StoredVectors:
         return calibration_of(self.space)
 
     def gists(self, ids: Sequence[int]) -> tuple[list[int], Vectors]:
-        rows = self._rows(ids, Kind.GIST, 1)
+        rows = self._rows(ids, ViewKind.GIST, 1)
         return [row[0] for row in rows], _unpack([row[2] for row in rows])
 
-    def views(self, ids: Sequence[int], kind: Kind) -> dict[int, Views]:
+    def views(self, ids: Sequence[int], kind: ViewKind) -> dict[int, Views]:
         by_node = defaultdict(list)
         for node_id, hubness, packed in self._rows(ids, kind, MAX_PASSAGES):
             by_node[node_id].append((hubness, packed))
         return {node_id: Views(_unpack([row[1] for row in rows]), rows[0][0]) for node_id, rows in by_node.items()}
 
-    def _rows(self, ids: Sequence[int], kind: Kind, limit: int) -> list[tuple[int, float, bytes]]:
+    def _rows(self, ids: Sequence[int], kind: ViewKind, limit: int) -> list[tuple[int, float, bytes]]:
         return fetch(VIEWS, [list(ids), self.space.pk, kind.value, limit]) if self.space else []
 
 
 def _unpack(packed: Sequence[bytes]) -> Vectors:
-    """pgvector's binary form is four bytes of header, then big-endian numbers."""
-    if not packed:
-        return np.empty((0, 0), np.float32)
-    return np.frombuffer(b"".join(packed), ">f2").reshape(len(packed), -1)[:, 2:].astype(np.float32)
+    return np.array(list(map(unpack_halfvec, packed)), np.float32) if packed else np.empty((0, 0), np.float32)

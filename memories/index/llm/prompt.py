@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from common.text import one_line, storable
 from memories.models import Memory
-from wire.text import one_line, storable
 
 SECTION_CHARS = 24_000
 MAX_GISTS, MAX_QUESTIONS, MAX_VIEW_CHARS = 2, 6, 400

@@ -10,20 +10,20 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from common.db.locks import Lock, lock_until_commit, try_lock
+from common.errors import ConnectionTestFailed
 from memories.boot import BOOT_URIS
 from memories.index.llm.budget import OverBudget, is_paused, llm_day, spend_call
-from memories.index.llm.client import ABOUT_THE_NOTE, Llm, TemperatureRefused
 from memories.index.llm.prompt import INSTRUCTIONS, Written, read_answer, sections_of
-from memories.index.llm.settings import CALLS_PER_DAY, MODEL, TIMEOUT_MS, VIEW_LLM, is_configured
 from memories.index.models import LlmDay, WrittenViews
 from memories.index.updates import refresh_vectors
 from memories.index.views import source_digest
 from memories.models import Node
+from providers.endpoints import EndpointError
+from providers.llm.client import ABOUT_THE_NOTE, Llm, TemperatureRefused
+from providers.llm.settings import CALLS_PER_DAY, MODEL, TIMEOUT_MS, VIEW_LLM, is_configured
 from settings_app.declarations import Values
 from settings_app.services import current_settings
-from wire.endpoints import EndpointError
-from wire.errors import ConnectionTestFailed
-from wire.locks import Lock, lock_until_commit, try_lock
 
 logger = logging.getLogger(__name__)
 

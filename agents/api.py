@@ -1,0 +1,129 @@
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from access.authentication import grant_of
+from access.clients import SessionId, client_type, client_type_of
+from access.models import Scope
+from agents.events import Event, host_output
+from agents.lifecycle import handle_event
+from agents.mcp.transport import McpApi
+from agents.settings import guidance
+from memories.uris import Uri
+from settings_app.services import current_settings
+from web.shapes import Shape, Text
+
+PROTOCOL_VERSION = "lore.lifecycle.v1"
+MAX_NAME_CHARS = 255  # of a folder
+
+
+class EventRuntime(Shape):
+    runtime_id = Text(default="")
+    runtime_family = Text(default="", help_text="Picks the output format.")
+    client_type = Text(default="")
+
+
+class EventName(Shape):
+    name = Text(default="", help_text="`session.start` or `prompt.submit`.")
+    native_name = Text(default="")
+
+
+class EventInput(Shape):
+    session_id = SessionId()
+    prompt = Text(default="")
+
+
+class EventProject(Shape):
+    dir_name = Text(default="")
+    repo_name = Text(default="")
+    uri = Text(default="", help_text="Such as `project://shop`. It wins over the two names.")
+    mode = serializers.ChoiceField(["prefer", "only"], default="prefer")
+
+
+class LifecycleEvent(Shape):
+    runtime = EventRuntime(required=False)
+    event = EventName(required=False)
+    normalized = EventInput(required=False)
+    project = EventProject(required=False)
+    max_bytes = serializers.IntegerField(required=False, min_value=1000, help_text="What the host passes on of a text.")
+
+
+class HostOutput(Shape):
+    mode = serializers.ChoiceField(["none", "stdout_text", "stdout_json", "return_value"])
+    value = serializers.JSONField(allow_null=True)
+
+
+class LifecycleReply(Shape):
+    ok = serializers.BooleanField(default=True)
+    protocol_version = Text(default=PROTOCOL_VERSION)
+    event_name = Text()
+    has_output = serializers.BooleanField()
+    host_output = HostOutput()
+    query_id = serializers.UUIDField(allow_null=True)
+    node_uris = serializers.ListField(child=Text())
+
+
+class GuidanceReply(Shape):
+    guidance = Text()
+
+
+def read_event(request: Request) -> Event:
+    groups = LifecycleEvent.read(request.data)
+    fields: dict[str, Any] = {"max_bytes": groups.pop("max_bytes", None)}
+    for group in groups.values():
+        fields |= group
+
+    def name(key: str) -> str:
+        return str(fields.get(key, "")).strip()[:MAX_NAME_CHARS]
+
+    named = Uri.parse(name("uri")).path.partition("/")[0]
+    return Event(
+        name=name("name"),
+        runtime=client_type(name("runtime_family") or name("client_type") or client_type_of(request)),
+        runtime_id=name("runtime_id"),
+        native_name=name("native_name"),
+        session_id=fields.get("session_id", ""),
+        prompt=fields.get("prompt", ""),
+        project_names=tuple(filter(None, [named] if named else [name("dir_name"), name("repo_name")])),
+        only_projects=fields.get("mode") == "only",
+        max_bytes=fields["max_bytes"],
+        actor=grant_of(request).name,
+    )
+
+
+class EventApi(APIView):
+    scope = Scope.READ
+
+    @extend_schema(request=LifecycleEvent, responses=LifecycleReply)
+    def post(self, request: Request) -> Response:
+        """Answer a session start or a prompt with what the agent's host should inject."""
+        event = read_event(request)
+        injection = handle_event(event)
+        mode, value = host_output(event, injection.text)
+        reply = {
+            "event_name": event.name,
+            "has_output": bool(injection.text),
+            "host_output": {"mode": mode, "value": value},
+            "query_id": injection.query_id,
+            "node_uris": injection.uris,
+        }
+        return Response(LifecycleReply.show(reply))
+
+
+class GuidanceApi(APIView):
+    @extend_schema(responses=GuidanceReply)
+    def get(self, request: Request) -> Response:
+        """Read the guidance for agents. It is empty if turned off."""
+        return Response({"guidance": guidance(current_settings())})
+
+
+urlpatterns = [
+    path("lifecycle/event", EventApi.as_view()),
+    path("lifecycle/guidance", GuidanceApi.as_view()),
+    path("mcp", McpApi.as_view()),
+]

@@ -1,0 +1,31 @@
+"""A lifecycle event, and the reply in the form that its runtime wants."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from access.runtimes import RUNTIMES, Handover
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    runtime: str
+    runtime_id: str = ""
+    native_name: str = ""
+    session_id: str = ""
+    prompt: str = ""
+    project_names: tuple[str, ...] = ()
+    only_projects: bool = False
+    max_bytes: int | None = None  # of the text
+    actor: str = ""
+
+    @property
+    def is_known(self) -> bool:
+        return self.runtime in RUNTIMES and self.name in RUNTIMES[self.runtime].formats
+
+
+def host_output(event: Event, text: str) -> tuple[str, Any]:
+    """The mode and the value."""
+    if not text:
+        return "none", None
+    return RUNTIMES[event.runtime].formats[event.name](Handover(text, event.native_name, event.session_id))

@@ -1,0 +1,57 @@
+"""The official MCP SDK, stateless, run for the length of one request."""
+
+from typing import Any
+
+import anyio
+import mcp_types
+from asgiref.sync import sync_to_async
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Message, Scope
+
+from agents.mcp import findings, reading, writing
+from agents.mcp.toolbox import Client, Toolbox
+from common.version import VERSION
+
+TOOLBOX = Toolbox(
+    reading.Guidance,
+    reading.Status,
+    reading.Boot,
+    reading.ListDomains,
+    reading.GetNode,
+    reading.Search,
+    writing.CreateNode,
+    writing.UpdateNode,
+    writing.DeleteNode,
+    writing.MoveNode,
+    findings.Findings,
+)
+
+
+async def exchange(scope: Scope, body: bytes, client: Client, instructions: str) -> list[Message]:
+    """Hand the SDK one HTTP request, and return the ASGI messages of its reply."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+    reply: list[Message] = []
+
+    async def receive() -> Message:
+        if not unread:  # the SDK then listens for a disconnect
+            await anyio.sleep_forever()
+        return unread.pop()
+
+    async def send(message: Message) -> None:
+        reply.append(message)
+
+    async def list_tools(context: Any, params: Any) -> mcp_types.ListToolsResult:
+        return TOOLBOX.listing
+
+    async def call_tool(context: Any, params: mcp_types.CallToolRequestParams) -> mcp_types.CallToolResult:
+        # Back on the request's thread, which has the database connection.
+        return await sync_to_async(TOOLBOX.call)(params.name, params.arguments or {}, client)
+
+    server = Server(
+        "lore", version=VERSION, instructions=instructions or None, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    manager = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
+    async with manager.run():
+        await manager.handle_request(scope, receive, send)
+    return reply

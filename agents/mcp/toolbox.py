@@ -1,0 +1,97 @@
+"""Declaring and calling MCP tools. A tool is a model of its arguments, whose docstring is its description."""
+
+import inspect
+import logging
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import mcp_types
+from pydantic import BaseModel, ValidationError, model_validator
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from access import clients
+from access.models import Scope
+from access.tokens import Grant
+from common.errors import Invalid, NotFound, Refusal
+from common.text import clip
+from memories.history import Author
+from web.replies import DATABASE_DOWN, DATABASE_ERRORS, SERVER_FAULT, describe_problems
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Client:
+    grant: Grant
+    client_type: str
+
+    def author(self, session_id: str = "") -> Author:
+        return Author(self.grant.name, self.client_type, clients.session_id(session_id))
+
+
+class Tool(BaseModel):
+    name: ClassVar[str]
+    scope: ClassVar[Scope] = Scope.READ
+    destructive: ClassVar[bool] = False
+
+    def run(self, client: Client) -> str:
+        raise NotImplementedError
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_not_given(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in arguments.items() if value is not None}
+
+
+class PlainSchema(GenerateJsonSchema):
+    """Several model vendors refuse `anyOf` in a tool's schema, and titles only cost tokens."""
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return super().default_schema(schema) if schema.get("default") else self.generate_inner(schema["schema"])
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class Toolbox:
+    def __init__(self, *tools: type[Tool]) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+        self.listing = mcp_types.ListToolsResult(tools=[_describe(tool) for tool in tools])
+
+    def call(self, name: str, arguments: dict[str, Any], client: Client) -> mcp_types.CallToolResult:
+        """Every failure is a result, so that the agent reads it and can act on it."""
+        try:
+            return _result(self._parse(name, arguments, client).run(client))
+        except Refusal as refusal:
+            return _result(str(refusal), failed=True)
+        except Exception as error:
+            logger.exception("The tool %s failed", name)
+            return _result(DATABASE_DOWN if isinstance(error, DATABASE_ERRORS) else SERVER_FAULT, failed=True)
+
+    def _parse(self, name: str, arguments: dict[str, Any], client: Client) -> Tool:
+        if name not in self._tools:
+            raise NotFound(f"There is no tool `{clip(name, 100)}`. The tools are: {', '.join(self._tools)}.")
+        client.grant.require(self._tools[name].scope)
+        try:
+            return self._tools[name].model_validate(arguments)
+        except ValidationError as error:
+            raise Invalid(describe_problems(error)) from error
+
+
+def _describe(tool: type[Tool]) -> mcp_types.Tool:
+    schema = tool.model_json_schema(schema_generator=PlainSchema)
+    return mcp_types.Tool(
+        name=tool.name,
+        description=" ".join((inspect.getdoc(tool) or "").split()),
+        input_schema={key: value for key, value in schema.items() if key not in ("title", "description")},
+        annotations=mcp_types.ToolAnnotations(
+            read_only_hint=tool.scope == Scope.READ, destructive_hint=tool.destructive, open_world_hint=False
+        ),
+    )
+
+
+def _result(text: str, *, failed: bool = False) -> mcp_types.CallToolResult:
+    return mcp_types.CallToolResult(content=[mcp_types.TextContent(type="text", text=text)], is_error=failed)

@@ -1,0 +1,53 @@
+"""MCP over streamable HTTP, behind the same tokens as the REST API."""
+
+from asgiref.sync import async_to_sync
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from access.authentication import grant_of
+from access.clients import MCP, client_type_of
+from access.models import Scope
+from agents.settings import guidance
+from settings_app.services import current_settings
+from web.bodies import storable_json
+
+PARSE_ERROR, SERVER_ERROR = -32700, -32000
+
+
+class McpApi(APIView):
+    scope = Scope.READ  # each tool asks for its own
+
+    @extend_schema(request=OpenApiTypes.OBJECT, responses=OpenApiTypes.OBJECT)
+    def post(self, request: Request) -> HttpResponse:
+        """One JSON-RPC message of the Model Context Protocol. There are no sessions and no event stream."""
+        # The SDK takes a second to import, which the worker and the `lore` command should not pay.
+        from agents.mcp.server import exchange
+        from agents.mcp.toolbox import Client
+
+        body = storable_json(request).encode()
+        headers = {name.lower(): value for name, value in request.headers.items()} | {"content-length": str(len(body))}
+        scope = {
+            "type": "http",
+            "method": "POST",
+            "path": request.path,
+            "query_string": b"",
+            "headers": [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers.items()],
+        }
+        client = Client(grant_of(request), client_type_of(request) or MCP)
+        start, *parts = async_to_sync(exchange)(scope, body, client, guidance(current_settings()))
+        return HttpResponse(
+            b"".join(part.get("body", b"") for part in parts),
+            status=start["status"],
+            headers={name.decode(): value.decode() for name, value in start["headers"]},
+        )
+
+    def handle_exception(self, exc: Exception) -> Response:
+        reply = super().handle_exception(exc)
+        error = {"code": PARSE_ERROR if isinstance(exc, ParseError) else SERVER_ERROR, "message": reply.data["detail"]}
+        reply.data = {"jsonrpc": "2.0", "id": None, "error": error}
+        return reply

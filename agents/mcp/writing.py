@@ -1,0 +1,119 @@
+"""The MCP tools that change memories."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from access.models import Scope
+from agents.layouts import receipt_text
+from agents.mcp.toolbox import Client, Tool
+from common.errors import Invalid
+from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory
+from memories.uris import Uri
+
+
+def _distinct_ignoring_case(terms: list[str]) -> list[str]:
+    return list({term.strip().casefold(): term for term in reversed(terms)}.values())
+
+
+Terms = Annotated[list[str], AfterValidator(_distinct_ignoring_case)]
+
+PRIORITY = "2 for almost everything. 1 for a key fact (at most 15), 0 for a core rule (at most 5)."
+DISCLOSURE = 'The one situation in which it matters: "When deploying the shop to production".'
+
+
+class WritingTool(Tool):
+    scope = Scope.WRITE
+
+    session_id: str = Field("", description="From the latest <recall> tag, if there was one.")
+
+
+class CreateNode(WritingTool):
+    """Save one lasting fact, decision, preference or procedure. Search first, and update a memory that already covers
+    it. Its parent must exist. Never save secrets.
+    """
+
+    name = "lore_create_node"
+
+    uri: str = Field("", description="Such as project://shop/deploy: lowercase ASCII words joined by underscores.")
+    content: str = Field(description="One topic, in Markdown, clear without this conversation.")
+    disclosure: str = Field("", description=DISCLOSURE)
+    glossary: Terms = Field(
+        description="Two to six specific terms that the user would type, in each of their languages."
+    )
+    priority: int = Field(ge=0, description=PRIORITY)
+    domain: str = Field("", description="With parent_path and title, instead of uri.")
+    parent_path: str = ""
+    title: str = ""
+
+    def run(self, client: Client) -> str:
+        parent, title = Uri.of(self.domain, self.parent_path), self.title.strip()
+        if self.uri.strip():
+            uri = Uri.parse(self.uri)
+            if title and uri.title and title != uri.title:
+                raise Invalid(
+                    f"`title` disagrees with the end of {uri.quoted}. Give the whole URI, and leave `title` out."
+                )
+            parent, title = uri.parent, uri.title or title
+        draft = Draft(parent, title, self.content, self.disclosure, self.glossary, self.priority)
+        receipt = create_memory(draft, client.author(self.session_id))
+        return receipt_text(f"Created {receipt.node.uri}", receipt, glossary=receipt.node.glossary)
+
+
+class UpdateNode(WritingTool):
+    """Change a memory. Open it first, and pass its version. Prefer append, or old_text with new_text, to replacing all
+    of the content. What you leave out stays as it is.
+    """
+
+    name = "lore_update_node"
+    destructive = True
+
+    uri: str
+    content: str | None = Field(None, description="The whole new text.")
+    append: str = Field("", description="A paragraph to add at the end.")
+    old_text: str | None = Field(None, description="A piece that occurs exactly once in the content.")
+    new_text: str | None = Field(None, description="What replaces old_text.")
+    version: int | None = Field(None, description="The one that you read. The edit is refused if there is a later one.")
+    disclosure: str | None = Field(None, description=DISCLOSURE)
+    priority: int | None = Field(None, ge=0, description=PRIORITY)
+    glossary_add: Terms = []
+    glossary_remove: Terms = []
+
+    def run(self, client: Client) -> str:
+        receipt = update_memory(
+            Uri.parse(self.uri), Edit(**self.model_dump(exclude={"uri", "session_id"})), client.author(self.session_id)
+        )
+        headline = f"Updated {receipt.node.uri}" + ("" if receipt.changed else " (nothing was different)")
+        return receipt_text(
+            f"{headline}\nVersion: {receipt.node.version}",
+            receipt,
+            terms_added=receipt.terms_added,
+            terms_removed=receipt.terms_removed,
+        )
+
+
+class DeleteNode(WritingTool):
+    """Delete a memory that is wrong or obsolete. Open it first."""
+
+    name = "lore_delete_node"
+    destructive = True
+
+    uri: str
+    recursive: bool = Field(False, description="Needed if it has children, which are then deleted too.")
+
+    def run(self, client: Client) -> str:
+        receipt = delete_memory(Uri.parse(self.uri), client.author(self.session_id), recursive=self.recursive)
+        return f"Deleted {receipt.node.uri}"
+
+
+class MoveNode(WritingTool):
+    """Rename or move a memory, with all of its children. The new parent must exist."""
+
+    name = "lore_move_node"
+
+    old_uri: str
+    new_uri: str
+
+    def run(self, client: Client) -> str:
+        old = Uri.parse(self.old_uri)
+        return f"Moved {old} → {move_memory(old, Uri.parse(self.new_uri), client.author(self.session_id)).node.uri}"

@@ -1,0 +1,102 @@
+"""Lore's one backup route, on which `action` chooses what is done."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from access.models import Scope
+from backups.downloads import export_response, file_response
+from backups.folder import BackupKind
+from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
+from backups.restoring import restore_backup
+from backups.services import back_up, backup_status, saved_backup
+from common.errors import Invalid
+from web.shapes import Shape, Text
+
+
+class BackupQuery(Shape):
+    action = serializers.ChoiceField(["status", "list", "export", "download"], default="status", allow_blank=True)
+    filename = Text(default="", help_text="For `download`.")
+
+
+class BackupOrder(Shape):
+    action = serializers.ChoiceField(["backup", "restore", "restore-file"], default="backup")
+    data = serializers.DictField(required=False, help_text="For `restore`: the file.")  # type: ignore[assignment]
+    filename = Text(default="", help_text="For `restore-file`.")
+
+
+class SavedBackup(Shape):
+    filename = Text()
+    kind = serializers.ChoiceField(BackupKind.values)
+    size = serializers.IntegerField(help_text="In bytes.")
+    created_at = serializers.DateTimeField()
+
+
+class BackupState(Shape):
+    enabled = serializers.BooleanField()
+    last_backup = serializers.DateTimeField(source="last.created_at", allow_null=True)
+    error = Text(allow_null=True, help_text="Why the last backup failed.")
+
+
+class BackupOutcome(Shape):
+    success = serializers.BooleanField(default=True)
+    backup = SavedBackup(help_text="The new backup; after a restore, that of the state before it.")
+    memories = serializers.IntegerField(required=False)
+    changes = serializers.IntegerField(required=False)
+    notes = serializers.ListField(child=Text(), required=False)
+
+
+class BackupApi(APIView):
+    scope = Scope.ADMIN
+
+    @extend_schema(parameters=[BackupQuery], responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> HttpResponseBase:
+        """Needs the admin scope, since a backup holds deleted memories and the settings."""
+        query = BackupQuery.read(request.query_params)
+        if query["action"] == "export":
+            return export_response()
+        if query["action"] == "download":
+            return file_response(query["filename"])
+        status = backup_status()
+        if query["action"] == "list":
+            return Response({"backups": [SavedBackup.show(file) for file in status.files]})
+        return Response(BackupState.show(status) | {"local_count": len(status.files), "webdav_enabled": False})
+
+    @extend_schema(
+        request=BackupOrder,
+        responses=BackupOutcome,
+        description=f"Take a backup, or restore one. The body may be up to {MAX_UPLOAD_MB} MB.",
+    )
+    def post(self, request: Request) -> Response:
+        try:
+            # Read as a stream, which Django's limit for other bodies does not cover.
+            body = parse_json(read_upload(request._request).strip() or b"{}")
+            if isinstance(body, dict) and "action" not in body and body.keys() & {"data", "format"}:
+                raise Invalid('To restore a backup, send `{"action": "restore", "data": THE_FILE}`.')
+            return Response(BackupOutcome.show(_carry_out(body)))
+        except Invalid as refusal:  # the protocol has 400 for a bad file
+            raise ParseError(str(refusal)) from refusal
+
+
+def _carry_out(body: Any) -> dict[str, Any]:
+    if not isinstance(body, dict):
+        raise Invalid("The body is JSON, but not an object. Send one JSON object.")
+    order = BackupOrder.read(body | {"data": None})  # which `backup_from` checks, with better messages
+    if order["action"] == "backup":
+        return {"backup": back_up(BackupKind.MANUAL)}
+    if order["action"] == "restore":
+        restored = restore_backup(backup_from(body.get("data")))
+    else:
+        restored = restore_backup(read_file(saved_backup(order["filename"]).path))
+    return vars(restored) | {"backup": restored.previous}
+
+
+urlpatterns = [path("backup", BackupApi.as_view())]

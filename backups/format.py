@@ -1,0 +1,145 @@
+"""The backup file, as docs/backups.md describes it. It changes only with VERSION, whatever the database does."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from datetime import UTC, datetime
+from typing import Annotated, Any, Final, Literal
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+
+from common.errors import Invalid
+from common.text import clip
+from memories.models import Change
+from memories.uris import Uri, check_domain, check_size
+
+FORMAT: Final = "lore-server-backup"
+VERSION = 2
+VERSION_WITHOUT_CHECKS = 1  # it has no examples either
+# Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
+UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1900 <= moment.year <= 9000:  # nearer the ends, a change of time zone overflows
+        raise ValueError("the year must be from 1900 to 9000")
+    return moment.astimezone(UTC)
+
+
+Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+
+
+class State(BaseModel):
+    domain: str
+    path: str
+    content: str
+    disclosure: str
+    glossary: list[str]
+    examples: list[str] = []
+    priority: int = Field(ge=0, lt=2**31)
+    version: int = Field(ge=1, lt=2**30)
+
+    @property
+    def uri(self) -> Uri:
+        return Uri(self.domain, self.path)
+
+
+class NodeRow(State):
+    uuid: UUID
+    created_at: Moment
+    updated_at: Moment
+    content_written_at: Moment
+
+
+class ChangeRow(BaseModel):
+    id: int
+    operation: Change.Operation
+    actor: str
+    client_type: str
+    session_id: str
+    created_at: Moment
+
+
+class RevisionRow(State):
+    change_id: int
+    node_uuid: UUID
+    deleted: bool
+
+
+class SettingRow(BaseModel):
+    key: str
+    value: Any
+
+
+class CheckRow(BaseModel):
+    prompt: str
+    project: str
+    node_uuid: UUID
+    should: bool
+    created_at: Moment
+
+
+class Tables(BaseModel):
+    nodes: list[NodeRow]
+    changes: list[ChangeRow]
+    revisions: list[RevisionRow]
+    settings: list[SettingRow]
+    checks: list[CheckRow] = []
+
+    def least_version(self) -> int:
+        """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
+        has_more = self.checks or any(row.examples for row in (*self.nodes, *self.revisions))
+        return VERSION if has_more else VERSION_WITHOUT_CHECKS
+
+    def counts(self) -> dict[str, int]:
+        return {name: len(rows) for name, rows in self}
+
+
+class Backup(BaseModel):
+    format: Literal["lore-server-backup"]
+    version: int = Field(ge=1, strict=True)
+    created_at: Moment
+    tables: Tables
+    stats: dict[str, int]
+
+
+def check_counts(stated: dict[str, int], found: dict[str, int]) -> None:
+    for name, count in found.items():
+        if stated.get(name, count) != count:
+            raise damaged(f"`stats` counts {stated[name]} rows of `{name}`, but there are {count}.")
+
+
+def check_library(tables: Tables) -> None:
+    """Refuse rows that are valid alone but do not make a library."""
+    _check_unique("the URI", (node.uri for node in tables.nodes))
+    _check_unique("the node", (node.uuid for node in tables.nodes))
+    _check_unique("the change", (change.id for change in tables.changes))
+    _check_unique("the revision", (f"{row.node_uuid} v{row.version}" for row in tables.revisions))
+    _check_unique("the check", (f"{row.node_uuid} {row.project!r} {row.prompt}" for row in tables.checks))
+    for uri in {row.uri for row in (*tables.nodes, *tables.revisions)}:
+        check_domain(uri.domain)
+        check_size(uri)
+        if not all(uri.path.split("/")) or UNFIT_IN_TITLE.search(uri.path):
+            raise damaged(f"{uri.quoted} is not a valid URI.")
+    uris = {node.uri for node in tables.nodes}
+    for uri in uris:
+        if not uri.parent.is_root and uri.parent not in uris:
+            raise damaged(f"{uri.quoted} has no parent.")
+    changes, versions = {change.id for change in tables.changes}, {node.uuid: node.version for node in tables.nodes}
+    for row in tables.revisions:
+        if row.change_id not in changes:
+            raise damaged(f"A revision of {row.uri.quoted} belongs to no change.")
+        if row.version > versions.get(row.node_uuid, row.version):  # the next edit would collide with it
+            raise damaged(f"{row.uri.quoted} is older than its history.")
+
+
+def damaged(cause: str) -> Invalid:
+    return Invalid(_("The backup is damaged, so nothing was changed. %(cause)s Use another copy.") % {"cause": cause})
+
+
+def _check_unique(what: str, keys: Iterable[Hashable]) -> None:
+    for key, count in Counter(keys).items():
+        if count > 1:
+            raise damaged(f"It holds {what} `{clip(str(key), 200)}` {count} times.")

@@ -1,0 +1,89 @@
+"""The Backups page, and its panel among the settings."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from backups.downloads import export_response, file_response
+from backups.folder import BackupKind
+from backups.format import Backup
+from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
+from backups.restoring import Restored, restore_backup
+from backups.services import back_up, backup_failure, backup_status, saved_backup
+from common.errors import Conflict
+from memories.models import Node
+from web.forms import refusals_on
+
+NOTES_SHOWN = 30
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label=gettext_lazy("Backup file"))
+    confirmed = forms.BooleanField(label=gettext_lazy("Replace all memories and their history with this file's"))
+
+
+def failure_context(request: HttpRequest) -> dict[str, Any]:
+    """For the note on every page. A template calls the function only if it shows the note."""
+    return {"backup_failure": backup_failure}
+
+
+def panel(request: HttpRequest) -> HttpResponse:
+    return render(request, "backups/panel.html", {"status": backup_status()})
+
+
+def backups(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        with refusals_on(form):
+            return _report(request, restore_backup(backup_from(parse_json(read_upload(form.cleaned_data["file"])))))
+    return render(request, "backups/backups.html", {"status": backup_status(), "form": form, "limit": MAX_UPLOAD_MB})
+
+
+@require_POST
+def back_up_now(request: HttpRequest) -> HttpResponse:
+    try:
+        messages.success(request, _("Saved the backup `%s`.") % back_up(BackupKind.MANUAL).filename)
+    except Conflict as failure:
+        if not backup_failure():  # else the page shows it already
+            messages.error(request, str(failure))
+    return redirect("backups")
+
+
+def download(request: HttpRequest, filename: str = "") -> HttpResponseBase:
+    return file_response(filename) if filename else export_response()
+
+
+def restore(request: HttpRequest, filename: str) -> HttpResponse:
+    backup = read_file(saved_backup(filename).path)
+    if request.method == "POST":
+        return _report(request, restore_backup(backup))
+    theirs = len(backup.tables.nodes if isinstance(backup, Backup) else backup.tables.paths)
+    context = {"filename": filename, "created_at": backup.created_at, "theirs": theirs, "ours": Node.objects.count()}
+    return render(request, "backups/restore.html", context)
+
+
+def _report(request: HttpRequest, restored: Restored) -> HttpResponse:
+    text = _("Memories restored: %(count)s. To go back, restore `%(previous)s`.")
+    messages.success(request, text % {"count": f"{restored.memories:,}", "previous": restored.previous.filename})
+    for note in restored.notes[:NOTES_SHOWN]:
+        messages.warning(request, note)
+    if (more := len(restored.notes) - NOTES_SHOWN) > 0:
+        messages.warning(request, _("There are %s more notes. `lore restore FILE` prints them all.") % more)
+    return redirect("backups")
+
+
+urlpatterns = [
+    path("backups", backups, name="backups"),
+    path("backups/panel", panel, name="backup_panel"),
+    path("backups/new", back_up_now, name="back_up"),
+    path("backups/export", download, name="export_backup"),
+    path("backups/<str:filename>/download", download, name="download_backup"),
+    path("backups/<str:filename>/restore", restore, name="restore_backup"),
+]

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+from django.utils.translation import gettext_lazy as _
+
+from common.errors import BadSettings
+from settings_app.declarations import Section, Values
+
+BACKUP = Section("backup", _("Backups"), order=55, panel="backup_panel")
+
+ENABLED = BACKUP.declare("backup.enabled", True, _("Back up daily"), _("Whenever the last daily backup is a day old."))
+DIRECTORY = BACKUP.declare(
+    "backup.directory",
+    "",
+    _("Backup folder"),
+    _("A full path, best on another disk or in a synced folder. Empty means `backups` in the server's home."),
+)
+RETENTION = BACKUP.declare(
+    "backup.retention_count",
+    7,
+    _("Backups to keep"),
+    _("Of each kind, so that other backups never push out the daily ones."),
+    min=1,
+    max=100,
+)
+
+
+def check_directory(values: Values) -> None:
+    text = values[DIRECTORY].strip()
+    if text and not (text.isprintable() and (Path(text).is_absolute() or text.startswith("~/"))):
+        raise BadSettings(_("`backup.directory` needs a folder's full path, which starts with `/` or `~/`."))
+
+
+BACKUP.checks.append(check_directory)

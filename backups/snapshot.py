@@ -1,0 +1,56 @@
+"""Reading the library into a backup.
+
+This also runs before migrations, so it names tables but no columns, and uses no model. A migration that adds a column
+gives its field in `backups.format` a default; one that renames a column gives the field an alias.
+"""
+
+import json
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from backups.format import FORMAT, Backup, Tables
+from common.db.sql import fetch
+from settings_app.declarations import SETTINGS
+
+SOURCES = {
+    "nodes": "memories_node",
+    "changes": "memories_change",
+    "revisions": "memories_revision",
+    "settings": "settings_app_storedsetting",
+}
+LATER_SOURCES = {"checks": "checks_savedcheck"}  # which a database from before the upgrade lacks
+
+
+def take_snapshot() -> Backup:
+    present = connection.introspection.table_names()
+    sources = SOURCES | {name: table for name, table in LATER_SOURCES.items() if table in present}
+    rows: dict[str, list[Any]] = {name: [] for name in sources}
+    # One statement sees one moment, in or out of a transaction, and holds up no writer.
+    everything = " union all ".join(
+        f"select '{name}', to_json(t)::text from {table} t" for name, table in sources.items()
+    )
+    for name, row in fetch(everything):
+        rows[name].append(json.loads(row))
+    # An unknown key stays behind too: it may be the secret of another version.
+    rows["settings"] = [row for row in rows["settings"] if row["key"] in SETTINGS and not SETTINGS[row["key"]].secret]
+    tables = Tables.model_validate(rows)
+    _put_in_order(tables)
+    return Backup(
+        format=FORMAT, version=tables.least_version(), created_at=timezone.now(), tables=tables, stats=tables.counts()
+    )
+
+
+def _put_in_order(tables: Tables) -> None:
+    """So that one library gives one file, whatever ids the database has handed out."""
+    tables.changes.sort(key=lambda change: change.id)
+    numbers = {change.id: number for number, change in enumerate(tables.changes, 1)}
+    for change in tables.changes:
+        change.id = numbers[change.id]
+    for revision in tables.revisions:
+        revision.change_id = numbers[revision.change_id]
+    tables.revisions.sort(key=lambda row: (row.change_id, row.domain, row.path, row.version))
+    tables.nodes.sort(key=lambda row: (row.domain, row.path))
+    tables.settings.sort(key=lambda row: row.key)
+    tables.checks.sort(key=lambda row: (row.created_at, row.node_uuid, row.project, row.prompt))

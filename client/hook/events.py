@@ -1,0 +1,63 @@
+"""From a host's payload to the server's lifecycle event."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from client.hook.errors import HookError
+from client.hook.project import Project
+from client.hosts import HOSTS, Hooks, hooked_hosts
+from common.events import PROMPT_SUBMIT
+
+# JSON takes up to six bytes for a character, and the server accepts 2 MB.
+MAX_PROMPT_CHARS = 200_000
+
+
+class Event(NamedTuple):
+    runtime: str
+    hooks: Hooks
+    name: str
+    native_name: str
+    session_id: str
+    prompt: str
+    folder: Path | None
+
+
+def read_event(host_name: str, stdin: bytes) -> Event | None:
+    """None for an event that is not ours, as when Cursor runs the hooks of Claude Code."""
+    if not (host_name in HOSTS and (hooks := (host := HOSTS[host_name]()).hooks)):
+        raise HookError(f"The command must be `lore hook HOST`, with one of {', '.join(hooked_hosts())}.")
+    try:
+        payload = json.loads(stdin.decode("utf-8-sig", "replace"))
+        native_name = payload["hook_event_name"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise HookError("The host sent no JSON with a hook_event_name. Update the host.") from error
+    if not (name := hooks.events.get(native_name)):
+        return None
+    # Cursor sends no cwd, and runs hooks in a folder of its own.
+    folder = payload.get("cwd") or next(iter(payload.get("workspace_roots") or ()), None)
+    session_id = payload.get("conversation_id") or payload.get("session_id") or ""
+    prompt = payload.get("prompt") or ""
+    return Event(host.client_type, hooks, name, native_name, session_id, prompt, Path(folder) if folder else None)
+
+
+def request_body(event: Event, project: Project) -> bytes:
+    normalized = {"session_id": event.session_id}
+    if event.name == PROMPT_SUBMIT:
+        normalized["prompt"] = _both_ends(event.prompt)
+    body: dict[str, Any] = {
+        "protocol_version": "lore.lifecycle.v1",
+        "runtime": {"runtime_id": event.runtime, "runtime_family": event.runtime},
+        "event": {"name": event.name, "native_name": event.native_name},
+        "normalized": normalized,
+        "project": project._asdict(),
+    }
+    if event.hooks.max_bytes:
+        body["max_bytes"] = event.hooks.max_bytes
+    return json.dumps(body, ensure_ascii=False).encode(errors="replace")  # a host may cut a surrogate pair in two
+
+
+def _both_ends(prompt: str) -> str:
+    """The question comes before or after a long paste."""
+    half = MAX_PROMPT_CHARS // 2
+    return prompt if len(prompt) <= MAX_PROMPT_CHARS else f"{prompt[:half]}\n…\n{prompt[-half:]}"

@@ -1,0 +1,201 @@
+"""All that the client knows of each host: its events, where it keeps hooks and MCP servers, and in which form.
+
+The hook reads this on every prompt, so it holds to the hook's rule on imports.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from client.hook.config import client_folder, shared_file
+from common.events import PROMPT_SUBMIT, SESSION_START
+
+LORE_PLUGINS = "lore-plugins"
+PLUGIN_HOSTS = ("hermes", "openclaw", "pi", "zcode", "dsh")
+DEFAULT_TIMEOUT_MS = 10_000
+# The hook must give up before its host does, to be able to say so.
+HOOK_TIMEOUT_S = DEFAULT_TIMEOUT_MS // 1000 + 5
+# Hosts cut at 10,000 characters, or at about as many bytes.
+MAX_OUTPUT_BYTES = 9000
+
+
+class Setting(NamedTuple):
+    file: Path
+    path: tuple[str | int, ...]
+
+
+class Hooks(NamedTuple):
+    file: Path
+    events: Mapping[str, str]  # our name for each, by the host's
+    fields: dict[str, Any]
+    max_bytes: int | None = MAX_OUTPUT_BYTES
+    notice_keys: tuple[str, ...] = ("systemMessage",)  # where a line for the user goes
+    is_grouped: bool = True  # handlers sit in groups that share a matcher
+    file_version: int | None = None
+    off_switch: tuple[Setting, bool] | None = None  # and the value that turns all hooks off
+
+    @property
+    def start_event(self) -> str:
+        return next(native for native, name in self.events.items() if name == SESSION_START)
+
+
+class Mcp(NamedTuple):
+    entry: Setting
+    fields: Mapping[str, Any] = {}
+    headers_key: str = "headers"
+
+
+class Host(NamedTuple):
+    name: str
+    title: str
+    folder: Path
+    program: str = ""
+    client_type: str = ""
+    hooks: Hooks | None = None
+    mcp: Mcp | None = None
+    plugin_config: Path | None = None
+    lore_plugin_switch: Setting | None = None
+    lore_plugin_script: Path | None = None
+    steps: tuple[str, ...] = ()
+
+
+def _folder(variable: str, default: str) -> Path:
+    """`Path.expanduser` raises where the home is unknown, which must not cost the hook its notice."""
+    return Path(os.path.expanduser(os.environ.get(variable, "").strip() or default)).absolute()  # noqa: PTH111
+
+
+def _claude_code() -> Host:
+    folder = _folder("CLAUDE_CONFIG_DIR", "~/.claude")
+    settings = folder / "settings.json"
+    return Host(
+        "claude-code",
+        "Claude Code",
+        folder,
+        program="claude",
+        client_type="claudecode",
+        hooks=Hooks(
+            settings,
+            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT},
+            {"type": "command", "timeout": HOOK_TIMEOUT_S},
+            off_switch=(Setting(settings, ("disableAllHooks",)), True),
+        ),
+        mcp=Mcp(
+            Setting(_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", ("mcpServers", "lore")),
+            # Otherwise the model sees only the tools' names, and must search for one before it can open a memory.
+            {"type": "http", "alwaysLoad": True},
+        ),
+        lore_plugin_switch=Setting(settings, ("enabledPlugins", "lore@lore")),
+        steps=("Restart Claude Code. It runs hooks only in folders that you have trusted.",),
+    )
+
+
+def _codex() -> Host:
+    folder = _folder("CODEX_HOME", "~/.codex")
+    config = folder / "config.toml"
+    return Host(
+        "codex",
+        "Codex",
+        folder,
+        program="codex",
+        client_type="codex",
+        hooks=Hooks(
+            folder / "hooks.json",
+            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT},
+            {"type": "command", "timeout": HOOK_TIMEOUT_S},
+            off_switch=(Setting(config, ("features", "hooks")), False),
+        ),
+        mcp=Mcp(Setting(config, ("mcp_servers", "lore")), headers_key="http_headers"),
+        lore_plugin_switch=Setting(config, ("plugins", "lore@lore", "enabled")),
+        steps=("Restart Codex, type /hooks and approve the two `lore hook` entries. It skips them until you do.",),
+    )
+
+
+def _gemini() -> Host:
+    folder = _folder("GEMINI_CLI_HOME", "~") / ".gemini"
+    settings = folder / "settings.json"
+    return Host(
+        "gemini",
+        "Gemini CLI",
+        folder,
+        program="gemini",
+        client_type="gemini",
+        hooks=Hooks(
+            settings,
+            {"SessionStart": SESSION_START, "BeforeAgent": PROMPT_SUBMIT},
+            {"name": "lore", "type": "command", "timeout": HOOK_TIMEOUT_S * 1000},
+            max_bytes=None,
+            off_switch=(Setting(settings, ("hooksConfig", "enabled")), False),
+        ),
+        # With no timeout, a server that hangs holds up the start for a minute.
+        mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http", "timeout": HOOK_TIMEOUT_S * 1000}),
+        steps=("Restart Gemini CLI. It runs hooks and MCP servers only in folders that you have trusted.",),
+    )
+
+
+def _cursor() -> Host:
+    folder = _folder("HOME", "~") / ".cursor"
+    return Host(
+        "cursor",
+        "Cursor",
+        folder,
+        program="cursor",
+        client_type="cursor",
+        hooks=Hooks(
+            folder / "hooks.json",
+            {"sessionStart": SESSION_START, "beforeSubmitPrompt": PROMPT_SUBMIT},
+            {"timeout": HOOK_TIMEOUT_S},
+            # It may not show a message at session start, so the agent is told as well.
+            notice_keys=("user_message", "additional_context"),
+            is_grouped=False,
+            file_version=1,
+        ),
+        mcp=Mcp(Setting(folder / "mcp.json", ("mcpServers", "lore"))),
+        steps=("Restart Cursor.",),
+    )
+
+
+def _opencode() -> Host:
+    folder = _folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
+    commented = folder / "opencode.jsonc"
+    return Host(
+        "opencode",
+        "OpenCode",
+        folder,
+        program="opencode",
+        client_type="opencode",
+        mcp=Mcp(
+            Setting(commented if commented.exists() else folder / "opencode.json", ("mcp", "lore")),
+            {"type": "remote", "oauth": False},  # or a revoked token would open a browser
+        ),
+        lore_plugin_script=folder / "plugins" / "lore-memory.js",
+        steps=("Restart OpenCode. It has no command hooks, so it gets the tools, but no recall on each prompt.",),
+    )
+
+
+def _lore_plugins() -> Host:
+    """They all read one file, so they are connected together and share a token."""
+    return Host(
+        LORE_PLUGINS,
+        "Lore's own plugins",
+        client_folder(),
+        plugin_config=shared_file(),
+        steps=(
+            "Install Lore's plugin in the host, if it is not there, and restart the host.",
+            "In OpenClaw and Pi, remove the plugin's baseUrl and apiToken options: they override config.json.",
+        ),
+    )
+
+
+HOSTS = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "gemini": _gemini,
+    "cursor": _cursor,
+    "opencode": _opencode,
+    **dict.fromkeys([*PLUGIN_HOSTS, LORE_PLUGINS], _lore_plugins),
+}
+
+
+def hooked_hosts() -> list[str]:
+    return [name for name, describe in HOSTS.items() if describe().hooks]

@@ -1,0 +1,4 @@
+"""The lifecycle events, by the names that the hook and the server call them."""
+
+SESSION_START = "session.start"
+PROMPT_SUBMIT = "prompt.submit"

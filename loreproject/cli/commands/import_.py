@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import click
+from rich.progress import Progress
+
+from common.text import one_line
+from loreproject.cli.terminal import console
+from loreproject.stack.address import Address
+from memories.transfer.importing import import_source
+from memories.transfer.report import RemarkKind, Report
+from memories.transfer.sources import read_path
+from memories.uris import Uri
+
+LISTED = 20
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.option("--under", metavar="URI", help="Where the notes go, such as project://shop. Default: notes://FOLDER.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@click.option("--all", "list_all", is_flag=True, help=f"Do not stop the report's lists at {LISTED} lines.")
+def import_(path: Path, under: str | None, dry_run: bool, list_all: bool) -> None:
+    """Import a folder of Markdown, a ZIP archive of one, or one file such as CLAUDE.md."""
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("Reading" if dry_run else "Importing", total=1)
+        report = import_source(
+            read_path(path),
+            Uri.parse(under) if under else None,
+            dry_run=dry_run,
+            on_progress=lambda share: progress.update(task, completed=share),
+        )
+    _print(report, dry_run, None if list_all else LISTED)
+
+
+def _print(report: Report, dry_run: bool, limit: int | None) -> None:
+    _list("To add" if dry_run else "Added", [str(uri) for uri in report.added], limit)
+    for kind, remarks in report.groups:
+        lines = [f"{remark.place}: {remark.text}" for remark in remarks]
+        _list(str(kind.label), lines, None if kind == RemarkKind.CREDENTIAL else limit)
+    verb = "Nothing was written. Would add" if dry_run else "Added"
+    noun = "memory" if len(report.added) == 1 else "memories"
+    click.echo(f"{verb} {len(report.added):,} {noun}; {report.unchanged:,} already there.")
+    if report.session_id:
+        click.echo(f"To review or undo it, open http://{Address.from_environment().local}{report.activity_path}")
+
+
+def _list(heading: str, lines: list[str], limit: int | None) -> None:
+    if not lines:
+        return
+    click.echo(f"{heading} ({len(lines):,})")
+    for line in lines[:limit]:
+        click.echo(f"  {one_line(line)}")
+    if limit and len(lines) > limit:
+        click.echo(f"  and {len(lines) - limit:,} more, which --all lists")
+    click.echo()

@@ -1,0 +1,52 @@
+"""The `lore` command. Each subcommand is a module of `loreproject.cli.commands`, imported only when it is called."""
+
+from importlib import import_module
+from keyword import iskeyword
+from typing import Any
+
+import click
+
+from common.errors import Refusal
+from common.version import VERSION
+from loreproject.cli.bootstrap import set_up_django
+
+# These use the database, so Django is set up before their modules are imported.
+DJANGO_COMMANDS = (
+    *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "prepare"),
+    *("rebuild", "recall", "restore", "settings", "status", "token"),
+)
+PLAIN_COMMANDS = ("connect", "disconnect", "service", "up", "web", "worker")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(DJANGO_COMMANDS + PLAIN_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        if cmd_name in DJANGO_COMMANDS:
+            set_up_django()
+        name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        command: click.Command = getattr(import_module(f"loreproject.cli.commands.{name}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from django.db.utils import OperationalError
+
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            raise click.ClickException(str(refusal)) from refusal
+        except OperationalError as error:
+            cause = str(error).partition("\n")[0]
+            raise click.ClickException(
+                f"The database does not answer: {cause}\n"
+                "Start the server with `lore up`, and use the same LORE_HOME or DATABASE_URL here as there."
+            ) from error
+
+
+@click.group(cls=Commands)
+@click.version_option(VERSION, prog_name="lore")
+def main() -> None:
+    """A long-term memory server for coding agents."""

@@ -1,0 +1,82 @@
+"""What every console page needs around it. Requests to the API pass straight through."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from common.errors import Refusal
+from web import replies
+from web.forms import is_htmx
+
+# Memories are written by agents, so a page runs no script and fetches nothing that this server does not serve.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class ConsoleMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if is_api(request):
+            return self._get_response(request)
+        if "%00" in request.get_full_path():
+            return error_page(request, 400, _("The address holds a NUL character. Take it out."))
+        zone = None
+        with suppress(KeyError, ValueError, OSError):
+            zone = ZoneInfo(unquote(request.COOKIES["timezone"]))  # set by the console's script
+        with timezone.override(zone):
+            response = self._get_response(request)
+        response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refusal):
+            return error_page(request, replies.STATUS_AND_CODE[type(error)][0], str(error))
+        return None
+
+
+def is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
+def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    """Rendered without the request's context, which needs the database."""
+    template = "loreproject/console/error_note.html" if is_htmx(request) else "loreproject/console/error.html"
+    return HttpResponse(
+        render_to_string(template, {"message": message, "request": request, "bare": True}), status=status
+    )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return replies.unknown_route() if is_api(request) else error_page(request, 404, _("There is no such page."))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        return error_page(request, 413, _("That is more than the 2 MB that a form may send. Go back, and shorten it."))
+    return error_page(request, 400, _("The request is malformed. Check the address, and the server's name in it."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_page(
+        request, 403, _("The form has expired, or cookies are off. Go back, copy what you typed, and reload.")
+    )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if is_api(request):
+        return replies.server_error()
+    if isinstance(sys.exception(), replies.DATABASE_ERRORS):
+        return error_page(request, 503, _("The database does not answer. `lore doctor` gives the fix."))
+    return error_page(request, 500, _("The server failed on this page. The cause is in `logs/web.log`."))

@@ -1,0 +1,74 @@
+"""The Setup page."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from providers.embedders.base import LOCAL
+
+from memories.boot import boot_roles_for
+from memories.demo import DEMO_TOP, load_demo, remove_demo
+from memories.forms import author_of
+from memories.index.status import index_status
+from memories.models import Node
+from memories.services import save_boot_nodes
+from memories.uris import Uri
+from web.forms import LongText
+
+
+class BootForm(forms.Form):
+    def __init__(self, data: Any) -> None:
+        roles = boot_roles_for("")
+        super().__init__(
+            data, initial={str(node.uri): node.content for node in Node.objects.at(role.uri for role in roles)}
+        )
+        for role in roles:
+            # With its first value sent along, a field that is left alone cannot undo an agent's edit meanwhile.
+            self.fields[str(role.uri)] = LongText(
+                label=_(role.label), help_text=_(role.purpose), rows=3, show_hidden_initial=True
+            )
+
+    def clean(self) -> None:
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        for name in self.changed_data:
+            opened_with, stored = self[name].html_initial_name, self.initial.get(name, "")
+            if self.fields[name].has_changed(stored, self.data.get(opened_with)):
+                text = _("This was changed meanwhile, so nothing was saved. Save again to replace it. It now reads: %s")
+                self.add_error(name, text % stored)
+                self.data[opened_with] = stored
+
+
+def setup(request: HttpRequest) -> HttpResponse:
+    form = BootForm(request.POST or None)
+    if form.is_valid():
+        contents = {Uri.parse(name): form.cleaned_data[name] for name in form.changed_data}
+        for result in save_boot_nodes(contents, author_of(request)) if contents else []:
+            for warning in result.warnings:
+                messages.warning(request, warning)
+            if result.detail:
+                form.add_error(str(result.uri), result.detail)
+        if not form.errors:
+            messages.success(request, _("Saved the boot memories."))
+            return redirect("setup")
+    index = index_status()
+    context = {
+        "form": form,
+        "index": index,
+        "is_local": index.provider == LOCAL,
+        "has_demo": Node.objects.at([DEMO_TOP]).exists(),
+    }
+    return render(request, "loreproject/console/setup.html", context)
+
+
+@require_POST
+def demo(request: HttpRequest) -> HttpResponse:
+    remove_demo() if "remove" in request.POST else load_demo()
+    return redirect(f"{reverse('setup')}#demo")
+
+
+urlpatterns = [path("setup", setup, name="setup"), path("setup/demo", demo, name="demo")]

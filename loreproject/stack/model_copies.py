@@ -1,0 +1,49 @@
+"""Keeps this machine's copy of the local model. Only the worker that opens a space would otherwise download it."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+from django.db import DatabaseError, InterfaceError, connection
+from providers.embedders.base import EmbedderError
+from providers.embedders.local import LocalEmbedder
+
+from memories.index.models import Space
+from memories.index.spaces import live_spaces
+from providers.embedders.factory import embedder_for
+
+logger = logging.getLogger(__name__)
+
+LOOK_EVERY_S = 2
+RETRY_S = 30  # each try may be a download
+
+
+def lacks_model(space: Space) -> bool:
+    embedder = embedder_for(space.config)
+    return isinstance(embedder, LocalEmbedder) and not embedder.is_prepared
+
+
+def fetch_models() -> None:
+    """That of a space which is still being filled too, so that it is here by the switch."""
+    for space in filter(None, live_spaces()):
+        never_worked = space.error and not space.dimension  # the worker reports that, and tries again
+        if lacks_model(space) and not never_worked:
+            embedder_for(space.config).prepare()
+
+
+def keep_fetching_models() -> None:
+    threading.Thread(target=_fetch_forever, name="model-copies", daemon=True).start()
+
+
+def _fetch_forever() -> None:
+    while True:
+        time.sleep(LOOK_EVERY_S)
+        try:
+            fetch_models()
+        except EmbedderError as error:
+            logger.warning("This machine lacks the model: %s", error)
+            time.sleep(RETRY_S)
+        except (DatabaseError, InterfaceError):  # which health reports
+            with suppress(DatabaseError, InterfaceError):
+                connection.close()

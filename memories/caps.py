@@ -1,0 +1,62 @@
+"""Only a few memories may have priority 0 or 1. Boot nodes take no place."""
+
+from collections.abc import Container, Iterable
+from functools import cached_property
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from common.errors import Invalid
+from memories.boot import BOOT_URIS
+from memories.models import Node
+from memories.policy import DEFAULT_PRIORITY
+from memories.settings import PRIORITY_CAPS_ON
+from memories.uris import Uri
+from settings_app.declarations import Values
+
+PRIORITY_CAPS = {0: 5, 1: 15}
+
+
+class Places:
+    """The capped places, as one write fills them. It needs the library lock, and writes nothing."""
+
+    def __init__(self, settings: Values, leaving: Container[UUID] = ()) -> None:
+        self._is_capped, self._leaving = settings[PRIORITY_CAPS_ON], leaving
+        self._taken = dict.fromkeys(PRIORITY_CAPS, 0)
+
+    @cached_property
+    def holders(self) -> dict[int, list[Uri]]:
+        """By priority, those that hold a place before the write, and keep it."""
+        return {priority: cap_holders(priority, self._leaving) for priority in PRIORITY_CAPS}
+
+    def take(self, uri: Uri, priority: int) -> bool:
+        """Whether there was room for a memory that is new to this priority."""
+        if not self._is_capped or priority not in PRIORITY_CAPS or uri in BOOT_URIS:
+            return True
+        self._taken[priority] += 1
+        return len(self.holders[priority]) + self._taken[priority] <= PRIORITY_CAPS[priority]
+
+
+def cap_holders(priority: int, leaving: Container[UUID] = ()) -> list[Uri]:
+    nodes = Node.objects.filter(priority=priority).only("domain", "path", "uuid")
+    return sorted(node.uri for node in nodes if not node.is_boot and node.uuid not in leaving)
+
+
+def check_caps(entering: Iterable[Node], settings: Values) -> None:
+    places = Places(settings)
+    for node in entering:
+        if not places.take(node.uri, node.priority):
+            holders, cap = places.holders[node.priority], PRIORITY_CAPS[node.priority]
+            raise Invalid(
+                _(
+                    "Priority %(priority)s is full: %(count)s of %(cap)s places are taken. Use priority "
+                    "%(default_priority)s, or first demote one of: %(names)s."
+                )
+                % {
+                    "priority": node.priority,
+                    "count": len(holders),
+                    "cap": cap,
+                    "default_priority": DEFAULT_PRIORITY,
+                    "names": ", ".join(map(str, holders[:cap])),
+                }
+            )

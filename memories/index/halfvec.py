@@ -1,0 +1,7 @@
+import numpy as np
+from numpy.typing import NDArray
+
+
+def unpack_halfvec(packed: bytes) -> NDArray[np.float16]:
+    """What pgvector's `halfvec_send` gives: four bytes of header, then big-endian numbers."""
+    return np.frombuffer(packed, ">f2", offset=4)

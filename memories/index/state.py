@@ -1,0 +1,28 @@
+"""Whether the library has changed, for jobs that no writer tells."""
+
+from typing import NamedTuple
+
+from django.db.models import Max
+
+from memories.index.models import Space, ViewVector
+from memories.index.retrieval import term_counts
+from memories.models import Change
+
+
+class LibraryState(NamedTuple):
+    last_change: int
+    last_vector: int  # a rebuild leaves no change behind, nor does the view LLM
+    memories: int  # nor does a purge
+
+
+def library_size() -> int:
+    return term_counts([])[0]
+
+
+def library_state(space: Space | None) -> LibraryState:
+    """Each part is one look at an index."""
+    return LibraryState(
+        Change.objects.aggregate(id=Max("pk"))["id"] or 0,
+        (space and ViewVector.objects.filter(space=space).aggregate(id=Max("pk"))["id"]) or 0,
+        library_size(),
+    )

@@ -1,4 +1,0 @@
-"""The client that a host runs at session start and on every prompt.
-
-It imports only the standard library, and not its slower parts, such as `dataclasses`: see benchmarks/hook.py.
-"""

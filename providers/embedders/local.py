@@ -1,0 +1,137 @@
+"""A model that runs in this process, in int8, on ONNX Runtime."""
+
+import hashlib
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from filelock import FileLock
+
+from providers.embedders.base import EmbedderError, EmbedderTimeout, Role, Vectors, unit
+from providers.embedders.prepared import PREPARED_FORMAT, PROBE_WIDTH
+
+CACHED_TOKENS = 8192
+
+_loader = ThreadPoolExecutor(1, "model-loader")
+
+
+class Encoder:
+    def __init__(self, folder: Path) -> None:
+        description = json.loads((folder / "description.json").read_text())
+        self._prefixes: dict[str, str] = description["prefixes"]
+        self._first_token_pooling: bool = description["first_token_pooling"]
+        self._tokens = _token_table(folder / "tokens.npy")
+        self._positions = np.load(folder / "positions.npy")[: description["max_tokens"]]
+        self._tokenize = _tokenizer(folder)
+        ones = np.ones((1, 1, PROBE_WIDTH), np.float32)
+        overflows = abs(_session(folder / "probe.onnx").run(None, {"ones": ones})[0].item() - PROBE_WIDTH) > 1
+        self._session = _session(folder / "encoder.onnx", avoid_overflow=overflows)
+
+    def encode(self, text: str, role: Role) -> Vectors:
+        """One text a pass: quantization scales by the whole input, so in a batch its neighbours would change it."""
+        *ids, closing = self._tokenize(self._prefixes[role.value] + text)
+        ids = [*ids[: len(self._positions) - 1], closing]
+        inputs = {"tokens": self._tokens(ids)[None], "positions": self._positions[None, : len(ids)]}
+        states = self._session.run(None, inputs)[0][0]
+        vector: Vectors = states[0] if self._first_token_pooling else states.mean(axis=0)
+        return vector
+
+
+def _token_table(file: Path) -> Callable[[Sequence[int]], Vectors]:
+    """Rows are read as needed. Mapped into memory, the pages around each one would stay: 170 MB within an hour."""
+    table, stream = np.load(file, mmap_mode="r"), file.open("rb", buffering=0)
+    start, size, dtype = table.offset, table.strides[0], table.dtype
+
+    @lru_cache(maxsize=CACHED_TOKENS)
+    def row(token: int) -> bytes:
+        return os.pread(stream.fileno(), size, start + token * size)
+
+    return lambda ids: np.frombuffer(b"".join(map(row, ids)), dtype).reshape(len(ids), -1).astype(np.float32)
+
+
+def _session(file: Path, *, avoid_overflow: bool = False) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # requests run side by side instead
+    # Only where it is needed: it also slows some processors that have no such fault, by half.
+    options.add_session_config_entry("session.x64quantprecision", str(int(avoid_overflow)))
+    return onnxruntime.InferenceSession(
+        file, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
+
+
+def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
+    if (folder / "tokenizer.json").exists():
+        from tokenizers import Tokenizer
+
+        compiled = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        return lambda text: list(compiled.encode(text, padding=None, truncation=None).ids)
+
+    from sentencepiece import SentencePieceProcessor
+
+    pieces = SentencePieceProcessor(model_file=str(folder / "sentencepiece.bpe.model"))
+    # XLM-R shifts SentencePiece's ids by one, and has <s> at 0, </s> at 2 and <unk> at 3.
+    return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
+
+
+class LocalEmbedder:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        name = re.sub(r"[^\w.-]+", "-", model)[-60:].strip("-.")
+        digest = hashlib.sha256(f"{PREPARED_FORMAT} {model}".encode()).hexdigest()[:8]
+        self._folder: Path = settings.MODELS_DIR / f"{name}-{digest}"
+        self._encoder: Future[Encoder] | None = None
+
+    @property
+    def is_prepared(self) -> bool:
+        return self._folder.exists()
+
+    def prepare(self) -> None:
+        if not self.is_prepared:
+            self._fetch()
+        self._loaded(None)
+
+    def _fetch(self) -> None:
+        from providers.embedders.checkpoints import prepare_model  # heavy, and needed once
+
+        try:
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{self._folder}.lock"):
+                if not self.is_prepared:
+                    prepare_model(self._model, self._model.startswith(("/", "~")), self._folder)
+        except OSError as error:
+            raise EmbedderError(f"Cannot store the model: {error}. Check LORE_CACHE and its free space.") from error
+
+    def embed(self, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
+        started = time.monotonic()
+        encoder, vectors = self._loaded(timeout_s), []
+        for text in texts:
+            if timeout_s is not None and time.monotonic() - started > timeout_s:
+                raise EmbedderTimeout("The local model ran out of time. The machine is overloaded.")
+            vectors.append(encoder.encode(text, role))
+        return unit(np.array(vectors))
+
+    def _loaded(self, timeout_s: float | None) -> Encoder:
+        if self._encoder is None:
+            if not self.is_prepared:
+                raise EmbedderError(f"The model {self._model} is not downloaded yet. The worker keeps trying.")
+            self._encoder = _loader.submit(
+                Encoder, self._folder
+            )  # on another thread, so that a prompt can stop waiting
+        try:
+            return self._encoder.result(timeout_s)
+        except TimeoutError:
+            raise EmbedderTimeout("The local model is still loading.") from None
+        except Exception as error:  # three libraries read these files, and each has exceptions of its own
+            self._encoder = None
+            raise EmbedderError(f"The model in {self._folder} is damaged ({error}). Delete that folder.") from error

@@ -1,0 +1,94 @@
+"""What speaks for and against each candidate of one ask, as numbers that hold for any model and library."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from providers.embedders.base import Vectors
+
+from memories.index.calibration import Calibration
+from memories.index.node_terms import USUAL_LENGTH
+from memories.index.retrieval import Hit
+from memories.uris import Uri
+from recall.pipeline.asks import Ask, Source
+from recall.pipeline.examples import Likeness
+from recall.pipeline.matching import Match, Matcher
+from recall.pipeline.projects import Standing
+from recall.pipeline.rivals import rivalry
+from recall.pipeline.scoring import FEATURES, Flags, Table
+
+MAX_GLOSSARY_WEIGHT = 1.5
+MAX_LENGTH = 400
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """An ask's vector, with the noise of the model that made it."""
+
+    vector: Vectors
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class Evidence:
+    ask: Ask
+    matcher: Matcher
+    hits: list[Hit]
+    matches: list[Match]
+    table: Table  # a row for each hit, and a column for each of FEATURES
+    rivals: Flags
+    likenesses: Mapping[int, Likeness]  # by row, for the few that have examples
+
+
+def gather_evidence(
+    ask: Ask,
+    matcher: Matcher,
+    meaning: Meaning | None,
+    hits: Sequence[Hit],
+    standings: Mapping[Uri, Standing],
+) -> Evidence:
+    of_ask: dict[str, float] = {"line": ask.source == Source.LINE, "mixed": ask.source == Source.MIXED}
+    if meaning:
+        calibration = meaning.calibration
+        of_ask["generic"] = calibration.above_noise(float((calibration.background @ meaning.vector).max()))
+    total_weight = sum(matcher.weights.values()) + 0.5  # so that one weak word is not the whole of an ask
+
+    kept: list[Hit] = []
+    matches, rows = [], []
+    likenesses: dict[int, Likeness] = {}
+    for hit in hits:
+        match = matcher.match(hit.terms)
+        standing = standings.get(hit.uri, Standing.NEUTRAL)
+        # "How do we deploy?" has another answer in each project.
+        likeness = _likeness(hit, matcher, meaning) if hit.terms.examples and standing != Standing.FOREIGN else None
+        if not (hit.closeness or match.covered or match.entries or (likeness and likeness.words)):
+            continue  # retrieval guessed at a slip or a phrase, and was wrong
+        if likeness:
+            likenesses[len(kept)] = likeness
+        row = of_ask | {
+            "matched": math.log1p(match.covered),
+            "coverage": match.covered / total_weight,
+            "length": math.log1p(min(hit.terms.length, MAX_LENGTH) / USUAL_LENGTH),
+            "glossary": min(match.glossary, MAX_GLOSSARY_WEIGHT),
+            "parent": hit.has_children,
+            "favoured": standing == Standing.FAVOURED,
+            "foreign": standing == Standing.FOREIGN,
+        }
+        if meaning and hit.closeness:
+            row["gist"] = meaning.calibration.above_noise(hit.closeness.gist)
+            row["best_view"] = hit.closeness.best_over_hubness / meaning.calibration.scale
+        kept.append(hit)
+        matches.append(match)
+        rows.append([row.get(feature.name, 0) for feature in FEATURES])
+    table = np.array(rows, float).reshape(len(rows), len(FEATURES))
+    of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
+    rivals = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
+    return Evidence(ask, matcher, kept, matches, table, rivals, likenesses)
+
+
+def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:
+    words = max(map(matcher.overlap, hit.terms.examples))
+    if meaning and hit.closeness and hit.closeness.example is not None:
+        return Likeness(words, meaning.calibration.closeness(hit.closeness.example))
+    return Likeness(words, None)

@@ -1,0 +1,174 @@
+"""The one recall pipeline, which hooks, the API and search all run.
+
+clean → cut into asks → embed → retrieve → evidence → score → select
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout
+
+from memories.index import lexicon
+from memories.index.calibration import calibration_of
+from memories.index.models import Space
+from memories.index.retrieval import Scope, retrieve
+from memories.index.space_embedding import embed_prompt, probe
+from memories.index.spaces import serving_space
+from memories.index.status import embedder_trouble
+from memories.index.words import words
+from recall.pipeline.asks import Ask, cut_into_asks
+from recall.pipeline.cleaning import clean_prompt
+from recall.pipeline.deadline import Deadline
+from recall.pipeline.evidence import Evidence, Meaning, gather_evidence
+from recall.pipeline.examples import example_part
+from recall.pipeline.matching import Matcher
+from recall.pipeline.projects import existing_projects, project_of, standings
+from recall.pipeline.query import Query
+from recall.pipeline.scoring import PARTS, Scorer, fitted_scorer, score_parts
+from recall.pipeline.selection import Candidate, Rules, Verdict, select
+from recall.pipeline.vocabulary import Vocabulary
+from recall.settings import (
+    MAX_DISPLAY_ITEMS,
+    MAX_QUERY_CHARS,
+    MIN_DISPLAY_SCORE,
+    PART_SCALES,
+    PRIORITY_BASE,
+    PRIORITY_STEP,
+)
+from settings_app.declarations import Values
+from web.replies import DATABASE_ERRORS
+
+EMBEDDER_SHARE = 0.75  # of the time that is left; keywords need the rest
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    kept: int
+    dropped: int
+    took_ms: float
+
+
+@dataclass
+class Trace:
+    """The record of one run."""
+
+    prompt: str = ""
+    threshold: float = 0
+    truncated: bool = False
+    projects: list[str] = field(default_factory=list)
+    asks: list[Ask] = field(default_factory=list)
+    degraded: str = ""  # why it had only keywords
+    embedder_was_slow: bool = False
+    evidence: list[Evidence] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    stages: list[Stage] = field(default_factory=list)
+    _stage_began: float = field(default_factory=time.perf_counter)
+
+    @property
+    def shown(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.verdict == Verdict.SHOWN]
+
+    def weights_of(self, ask: Ask) -> Mapping[str, float]:
+        return next((of_ask.matcher.weights for of_ask in self.evidence if of_ask.ask == ask), {})
+
+    def end_stage(self, name: str, kept: int, of: int = 0) -> None:
+        began, self._stage_began = self._stage_began, time.perf_counter()
+        self.stages.append(Stage(name, kept, max(of - kept, 0), (self._stage_began - began) * 1000))
+
+
+def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
+    rules = _rules_for(query, settings)
+    trace = Trace(threshold=rules.threshold)
+    trace.prompt, trace.truncated = clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])
+    trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
+
+    vocabulary = Vocabulary()
+    trace.asks = cut_into_asks(trace.prompt, vocabulary, literal=query.literal)
+    trace.end_stage("asks", len(trace.asks))
+    if not trace.asks or not vocabulary.library_size:
+        return trace
+
+    space = None if query.keywords_only else serving_space()
+    meanings = _embed(trace, space, deadline)
+    trace.end_stage("embed", len(meanings), of=len(trace.asks))
+
+    trace.projects = existing_projects(query.projects, whole_names=query.only_projects)
+    scope = Scope(query.domain, trace.projects, query.candidates, vocabulary.library_size, query.exact)
+    matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
+    hits = {
+        ask: retrieve(
+            matcher.posting_keys(related=not meanings), space, meanings[ask].vector if meanings else None, scope
+        )
+        for ask, matcher in matchers.items()
+    }
+    if query.only_projects:
+        hits = {
+            ask: [hit for hit in of_ask if project_of(hit.uri) in ("", *trace.projects)] for ask, of_ask in hits.items()
+        }
+    retrieved = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}
+    trace.end_stage("retrieve", len(retrieved))
+
+    by_project = standings(retrieved.values(), trace.projects, {term for ask in trace.asks for term in ask.spellings})
+    for ask, matcher in matchers.items():
+        deadline.remaining_s()
+        trace.evidence.append(gather_evidence(ask, matcher, meanings.get(ask), hits[ask], by_project))
+    trace.end_stage(
+        "evidence", len({hit.node_id for of_ask in trace.evidence for hit in of_ask.hits}), of=len(retrieved)
+    )
+
+    scored = _score(trace.evidence, fitted_scorer(), {part: settings[scale] for part, scale in PART_SCALES.items()})
+    trace.end_stage("score", len(scored))
+
+    trace.candidates = select(scored, query, rules)
+    trace.end_stage("select", len(trace.shown), of=len(scored))
+    return trace
+
+
+def _rules_for(query: Query, settings: Values) -> Rules:
+    return Rules(
+        threshold=settings[MIN_DISPLAY_SCORE] if query.threshold is None else query.threshold,
+        max_items=query.max_items or settings[MAX_DISPLAY_ITEMS],
+        priority_base=settings[PRIORITY_BASE],
+        priority_step=settings[PRIORITY_STEP],
+    )
+
+
+def warm_up() -> None:
+    """Load the dictionaries and the local model, so that no prompt waits for them."""
+    words("预热 warm")
+    lexicon.entries()
+    with suppress(EmbedderError, *DATABASE_ERRORS):  # health reports either
+        if (space := serving_space()) and space.dimension and space.config.provider == LOCAL:
+            probe(space)
+            calibration_of(space)
+
+
+def _embed(trace: Trace, space: Space | None, deadline: Deadline) -> dict[Ask, Meaning]:
+    if space is None:
+        trace.degraded = embedder_trouble(space)
+        return {}
+    try:
+        vectors = embed_prompt(space, [ask.text for ask in trace.asks], deadline.remaining_s() * EMBEDDER_SHARE)
+    except EmbedderError as error:
+        trace.degraded, trace.embedder_was_slow = str(error), isinstance(error, EmbedderTimeout)
+        return {}
+    return {ask: Meaning(vector, calibration_of(space)) for ask, vector in zip(trace.asks, vectors, strict=True)}
+
+
+def _score(evidence: Iterable[Evidence], scorer: Scorer, scales: Mapping[str, float]) -> Sequence[Candidate]:
+    """A memory keeps the score of its best ask."""
+    best: dict[int, Candidate] = {}
+    for of_ask in evidence:
+        embedded = np.array([hit.closeness is not None for hit in of_ask.hits], bool)
+        parts = score_parts(of_ask.table, embedded, of_ask.rivals, scorer, scales)
+        for place, likeness in of_ask.likenesses.items():
+            parts[place, PARTS.index("examples")] = example_part(parts[place].sum(), likeness)
+        for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):
+            candidate = Candidate(hit, of_ask, match, dict(zip(PARTS, row, strict=True)))
+            if hit.node_id not in best or candidate.score > best[hit.node_id].score:
+                best[hit.node_id] = candidate
+    return list(best.values())

@@ -1,0 +1,288 @@
+import json
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from client.connect import jsonc
+from client.hook.config import host_file
+from tests.client.connect.conftest import lore, snapshot, write
+from tests.support.api import Api
+
+OWN_HOOKS = '{\n  // mine\n  "hooks": {\n    "SessionStart": [\n      {"hooks": [{"command": "date"}]}\n    ]\n  }\n}\n'
+
+
+def read(path):
+    return tomllib.loads(path.read_text()) if path.suffix == ".toml" else jsonc.loads(path.read_text())
+
+
+def token_of(host):
+    return read(host_file(host))["api_token"]
+
+
+def scope_of(token):
+    return Api(token).send("GET", "/tokens/self").json().get("scope")
+
+
+@pytest.mark.parametrize(
+    ("host", "hooks_file", "events", "timeout", "mcp_file", "servers", "client_type"),
+    [
+        (
+            "claude-code",
+            ".claude/settings.json",
+            ["SessionStart", "UserPromptSubmit"],
+            15,
+            ".claude.json",
+            "mcpServers",
+            "claudecode",
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            ["SessionStart", "UserPromptSubmit"],
+            15,
+            ".codex/config.toml",
+            "mcp_servers",
+            "codex",
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            ["SessionStart", "BeforeAgent"],
+            15_000,
+            ".gemini/settings.json",
+            "mcpServers",
+            "gemini",
+        ),
+        (
+            "cursor",
+            ".cursor/hooks.json",
+            ["sessionStart", "beforeSubmitPrompt"],
+            15,
+            ".cursor/mcp.json",
+            "mcpServers",
+            "cursor",
+        ),
+    ],
+)
+def test_a_host_gets_hooks_mcp_and_a_token_of_its_own(
+    server, home, host, hooks_file, events, timeout, mcp_file, servers, client_type
+):
+    before = snapshot(home)
+    output = lore("connect", host)
+    assert "Checked the hook" in output and "lore service install" in output
+    hooks = read(home / hooks_file)["hooks"]
+    assert list(hooks) == events
+    for (entry,) in hooks.values():
+        (handler,) = [entry] if host == "cursor" else entry["hooks"]
+        program, *rest = shlex.split(handler["command"])
+        assert (Path(program).is_absolute(), rest, handler["timeout"]) == (True, ["hook", host, "||", "true"], timeout)
+    token, mcp = token_of(host), read(home / mcp_file)[servers]["lore"]
+    assert mcp["url"] == f"{server}/api/mcp?client_type={client_type}"
+    assert mcp["http_headers" if host == "codex" else "headers"] == {"Authorization": f"Bearer {token}"}
+    assert mcp.get("alwaysLoad", False) is (host == "claude-code")
+    assert scope_of(token) == "write" and token not in output
+
+    connected = snapshot(home)
+    lore("connect", host)
+    assert snapshot(home) == connected
+    assert "Revoked" in lore("disconnect", host)
+    assert (snapshot(home), scope_of(token)) == (before, None)
+    assert "Nothing to undo" in lore("disconnect", host)
+
+
+def test_the_users_own_settings_survive_and_a_token_is_private(server, home):
+    settings = write(home / ".gemini/settings.json", OWN_HOOKS)
+    settings.chmod(0o644)
+    lore("connect", "gemini")
+    assert len(read(settings)["hooks"]["SessionStart"]) == 2
+    assert [path.stat().st_mode & 0o777 for path in (settings, host_file("gemini"))] == [0o600, 0o600]
+    lore("disconnect", "gemini")
+    assert settings.read_text() == OWN_HOOKS
+
+
+def test_a_moved_program_replaces_its_entry_and_a_removed_one_blocks_nothing(server, home, monkeypatch):
+    lore("connect", "codex")
+    moved = home / "it's here" / "lore"
+    moved.parent.mkdir()
+    moved.symlink_to(Path(sys.executable).with_name("lore"))
+    monkeypatch.setattr(sys, "argv", [str(moved)])
+    lore("connect", "codex")
+    (group,) = read(home / ".codex/hooks.json")["hooks"]["UserPromptSubmit"]
+    command = group["hooks"][0]["command"]
+    assert shlex.split(command)[0] == str(moved)
+    moved.unlink()
+    assert subprocess.run(command, shell=True, capture_output=True).returncode == 0
+
+
+def test_a_hook_that_does_not_work_fails_the_check(server, home, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [str(write(home / "lore", "not a program"))])
+    assert "brought no memory" in lore("connect", "cursor", status=1)
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "files"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", ["settings.json", ".claude.json"]),
+        ("codex", "CODEX_HOME", ["hooks.json", "config.toml"]),
+        ("gemini", "GEMINI_CLI_HOME", [".gemini/settings.json"]),
+        ("opencode", "XDG_CONFIG_HOME", ["opencode/opencode.json"]),
+    ],
+)
+def test_a_dry_run_names_the_files_wherever_they_are_and_writes_none(home, monkeypatch, host, variable, files):
+    monkeypatch.setenv(variable, str(home / "elsewhere"))
+    output = lore("connect", host, "--dry-run")
+    assert all(f"Would change {home / 'elsewhere' / name}:" in output for name in files)
+    assert not snapshot(home)
+
+
+def test_a_dry_run_of_either_command_shows_no_token(server, home):
+    lore("connect", "opencode")
+    (home / ".config/opencode/opencode.json").unlink()
+    before = snapshot(home)
+    assert token_of("opencode") not in lore("connect", "opencode", "--dry-run") + lore(
+        "disconnect", "opencode", "--dry-run"
+    )
+    assert (snapshot(home), scope_of(token_of("opencode"))) == (before, "write")
+
+
+def test_one_broken_file_leaves_all_untouched_and_the_server_unasked(home):
+    write(home / ".claude/settings.json", OWN_HOOKS)
+    write(home / ".claude.json", "{oops")
+    before = snapshot(home)
+    assert ".claude.json is not valid JSON" in lore("connect", "claude-code", status=1)
+    assert snapshot(home) == before
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text", "replaced"),
+    [
+        (
+            "claude-code",
+            ".claude/settings.json",
+            '{"enabledPlugins": {"lore@lore": true}}',
+            lambda now: now["enabledPlugins"] == {"lore@lore": False},
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            '[plugins."lore@lore"]\nenabled = true\n',
+            lambda now: not now["plugins"]["lore@lore"]["enabled"],
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            '[mcp_servers.lore]\nurl = "x"\nbearer_token_env_var = "T"\ntool_timeout_sec = 9\n',
+            lambda now: set(now["mcp_servers"]["lore"]) == {"url", "http_headers", "tool_timeout_sec"},
+        ),
+        (
+            "codex",
+            ".codex/hooks.json",
+            json.dumps(
+                {
+                    "hooks": {
+                        "SessionStart": [
+                            {"matcher": "x", "hooks": [{"command": "node /h/lore/hooks/rules-inject.mjs"}]}
+                        ]
+                    }
+                }
+            ),
+            lambda now: "inject" not in str(now) and len(now["hooks"]["SessionStart"]) == 1,
+        ),
+        (
+            "pi",
+            ".lore/config.json",
+            '{"api_token": "old", "mine": 1}',
+            lambda now: now["mine"] and scope_of(now["api_token"]) == "write",
+        ),
+    ],
+)
+def test_lores_own_setup_is_replaced_only_when_asked(server, home, host, name, text, replaced):
+    path = write(home / name, text)
+    before = snapshot(home)
+    assert "--replace" in lore("connect", host, status=1)
+    assert snapshot(home) == before
+    lore("connect", host, "--replace")
+    assert replaced(read(path))
+    lore("connect", host)
+
+
+def test_opencode_gets_mcp_in_place_of_the_plugin_that_would_hide_it(server, home):
+    plugin = write(home / ".config/opencode/plugins/lore-memory.js", "// Lore's")
+    settings = write(home / ".config/opencode/opencode.jsonc", "{\n  // mine\n}\n")
+    lore("connect", "opencode", "--replace")
+    assert [path.name for path in plugin.parent.iterdir()] == ["lore-memory.js.off"]
+    assert read(settings)["mcp"]["lore"].items() >= {"type": "remote", "oauth": False}.items()
+
+
+def test_disconnect_leaves_an_entry_that_connect_did_not_write(home):
+    path = write(home / ".cursor/mcp.json", '{"mcpServers": {"lore": {"url": "x"}}}')
+    assert "Nothing to undo" in lore("disconnect", "cursor")
+    assert path.exists()
+
+
+def test_hooks_that_are_switched_off_are_a_step_for_the_user(server, home):
+    write(home / ".codex/config.toml", "[features]\nhooks = false\n")
+    output = lore("connect", "codex")
+    assert "Remove features.hooks" in output and "/hooks" in output
+
+
+def test_with_no_host_those_found_are_listed(server, home, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "No agent was found" in lore("connect")
+    (home / ".codex").mkdir()
+    (home / ".hermes").mkdir()
+    lore("connect", "hermes")
+    assert lore("connect").splitlines() == [
+        "codex        run `lore connect codex`",
+        f"hermes       connected to {server}",
+    ]
+
+
+def test_the_local_admin_token_is_not_sent_to_another_server(server, home, monkeypatch):
+    monkeypatch.setenv("API_TOKEN", "secret")
+    monkeypatch.setenv("LORE_PORT", "1")  # which makes the test's server a remote one
+    assert "--token" in lore("connect", "opencode", "--url", server, status=1)
+    assert "service install" not in lore("connect", "opencode", "--url", f"{server}/", "--token", "secret")
+    token = token_of("opencode")
+    assert scope_of(token) == "write"
+    lore("connect", "opencode", "--url", server)
+    assert "was not revoked" in lore("disconnect", "opencode")
+    lore("connect", "opencode", "--url", server, "--token", "secret")
+    assert scope_of(token) == "write", "a name that is taken belongs to someone else"
+    assert "Revoked" in lore("disconnect", "opencode", "--token", "secret")
+
+
+def test_an_agents_token_is_used_as_it_is_and_never_revoked(server, api):
+    lore("connect", "opencode")
+    made = token_of("opencode")
+    given = api.send("POST", "/tokens", {"name": "mine", "scope": "read"}).json()["token"]
+    lore("connect", "opencode", "--token", given)
+    assert (token_of("opencode"), scope_of(made)) == (given, None)
+    lore("disconnect", "opencode")
+    assert scope_of(given) == "read"
+
+
+def test_a_revoked_token_is_replaced(server, api, home):
+    lore("connect", "opencode")
+    api.send("DELETE", "/tokens", name=read(host_file("opencode"))["token_name"])
+    lore("connect", "opencode")
+    assert scope_of(token_of("opencode")) == "write"
+    assert token_of("opencode") in (home / ".config/opencode/opencode.json").read_text()
+
+
+def test_a_wrong_token_or_address_changes_nothing(server, home):
+    before = snapshot(home)
+    assert "does not accept" in lore("connect", "codex", "--token", "wrong", status=1)
+    assert "Copy it again" in lore("connect", "codex", "--token", "“secret”", status=1)
+    assert "not a server's address" in lore("connect", "codex", "--url", "localhost:1", status=1)
+    assert "no path after it" in lore("connect", "codex", "--url", f"{server}/api", "--token", "secret", status=1)
+    assert snapshot(home) == before
+
+
+def test_a_stopped_server_is_named_with_the_fix(home):
+    assert "lore up" in lore("connect", "codex", "--token", "any", status=1)
+    assert not snapshot(home)
