@@ -6,7 +6,6 @@ from copy import copy
 from uuid import UUID
 
 from django.db import transaction
-from providers.embedders.base import EmbedderError, Role, Vectors
 
 from memories.history import Author
 from memories.index.indexer import store_vectors
@@ -17,6 +16,7 @@ from memories.index.views import View, views_by_node, views_of
 from memories.models import Memory, Node
 from memories.policy import tidy_examples
 from memories.services import Edit, update_memory
+from providers.embedders.base import EmbedderError, Role, Vectors
 
 Embedded = Mapping[tuple[UUID, str], Vectors]  # by space and text
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from uuid import UUID
 
 import numpy as np
-from providers.embedders.base import Vectors
 
 from memories.index.models import Space
+from providers.embedders.base import Vectors
 
 BACKGROUND_FILE = Path(__file__).parent / "data" / "background_prompts.txt"
 NEAREST_SHARE = 0.05

@@ -11,7 +11,6 @@ from functools import partial
 from django.db import connection, transaction
 from django.utils import timezone
 from pgvector import HalfVector
-from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 
 from common.batches import batches
 from common.db.locks import Lock, lock_until_commit, try_lock
@@ -23,6 +22,7 @@ from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import create_vector_index, drop_space, replace_space, spaces, switch_to
 from memories.index.views import View, views_by_node
 from memories.models import Node
+from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from providers.embedders.factory import embedder_for
 
 logger = logging.getLogger(__name__)

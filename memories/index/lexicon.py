@@ -7,6 +7,8 @@ import lzma
 from functools import cache, lru_cache
 from pathlib import Path
 
+from memories.index.scripts import piece_zipf
+
 LEXICON_FILE = Path(__file__).parent / "data" / "lexicon.tsv.xz"
 # The Zipf scale is the logarithm of a word's frequency per thousand million words.
 RAREST_ZIPF, COMMONEST_ZIPF, SMALL_NUMBER_ZIPF = 3.0, 6.5, 5.0
@@ -22,7 +24,7 @@ def rarity(term: str) -> float:
     if term.isdigit() and len(term) < 3:
         zipf = SMALL_NUMBER_ZIPF
     else:
-        zipf = float(entries()[term][:3]) if is_known(term) else RAREST_ZIPF
+        zipf = float(entries()[term][:3]) if is_known(term) else piece_zipf(term) or RAREST_ZIPF
     return min(1.0, max(MIN_RARITY, (COMMONEST_ZIPF - zipf) / (COMMONEST_ZIPF - RAREST_ZIPF)))
 
 

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from pgvector.django import HalfVectorField
+
 from providers.embedders.base import EmbedderConfig
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memories.index.words import HAN, squeezed, stem, terms, words
 from memories.models import Memory
 
-TERMS_RECIPE = 1  # raise it when a node would get other terms: every server then indexes them again by itself
+TERMS_RECIPE = 2  # raise it when a node would get other terms: every server then indexes them again by itself
 
 # BM25 (Robertson and Zaragoza, 2009), with a constant for the mean length so that no write changes another's postings.
 K1, B, USUAL_LENGTH = 1.2, 0.75, 60

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
-from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 
 from common.errors import ConnectionTestFailed
 from memories.index.calibration import background_prompts, calibration_of
 from memories.index.models import Space
+from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from providers.embedders.factory import embedder_for
 from providers.embedders.settings import EMBEDDING, embedder_config
 from settings_app.declarations import Values

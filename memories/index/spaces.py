@@ -8,7 +8,6 @@ from django.db import DEFAULT_DB_ALIAS, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from providers.embedders.base import EmbedderConfig
 
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import execute, fetch
@@ -17,6 +16,7 @@ from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import mark_space_stale, nudge_worker
 from memories.index.views import VIEWS_RECIPE
 from memories.models import Node
+from providers.embedders.base import EmbedderConfig
 from providers.embedders.settings import EMBEDDING, embedder_config
 from settings_app.declarations import Values
 from settings_app.services import change_settings, current_settings

@@ -11,12 +11,16 @@ import opencc
 import Stemmer
 from click import unstyle
 
+from memories.index import scripts
+
 HAN = re.compile(r"[\u3400-\u9fff]")
-ALPHANUMERIC = r"[^\W_\u3400-\u9fff]+"
+LETTER_OR_DIGIT = rf"[^\W_\u3400-\u9fff{scripts.LETTERS}]"
+ALPHANUMERIC = rf"{LETTER_OR_DIGIT}+(?:[{scripts.MARKS}]{LETTER_OR_DIGIT}*)*"
 TOKEN = re.compile(
     r"[\u3400-\u9fff]{1,200}"  # jieba's time grows with the square of an unbroken run
     r"|(?<![A-Za-z0-9_-])-[A-Za-z]{1,2}(?![A-Za-z0-9-])"  # a short flag: push -f
     rf"|{ALPHANUMERIC}(?:[._/-]+{ALPHANUMERIC})*(?:\+\+|#(?![A-Za-z0-9]))?"  # a word, identifier or path; C++, C#
+    rf"|(?=[{scripts.LETTERS}])(?:{scripts.RUN})"
 )
 JOINT = re.compile(r"[._/-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 APOSTROPHE = re.compile(r"(?<=[A-Za-z])['’](?:[sS]\b|(?=[A-Za-z]))")
@@ -41,6 +45,9 @@ def words(text: str) -> list[str]:
     for token in TOKEN.findall(normalize(text)):
         if HAN.match(token):
             found += _segmented(token)
+            continue
+        if scripts.LETTER.match(token):
+            found += scripts.pieces(token)
             continue
         parts = [token] if token[0] == "-" else JOINT.split(token)
         if len(parts) > 1:  # maxRetries, max_retries and max-retries are one word

@@ -2,6 +2,8 @@
 
 import pytest
 
+from memories.index.words import words
+
 
 @pytest.mark.parametrize(
     ("content", "query"),
@@ -72,3 +74,37 @@ def test_related_words_match_across_languages_and_spellings(api, query):
     api.create("notes://1", "Login worktree")
     api.create("notes://2", "Kestrels nest")
     assert api.found(query) == ["notes://1"]
+
+
+SENTENCES = {
+    "회의록은 Notion에 저장한다.": ["Notion", "회의록", "회의록을", "회의", "저장해줘"],
+    "키는 금고에서만 꺼낸다": ["키를", "금고"],
+    "議事録はConfluenceのデータベースサーバーにあります": ["confluence", "議事録", "サーバー", "ﾃﾞｰﾀﾍﾞｰｽ"],
+    "บันทึกการประชุมเก็บไว้ในJiraเสมอ": ["jira", "ประชุม"],
+    "ກອງປະຊຸມເລີ່ມຕອນເຊົ້າ": ["ປະຊຸມ"],
+    "កំណត់ហេតុប្រជុំរក្សាទុក": ["ប្រជុំ"],
+    "အစည်းအဝေးမှတ်တမ်းကိုသိမ်းပါ": ["မှတ်တမ်း"],
+    "बैठक की किताबें यहाँ हैं।": ["किताबें", "किताब"],
+    "சென்னையில் அலுவலகம்": ["சென்னை"],
+    "نحفظ الملفات بالخَادِم وSlack": ["خادم", "الخادم", "ملفات", "slack"],
+    "הקבצים נשמרים ובשרת": ["שרת", "השרת", "קבצים"],
+    "Ọ̀rọ̀ aṣínà": ["ọ̀rọ̀"],
+}
+
+
+def test_a_word_is_found_in_scripts_that_have_no_spaces_or_attach_particles(api):
+    for number, sentence in enumerate(SENTENCES):
+        api.create(f"notes://{number}", sentence)
+    expected = {query: [f"notes://{n}"] for n, queries in enumerate(SENTENCES.values()) for query in queries}
+    assert {query: api.found(query) for query in expected} == expected
+
+
+@pytest.mark.parametrize(("term", "prompt"), [("회의록", "회의록은 어디에 있어?"), ("ประชุม", "การประชุมเริ่มกี่โมง")])
+def test_a_glossary_term_matches_with_particles_or_inside_a_run(api, term, prompt):
+    api.create("notes://1", "See the wiki.", glossary=[term])
+    assert api.search(prompt)[0]["cues"][0] == term
+
+
+def test_a_combining_mark_stays_in_its_word_unless_it_styles_an_emoji():
+    assert words("हिन्दी")[0] == "हिन्दी"
+    assert words("1️⃣ ⚠️deploy за́мок") == ["1", "deploy", "за́мок"]
