@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from client.hook.config import read_fields, text_field
 from client.hook.errors import HookError
-from client.hook.repository import find_repository
+from client.hook.repository import find_repositories
 
 PROJECT_FILE = ".lore.json"
+KEYS = {"project", "mode"}
 PREFER, ONLY, OFF = MODES = ("prefer", "only", "off")
 # What marks the root of a project that is not in git.
 MARKERS = (
@@ -23,6 +24,7 @@ class Project(NamedTuple):
     repo_name: str = ""
     uri: str = ""
     mode: str = PREFER
+    superproject_names: tuple[str, ...] = ()  # of a submodule: the nearest first, and each remote before its folder
 
 
 def find_project(folder: Path) -> Project:
@@ -31,34 +33,50 @@ def find_project(folder: Path) -> Project:
     # A repository of dotfiles in the home folder does not make everything under it one project.
     home = Path.home().resolve()
     candidates = upwards[: upwards.index(home)] if home in upwards else upwards
-    if repository := find_repository(candidates):
-        root, repo_name = repository.main_root, repository.remote_name
+    if not (repositories := find_repositories(candidates)):
+        root = _nearest(candidates, PROJECT_FILE) or _nearest(candidates, *MARKERS) or folder
+        return Project(root.name.removesuffix(".git"), "", *_choices(upwards))
+    for repository in repositories:
         # A file that is not committed is missing from linked worktrees, where its "off" must hold too.
         inside = upwards.index(repository.root) + 1
-        upwards = [*upwards[:inside], root, *upwards[inside:], *root.parents]
-    else:
-        root, repo_name = _nearest(candidates, PROJECT_FILE) or _nearest(candidates, *MARKERS) or folder, ""
-    holder = _nearest(upwards, PROJECT_FILE)
-    uri, mode = read_project_file(holder / PROJECT_FILE) if holder else ("", PREFER)
-    return Project(root.name.removesuffix(".git"), repo_name, uri, mode)
+        upwards = [*upwards[:inside], repository.main_root, *upwards[inside:], *repository.main_root.parents]
+    own, *outer = repositories
+    outer_names = tuple(name for each in outer for name in (each.remote_name, each.folder_name) if name)
+    return Project(own.folder_name, own.remote_name, *_choices(upwards), outer_names)
 
 
-def read_project_file(file: Path) -> tuple[str, str]:
-    """The URI and the mode. It is strict, since a mistyped "off" must not let prompts out."""
+def _choices(folders: list[Path]) -> tuple[str, str]:
+    """The URI and the mode, each from the nearest file that has its key."""
+    chosen: dict[str, str] = {}
+    for folder in dict.fromkeys(folders):
+        if _holds(folder, PROJECT_FILE):
+            chosen = _read_project_file(folder / PROJECT_FILE) | chosen
+        if chosen.keys() == KEYS or chosen.get("mode") == OFF:
+            break
+    return chosen.get("project", ""), chosen.get("mode", PREFER)
+
+
+def _read_project_file(file: Path) -> dict[str, str]:
+    """It is strict, since a mistyped "off" must not let prompts out."""
     fields = read_fields(file)
-    if unknown := fields.keys() - {"project", "mode"}:
+    if unknown := fields.keys() - KEYS:
         raise HookError(f'{file} has the unknown key {min(unknown)!r}. Use only "project" and "mode".')
-    mode = text_field(file, fields, "mode").lower() if "mode" in fields else PREFER
-    if mode not in MODES:
+    chosen = {key: text_field(file, fields, key).lower() for key in fields}
+    if (mode := chosen.get("mode", PREFER)) not in MODES:
         raise HookError(f'"mode" in {file} is {mode!r}. Use one of {", ".join(MODES)}.')
-    uri = text_field(file, fields, "project").lower().rstrip("/")
-    if fields.get("project") and mode != OFF and not re.fullmatch(r"project://\S+", uri):
-        raise HookError(f'"project" in {file} must be a project URI, such as "project://shop".')
-    return uri, mode
+    if fields.get("project"):
+        chosen["project"] = chosen["project"].rstrip("/")
+        if not re.fullmatch(r"project://\S+", chosen["project"]):
+            if mode != OFF:
+                raise HookError(f'"project" in {file} must be a project URI, such as "project://shop".')
+            del chosen["project"]
+    return chosen
 
 
 def _nearest(folders: list[Path], *names: str) -> Path | None:
-    def holds(file: Path) -> bool:
-        return file.exists() or file.is_symlink()  # a broken link is a file that cannot be read, not a missing one
+    return next((folder for folder in folders if any(_holds(folder, name) for name in names)), None)
 
-    return next((folder for folder in folders if any(holds(folder / name) for name in names)), None)
+
+def _holds(folder: Path, name: str) -> bool:
+    """A broken link is a file that cannot be read, not a missing one."""
+    return (folder / name).exists() or (folder / name).is_symlink()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 # `configparser` refuses valid git files: it takes a line that is indented further for a continuation.
 REMOTE_URL = re.compile(r'^\s*\[remote\s+"([^"]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\n;#]+)', re.IGNORECASE | re.MULTILINE)
+SUBMODULE_PATH = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?([^"\n]+)', re.IGNORECASE | re.MULTILINE)
 
 
 class Repository(NamedTuple):
@@ -14,11 +15,26 @@ class Repository(NamedTuple):
     main_root: Path  # differs from `root` in a linked worktree
     remote_name: str
 
+    @property
+    def folder_name(self) -> str:
+        return self.main_root.name.removesuffix(".git")
 
-def find_repository(folders: list[Path]) -> Repository | None:
-    """The repository at the first of these folders that has one."""
-    if not (root := next((folder for folder in folders if (folder / ".git").exists()), None)):
-        return None
+
+def find_repositories(folders: list[Path]) -> list[Repository]:
+    """The repository at the first of these folders that has one, and then each that has the last as a submodule."""
+    found: list[Repository] = []
+    for root in (folder for folder in folders if (folder / ".git").exists()):
+        if found and found[-1].root not in _submodules(root):
+            break
+        found.append(_repository_at(root))
+    return found
+
+
+def _submodules(root: Path) -> list[Path]:
+    return [root / path.strip() for path in SUBMODULE_PATH.findall(_read(root / ".gitmodules"))]
+
+
+def _repository_at(root: Path) -> Repository:
     git, main_root = root / ".git", root
     if git.is_file():  # a linked worktree or a submodule
         git = root / _read(git).removeprefix("gitdir:").strip()

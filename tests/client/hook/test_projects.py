@@ -48,7 +48,7 @@ def test_the_file_names_the_project_on_both_events_however_it_is_saved(agent, en
     write(agent.folder / ".lore.json", text.encode(encoding))
     agent.start()
     agent.prompt()
-    expected = {"dir_name": "shop", "repo_name": "", "uri": "project://store", "mode": "only"}
+    expected = {"dir_name": "shop", "repo_name": "", "uri": "project://store", "mode": "only", "superproject_names": []}
     assert [request.body["project"] for request in agent.server.requests] == [expected, expected]
 
 
@@ -77,3 +77,32 @@ def test_a_file_that_is_not_understood_sends_nothing_and_says_why(agent, content
     notice = json.loads(agent.start())["systemMessage"]
     assert reason in notice and ".lore.json" in notice
     assert not agent.server.requests
+
+
+def test_a_key_that_the_nearer_file_leaves_out_is_inherited(agent):
+    git(agent.folder, "init")
+    write(agent.home / ".lore.json", {"mode": "off"})
+    write(agent.folder / ".lore.json", {"project": "project://acme"})
+    assert agent.prompt() == ""
+    assert not agent.server.requests
+
+    write(agent.folder / "api/.lore.json", {"mode": "only"})
+    agent.prompt(cwd=str(agent.folder / "api"))
+    assert (agent.sent["project"]["uri"], agent.sent["project"]["mode"]) == ("project://acme", "only")
+
+    write(agent.folder / "api/.lore.json", {"mode": "prefer", "project": ""})
+    agent.prompt(cwd=str(agent.folder / "api"))
+    assert (agent.sent["project"]["uri"], agent.sent["project"]["mode"]) == ("", "prefer")
+
+
+def test_a_submodule_also_names_its_superproject_and_a_mere_clone_does_not(agent):
+    git(agent.home, "init theme")
+    git(agent.home / "theme", "commit --allow-empty -m start")
+    git(agent.folder, "init")
+    git(agent.folder, "-c protocol.file.allow=always submodule add ../theme vendor/skin")
+    git(agent.folder, "remote add origin git@example.com:storefront.git")
+    assert names_in(agent, agent.folder / "vendor/skin/css") == ("skin", "theme")
+    assert agent.sent["project"]["superproject_names"] == ["storefront", "shop"]
+    git(agent.folder, "clone ../theme other")
+    assert names_in(agent, agent.folder / "other") == ("other", "theme")
+    assert agent.sent["project"]["superproject_names"] == []
