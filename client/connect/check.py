@@ -4,9 +4,10 @@ import json
 import subprocess
 import tempfile
 
-from client.connect.hooks import hook_command
-from client.hosts import HOOK_TIMEOUT_S, Hooks
-from common.errors import ConnectionTestFailed
+from client.connect.connection import stored_connection
+from client.connect.hooks import hook_command, registered_commands
+from client.hosts import HOOK_TIMEOUT_S, Hooks, Host
+from common.errors import ConnectionTestFailed, Refusal
 
 
 def check_hook(host_name: str, hooks: Hooks) -> int:
@@ -26,6 +27,32 @@ def check_hook(host_name: str, hooks: Hooks) -> int:
         return len(reply.get("additional_context") or reply["hookSpecificOutput"]["additionalContext"])
     except (ValueError, KeyError) as error:
         raise _failure(command, (done.stdout + done.stderr).decode(errors="replace").strip() or "nothing") from error
+
+
+def hook_fault(host: Host) -> str:
+    """Why a connected host cannot start its hook, and the fix. Such a hook is silent, and records no failure."""
+    try:
+        if not (host.hooks and (stored := stored_connection(host))):
+            return ""
+        commands = registered_commands(host.hooks)
+    except Refusal as refusal:
+        return str(refusal)
+    fix = f"Run `lore connect {host.name} --url {stored.base_url}` again."
+    if missing := [event for event, found in commands.items() if not found]:
+        return f"{host.hooks.file} has no `lore hook` for {missing[0]}. {fix}"
+    for program in {command.rpartition(" hook ")[0] for found in commands.values() for command in found}:
+        if not _starts(program):
+            return f"Its hook runs {program}, which has moved or no longer starts, so it gets no memory. {fix}"
+    return ""
+
+
+def _starts(program: str) -> bool:
+    """It is run, since a script outlives the Python that its first line names."""
+    try:
+        done = subprocess.run(f"{program} hook --help", shell=True, capture_output=True, timeout=HOOK_TIMEOUT_S)
+    except subprocess.TimeoutExpired:
+        return False
+    return done.returncode == 0
 
 
 def _failure(command: str, outcome: str) -> ConnectionTestFailed:

@@ -35,6 +35,15 @@ def add_hooks(files: SettingsFiles, hooks: Hooks, command: str) -> None:
             file.put(("hooks", event, end), {"hooks": [handler]} if hooks.is_grouped else handler)
 
 
+def registered_commands(hooks: Hooks) -> dict[str, list[str]]:
+    """Ours, by the host's event."""
+    file = SettingsFile(hooks.file)
+    return {
+        event: [str(file.get(*path, "command")) for path in _handlers(file, hooks, event, OUR_COMMAND)]
+        for event in hooks.events
+    }
+
+
 def remove_hooks(files: SettingsFiles, hooks: Hooks, command: re.Pattern[str] = OUR_COMMAND) -> bool:
     """Whether there were any."""
     file = files[hooks.file]

@@ -9,12 +9,13 @@ from enum import StrEnum
 from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
-from providers.embedders.base import EmbedderError
 from redis import RedisError
 
 from agents.settings import guidance
 from backups.services import backup_status, has_pending_migrations
+from client.connect.check import hook_fault
 from client.hook.trace import recent_failures, trace_file
+from client.hosts import HOSTS, hooked_hosts
 from common.errors import Refusal
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
@@ -23,6 +24,7 @@ from memories.index.llm.writer import llm_status
 from memories.index.space_embedding import probe
 from memories.index.spaces import serving_space
 from memories.index.status import index_status
+from providers.embedders.base import EmbedderError
 from recall.settings import MIN_DISPLAY_SCORE, PART_SCALES
 from settings_app.declarations import Values
 from settings_app.services import current_settings, try_connection
@@ -75,7 +77,10 @@ def check_redis() -> Finding:
 
 
 def check_hooks() -> Iterator[Finding]:
-    """Notes rather than faults, since the cause may have passed."""
+    for name in hooked_hosts():
+        if fault := hook_fault(HOSTS[name]()):
+            yield Finding(Level.FAULT, "hook", f"{name}: {fault}")
+    # Notes rather than faults, since the cause may have passed.
     failures = recent_failures(HOOK_FAILURE_HOURS * 3600)
     for host, last in {failure.host: failure for failure in failures}.items():
         count = sum(failure.host == host for failure in failures)

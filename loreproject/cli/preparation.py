@@ -7,7 +7,6 @@ from contextlib import contextmanager
 import click
 from django.core.management import call_command
 from django.db import DatabaseError, OperationalError
-from providers.embedders.base import LOCAL, EmbedderError
 
 from backups.services import back_up_before_migrations, has_pending_migrations
 from common.db.locks import Lock, try_lock, wait_for_lock
@@ -18,6 +17,7 @@ from loreproject.stack.model_copies import fetch_models, lacks_model
 from memories.index.indexer import open_space, record_failure
 from memories.index.models import Space
 from memories.index.spaces import follow_settings, live_spaces
+from providers.embedders.base import LOCAL, EmbedderError
 
 
 def migrate_database() -> None:

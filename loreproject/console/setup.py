@@ -9,7 +9,6 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from providers.embedders.base import LOCAL
 
 from memories.boot import boot_roles_for
 from memories.demo import DEMO_TOP, load_demo, remove_demo
@@ -18,6 +17,7 @@ from memories.index.status import index_status
 from memories.models import Node
 from memories.services import save_boot_nodes
 from memories.uris import Uri
+from providers.embedders.base import LOCAL
 from web.forms import LongText
 
 

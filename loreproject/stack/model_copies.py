@@ -6,12 +6,12 @@ import time
 from contextlib import suppress
 
 from django.db import DatabaseError, InterfaceError, connection
-from providers.embedders.base import EmbedderError
-from providers.embedders.local import LocalEmbedder
 
 from memories.index.models import Space
 from memories.index.spaces import live_spaces
+from providers.embedders.base import EmbedderError
 from providers.embedders.factory import embedder_for
+from providers.embedders.local import LocalEmbedder
 
 logger = logging.getLogger(__name__)
 

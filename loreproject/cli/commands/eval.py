@@ -2,7 +2,6 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import click
-from providers.embedders.base import EmbedderError
 
 from common.errors import Invalid
 from common.text import clip
@@ -11,6 +10,7 @@ from memories.index.spaces import serving_space
 from memories.index.status import embedder_trouble
 from memories.models import Node
 from memories.uris import Uri
+from providers.embedders.base import EmbedderError
 from recall.block import inert
 from recall.evaluation.labelled import LabelledLibrary, read_library
 from recall.evaluation.measures import Outcome, figures, outcome_of, trace_of

@@ -9,6 +9,7 @@ import pytest
 
 from client.connect import jsonc
 from client.hook.config import host_file
+from loreproject.cli.checkup import Level, check_hooks
 from tests.client.connect.conftest import lore, snapshot, write
 from tests.support.api import Api
 
@@ -116,6 +117,28 @@ def test_a_moved_program_replaces_its_entry_and_a_removed_one_blocks_nothing(ser
     assert shlex.split(command)[0] == str(moved)
     moved.unlink()
     assert subprocess.run(command, shell=True, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("left_behind", [None, "#!/gone/bin/python\n"])
+def test_a_program_that_has_moved_is_reported_with_a_fix_that_works(server, home, monkeypatch, left_behind):
+    program = home / "old place" / "lore"
+    program.parent.mkdir()
+    program.symlink_to(Path(sys.executable).with_name("lore"))
+    monkeypatch.setattr(sys, "argv", [str(program)])
+    lore("connect", "codex")
+    assert not list(check_hooks())
+    program.unlink()
+    if left_behind:
+        write(program, left_behind).chmod(0o755)
+    (finding,) = check_hooks()
+    assert finding.level == Level.FAULT and str(program) in finding.text
+    assert finding.text.removeprefix("codex: ") in lore("connect")
+
+    monkeypatch.setattr(sys, "argv", ["pytest"])
+    lore(*finding.text.split("`")[1].split()[1:])
+    assert not list(check_hooks())
+    (home / ".codex/hooks.json").unlink()
+    assert "has no `lore hook`" in lore("connect")
 
 
 def test_a_hook_that_does_not_work_fails_the_check(server, home, monkeypatch):
