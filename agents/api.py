@@ -15,6 +15,7 @@ from agents.lifecycle import handle_event
 from agents.mcp.transport import McpApi
 from agents.settings import guidance
 from memories.uris import Uri
+from memories.visibility import Visibility
 from settings_app.services import current_settings
 from web.shapes import Shape, Text
 
@@ -82,6 +83,7 @@ def read_event(request: Request) -> Event:
         return str(fields.get(key, "")).strip()[:MAX_NAME_CHARS]
 
     named = Uri.parse(name("uri")).path.partition("/")[0]
+    names = [named] if named else [name("repo_name"), name("dir_name")]  # a clone may be in a folder of any name
     return Event(
         name=name("name"),
         runtime=client_type(name("runtime_family") or name("client_type") or client_type_of(request)),
@@ -89,8 +91,7 @@ def read_event(request: Request) -> Event:
         native_name=name("native_name"),
         session_id=fields.get("session_id", ""),
         prompt=fields.get("prompt", ""),
-        project_names=tuple(filter(None, [named] if named else [name("dir_name"), name("repo_name")])),
-        only_projects=fields.get("mode") == "only",
+        visibility=Visibility(tuple(dict.fromkeys(filter(None, names))), only_own=fields.get("mode") == "only"),
         max_bytes=fields["max_bytes"],
         actor=grant_of(request).name,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from access.runtimes import RUNTIMES, Handover
+from memories.visibility import EVERYTHING, Visibility
 
 
 @dataclass(frozen=True)
@@ -14,8 +15,7 @@ class Event:
     native_name: str = ""
     session_id: str = ""
     prompt: str = ""
-    project_names: tuple[str, ...] = ()
-    only_projects: bool = False
+    visibility: Visibility = EVERYTHING
     max_bytes: int | None = None  # of the text
     actor: str = ""
 

@@ -23,6 +23,11 @@ def _labelled(label: str, value: object) -> str:
     return f"{label}: {one_line(str(value))}" if value != "" else ""
 
 
+def session_line(session_id: str) -> str:
+    """A conversation may never get a block to copy its id from."""
+    return f"This conversation's session_id is {inert(session_id)}" if session_id else ""
+
+
 def boot_text(boot: Boot) -> str:
     return paragraphs(*(boot_node_text(role, node) for role, node in boot.loaded), recent_text(boot))
 

@@ -6,16 +6,15 @@ from uuid import UUID
 from access.runtimes import RUNTIMES
 from agents.budget import Piece, fitted
 from agents.events import Event
-from agents.layouts import boot_node_text, paragraphs, recent_text
+from agents.layouts import boot_node_text, paragraphs, recent_text, session_line
 from agents.settings import BOOT_PREAMBLE, PROMPT_RECALL_PREAMBLE, STARTUP_RECALL_PREAMBLE, guidance
-from analytics.conversations import STARTUP_SESSION_ID, start_conversation
+from analytics.conversations import STARTUP_SESSION_ID, context_of, start_conversation
 from analytics.log import had_startup_recall
 from analytics.models import Phase
 from common.events import SESSION_START
 from memories.selectors import Boot, boot_for
 from recall.block import render_block, timeout_notice
 from recall.pipeline.deadline import Deadline, OutOfTime
-from recall.pipeline.projects import existing_projects
 from recall.pipeline.query import Query
 from recall.services import Answer, Caller, recall
 from recall.settings import TIMEOUT_MS
@@ -38,10 +37,11 @@ def handle_event(event: Event) -> Injection:
     return (_session_start if event.name == SESSION_START else _prompt)(event, settings, deadline)
 
 
-def session_start_text(settings: Values, boot: Boot, blocks: str, max_bytes: int | None) -> str:
+def session_start_text(settings: Values, boot: Boot, blocks: str, session_id: str, max_bytes: int | None) -> str:
     """The blocks are kept first, since they are small and are logged as Shown."""
     pieces = [
         Piece(guidance(settings), "the guidance (lore_guidance)", rank=1),
+        Piece(session_line(session_id) if guidance(settings) else ""),
         Piece(settings[BOOT_PREAMBLE] if boot.recent or boot.loaded else "", rank=3),
         *(Piece(boot_node_text(role, node), str(node.uri), rank=2) for role, node in boot.loaded),
         Piece(recent_text(boot), rank=4),
@@ -60,8 +60,8 @@ def prompt_text(settings: Values, block: str, max_bytes: int | None) -> str:
 
 
 def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
-    query = Query(event.prompt, projects=event.project_names, only_projects=event.only_projects)
-    answer = recall(query, Caller(event.actor, event.runtime, event.session_id), settings, deadline)
+    query = Query(event.prompt, visibility=event.visibility)
+    answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
     text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes)
     return Injection(text, answer.query_id, answer.uris)
 
@@ -69,27 +69,25 @@ def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
 def _session_start(event: Event, settings: Values, deadline: Deadline) -> Injection:
     try:
         with deadline.over_queries():
-            only = existing_projects(event.project_names, whole_names=True) if event.only_projects else None
-            boot = boot_for(event.runtime, only)
-            start_conversation(event.session_id, event.project_names, event.only_projects)
+            start_conversation(event.session_id, event.visibility)
+            visibility = context_of(event.session_id).applied_to(event.visibility)  # a resumed one may name no project
+            boot = boot_for(event.runtime, visibility)
             interval = RUNTIMES[event.runtime].startup_interval
             repeated = interval and had_startup_recall(event.session_id, interval)
     except OutOfTime:
         notice = render_block([timeout_notice(deadline.limit_ms)])
-        return Injection(session_start_text(settings, Boot([], [], []), notice, event.max_bytes))
+        return Injection(session_start_text(settings, Boot([], [], []), notice, event.session_id, event.max_bytes))
     blocks, uris = ("", []) if repeated else _startup_recall(event, settings, deadline)
-    return Injection(session_start_text(settings, boot, blocks, event.max_bytes), uris=uris)
+    return Injection(session_start_text(settings, boot, blocks, event.session_id, event.max_bytes), uris=uris)
 
 
 def _startup_recall(event: Event, settings: Values, deadline: Deadline) -> tuple[str, list[str]]:
-    names = {name.casefold(): name for name in (*event.project_names, event.runtime_id) if name}
+    names = {name.casefold(): name for name in (*event.visibility.project_names, event.runtime_id) if name}
     caller = Caller(event.actor, event.runtime, event.session_id, Phase.STARTUP)
     blocks: list[str] = []
     uris: list[str] = []
     for name in names.values():
-        query = Query(
-            name, projects=event.project_names, only_projects=event.only_projects, already_shown=frozenset(uris)
-        )
+        query = Query(name, visibility=event.visibility, already_shown=frozenset(uris))
         answer = recall(query, caller, settings, deadline)
         blocks.append(_block(answer, event, Phase.STARTUP))
         uris += answer.uris
@@ -101,6 +99,6 @@ def _startup_recall(event: Event, settings: Values, deadline: Deadline) -> tuple
 def _block(answer: Answer, event: Event, phase: Phase) -> str:
     if RUNTIMES[event.runtime].tags_phase:
         return render_block(answer.lines, event.session_id, answer.query_id, phase)
-    return render_block(
-        answer.lines, event.session_id if phase == Phase.PROMPT else STARTUP_SESSION_ID, answer.query_id
-    )
+    # Lore tags a startup block `boot`. An agent that copied that into a search would see past its project.
+    own_id = phase == Phase.PROMPT or event.visibility.only_own
+    return render_block(answer.lines, event.session_id if own_id else STARTUP_SESSION_ID, answer.query_id)

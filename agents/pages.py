@@ -10,6 +10,7 @@ from agents.lifecycle import prompt_text, session_start_text
 from agents.settings import LIFECYCLE
 from analytics.models import Client
 from memories.selectors import boot_for
+from memories.visibility import EVERYTHING
 from recall.block import Line, render_block
 from settings_app.forms import SectionForm
 from settings_app.services import current_settings, patched_settings
@@ -27,7 +28,7 @@ def preview(request: HttpRequest) -> HttpResponse:
             values = patched_settings(values, form.patch(), ())
     block = render_block(EXAMPLE, "example", uuid4())
     context = {
-        "at_start": session_start_text(values, boot_for(next(iter(RUNTIMES))), block, None),
+        "at_start": session_start_text(values, boot_for(next(iter(RUNTIMES)), EVERYTHING), block, "example", None),
         "with_prompt": prompt_text(values, block, None),
     }
     return render(request, "agents/preview.html", context)

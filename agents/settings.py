@@ -6,7 +6,7 @@ DEFAULT_GUIDANCE = """\
 # Long-term memory
 
 You have a memory that outlasts this conversation, through the `lore_*` tools. Each memory has a URI such as \
-`project://shop/deploy`.
+`project://shop/deploy`. Pass this conversation's `session_id` in every call.
 
 ## Reading
 - A prompt may come with a recall block. Each line is a lead, `score | URI | matched words`, and holds no content.

@@ -7,10 +7,13 @@ class AnalyticsConfig(AppConfig):
     verbose_name = _("Analytics")
 
     def ready(self) -> None:
+        from analytics.conversations import context_of
         from analytics.opens import note_open
         from analytics.retention import erase_old_prompts
         from analytics.settings import LOG
         from memories.opening import OPEN_LISTENERS
+        from memories.visibility import CONVERSATION_LOOKUPS
 
         LOG.on_change.append(erase_old_prompts)
         OPEN_LISTENERS.append(note_open)
+        CONVERSATION_LOOKUPS.append(lambda session_id: context_of(session_id).visibility)

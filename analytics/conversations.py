@@ -1,15 +1,15 @@
 """What is known of each agent conversation: its project, and the memories that it has already opened."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from django.db import transaction
-from django.utils import timezone
 
 from analytics.models import Conversation
 from common.db.sql import fetch
 from memories.models import Node
+from memories.visibility import EVERYTHING, Visibility
 
 HOLD_BACK_PROMPTS = 10
 STARTUP_SESSION_ID = "boot"
@@ -19,30 +19,44 @@ LOOK_UP = "select projects, only_projects, prompt_count, opened::text from analy
 
 @dataclass(frozen=True)
 class Context:
-    projects: Sequence[str] = ()
-    only_projects: bool = False
+    visibility: Visibility = EVERYTHING
     opened: Mapping[str, int] = field(default_factory=dict)  # the version that was read, by node UUID
+
+    def applied_to(self, asked: Visibility) -> Visibility:
+        """A request may name another project to prefer, but cannot see more than its conversation does."""
+        return asked if asked.only_own or (asked.project_names and not self.visibility.only_own) else self.visibility
 
 
 def context_of(session_id: str) -> Context:
     if session_id not in NOT_CONVERSATIONS:
         for projects, only_projects, prompt_count, opened in fetch(LOOK_UP, [session_id]):
             return Context(
-                projects,
-                only_projects,
+                Visibility(tuple(projects), only_projects),
                 {uuid: version for uuid, (version, _) in _recent(json.loads(opened), prompt_count).items()},
             )
     return Context()
 
 
-def start_conversation(session_id: str, projects: Sequence[str], only_projects: bool) -> None:
+def start_conversation(session_id: str, visibility: Visibility) -> None:
     """Forgets what was opened: a start may follow a compaction, after which the agent no longer has it."""
+    _save(session_id, visibility, ["opened", "started_at"])
+
+
+def follow_project(session_id: str, context: Context, visibility: Visibility) -> Context:
+    """The host may have changed folders, or started while the server was down. Its agent's tool calls say neither."""
+    if visibility in (EVERYTHING, context.visibility):
+        return context
+    _save(session_id, visibility, [])
+    return replace(context, visibility=visibility)
+
+
+def _save(session_id: str, visibility: Visibility, renewed: list[str]) -> None:
     if session_id not in NOT_CONVERSATIONS:
         Conversation.objects.bulk_create(
-            [Conversation(session_id, projects=list(projects), only_projects=only_projects, started_at=timezone.now())],
+            [Conversation(session_id, projects=list(visibility.project_names), only_projects=visibility.only_own)],
             update_conflicts=True,
             unique_fields=["session_id"],
-            update_fields=["opened", "started_at", *(["projects", "only_projects"] if projects else [])],
+            update_fields=[*renewed, *(["projects", "only_projects"] if visibility != EVERYTHING else [])],
         )
 
 

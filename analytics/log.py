@@ -18,10 +18,10 @@ MAX_CAUSE_CHARS = 400  # it is part of an index
 INSERT = """
 with recall as (
     insert into analytics_loggedrecall
-        (query_id, created_at, client_type, session_id, phase, prompt, projects,
+        (query_id, created_at, client_type, session_id, phase, prompt, projects, only_projects,
          outcome, degraded, block, ranking, duration_ms)
     values (%(query_id)s, now(), %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s, %(projects)s::text[],
-            %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb, %(duration_ms)s)
+            %(only_projects)s, %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb, %(duration_ms)s)
 ), lines as (
     insert into analytics_shownline (recall_id, created_at, actor, client_type, node_uuid, uri, score)
     select %(query_id)s, now(), %(actor)s, %(client_type)s, *
@@ -59,11 +59,15 @@ def had_startup_recall(session_id: str, within: timedelta) -> bool:
     return bool(session_id) and recent.filter(phase=Phase.STARTUP).exclude(outcome=Outcome.TIMED_OUT).exists()
 
 
-def remember_tried(prompt: str, project: str, session_id: str) -> str:
+def conversation_of(query_id: str) -> str:
+    return LoggedRecall.objects.filter(pk=as_query_id(query_id)).values_list("session_id", flat=True).first() or ""
+
+
+def remember_tried(prompt: str, project: str, only_project: bool, session_id: str) -> str:
     """Returns the id of the run, which is the same whenever the same is tried."""
     prompt = masked(prompt)
-    run_id = uuid5(NAMESPACE_URL, json.dumps([prompt, project, session_id]))
-    TriedPrompt(run_id, prompt, project, session_id).save()
+    run_id = uuid5(NAMESPACE_URL, json.dumps([prompt, project, only_project, session_id]))
+    TriedPrompt(run_id, prompt, project, only_project, session_id).save()
     return run_id.hex
 
 

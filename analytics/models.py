@@ -25,6 +25,7 @@ class LoggedRecall(models.Model):
     phase = models.TextField(choices=Phase)
     prompt = models.TextField(blank=True)
     projects = ArrayField(models.TextField(), blank=True)
+    only_projects = models.BooleanField(default=False, db_default=False)
     outcome = models.TextField(choices=Outcome)
     degraded = models.TextField(blank=True, help_text="Why it had only keywords.")
     block = models.TextField(blank=True)
@@ -71,6 +72,7 @@ class TriedPrompt(models.Model):
     id = models.UUIDField(primary_key=True)
     prompt = models.TextField()
     project = models.TextField(blank=True)
+    only_project = models.BooleanField(default=False)
     session_id = models.TextField(blank=True)
     tried_at = models.DateTimeField(auto_now=True)
 

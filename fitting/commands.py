@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
-from providers.embedders.base import DEFAULT_MODEL, EmbedderConfig, Role
 
 from fitting.regression import fit, outcomes
 from fitting.samples import PLAIN, Sample, collect
 from memories.index.calibration import background_prompts, pack_background
 from memories.index.models import Space
 from memories.index.views import VIEWS_RECIPE
+from providers.embedders.base import DEFAULT_MODEL, EmbedderConfig, Role
 from providers.embedders.factory import embedder_for
 from recall.evaluation.labelled import libraries_under
 from recall.evaluation.measures import Outcome, figures

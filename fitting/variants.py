@@ -7,9 +7,9 @@ import random
 import subprocess
 from collections.abc import Sequence
 
+from memories.projects import project_of
 from memories.uris import Uri
 from recall.evaluation.labelled import Case, LabelledLibrary, LabelledMemory
-from recall.pipeline.projects import project_of
 
 SMALL_SIZES = (3, 10, 10, 30)
 PAIRS = 120

@@ -14,6 +14,7 @@ from memories.index.retrieval import Scope, retrieve, term_counts
 from memories.index.words import terms
 from memories.models import Node
 from memories.settings import DISCLOSURE_WARNINGS_ON
+from memories.visibility import Visibility
 from settings_app.declarations import Values
 
 SEVERAL_SITUATIONS = re.compile(r"(?<![\w-])(?:or|as well as|and when)(?![\w-])|以及|或(?!许)", re.IGNORECASE)
@@ -33,7 +34,7 @@ DUPLICATE_OVERLAP = 0.75  # Dice's coefficient of the two contents' terms
 BOOT_BUDGET_BYTES = 6000
 
 
-def advice_on(node: Node, written: Collection[str], settings: Values) -> list[str]:
+def advice_on(node: Node, written: Collection[str], settings: Values, visibility: Visibility) -> list[str]:
     """About the fields that were written. It needs no embedder, so no write waits for one."""
     advice = []
     if "disclosure" in written and settings[DISCLOSURE_WARNINGS_ON] and not node.is_boot:
@@ -41,7 +42,7 @@ def advice_on(node: Node, written: Collection[str], settings: Values) -> list[st
     if "content" in written:
         if RECALL_BLOCK.search(node.content):
             advice.append(_("The content holds a pasted recall block, which only points at memories. Take it out."))
-        if twin := near_duplicate(node):
+        if twin := near_duplicate(node, visibility):
             text = _("%(uri)s says nearly the same. If both are about one thing, update that one and delete this one.")
             advice.append(text % {"uri": twin.uri.quoted})
         if node.is_boot:
@@ -49,13 +50,15 @@ def advice_on(node: Node, written: Collection[str], settings: Values) -> list[st
     return advice
 
 
-def near_duplicate(node: Node) -> Node | None:
+def near_duplicate(node: Node, visibility: Visibility) -> Node | None:
     own = set(terms(node.content[:COMPARED_CHARS]))
     if len(own) < MIN_COMPARED_TERMS:
         return None
     _size, counts = term_counts(own)
     shared = heapq.nsmallest(LOOKUP_TERMS, (term for term in own if counts.get(term, 0) > 1), key=counts.__getitem__)
-    hits = retrieve({term: 1 / counts[term] for term in shared}, None, None, Scope(candidates=LIKELIEST + 1))
+    hits = retrieve(
+        {term: 1 / counts[term] for term in shared}, None, None, Scope(visibility, candidates=LIKELIEST + 1)
+    )
     # Cutting content into words is the cost, so only where the stored terms leave a chance.
     likely = [hit.node_id for hit in hits if hit.node_id != node.pk and 2 * len(own & hit.terms.text) >= len(own)]
     if not likely:

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.authentication import grant_of
-from access.clients import client_type_of
+from access.clients import client_type_of, session_id
 from access.models import Scope
 from common.errors import NotFound
 from memories import selectors, services, shapes
@@ -21,8 +21,9 @@ from memories.uris import Uri
 
 
 def author_of(request: Request, fields: dict[str, Any] | None = None) -> Author:
-    """Takes `session_id` out of the fields."""
-    return Author(grant_of(request).name, client_type_of(request), fields.pop("session_id") if fields else "")
+    """Takes `session_id` out of the fields, or else from the query string."""
+    session = (fields.pop("session_id") if fields else "") or session_id(request.query_params.get("session_id", ""))
+    return Author.in_conversation(grant_of(request).name, client_type_of(request), session)
 
 
 def addressed(request: Request) -> Uri:
@@ -30,7 +31,7 @@ def addressed(request: Request) -> Uri:
 
 
 class NodeApi(APIView):
-    @extend_schema(parameters=[shapes.NodeAddress], responses=shapes.NodeReply)
+    @extend_schema(parameters=[shapes.NodeAddress, shapes.InConversation], responses=shapes.NodeReply)
     def get(self, request: Request) -> Response:
         """Read a memory and list its children."""
         node, children = open_memory(addressed(request), author_of(request))
@@ -53,10 +54,10 @@ class NodeApi(APIView):
         receipt = services.update_memory(addressed(request), Edit(**fields), author)
         return Response(shapes.WriteReply.show({"operation": "update", "receipt": receipt}))
 
-    @extend_schema(parameters=[shapes.NodeAddress, shapes.Write], responses=shapes.DeleteReply)
+    @extend_schema(parameters=[shapes.NodeAddress, shapes.InConversation], responses=shapes.DeleteReply)
     def delete(self, request: Request) -> Response:
         """Delete a memory and its whole subtree. `session_id` goes in the query or the body."""
-        fields = shapes.Write.read(request.data or request.query_params)
+        fields = shapes.InConversation.read(request.data or request.query_params)
         receipt = services.delete_memory(addressed(request), author_of(request, fields))
         return Response(shapes.DeleteReply.show({"operation": "delete", "receipt": receipt}))
 
@@ -72,12 +73,11 @@ class MoveApi(APIView):
 
 
 class GlossaryApi(APIView):
-    @extend_schema(responses=shapes.GlossaryList)
+    @extend_schema(parameters=[shapes.InConversation], responses=shapes.GlossaryList)
     def get(self, request: Request) -> Response:
         """List every glossary term."""
-        return Response(
-            {"glossary": [{"keyword": term, "node_uuid": uuid} for term, uuid in selectors.glossary_entries()]}
-        )
+        entries = selectors.glossary_entries(author_of(request).visibility)
+        return Response({"glossary": [{"keyword": term, "node_uuid": uuid} for term, uuid in entries]})
 
     @extend_schema(request=shapes.ChangeGlossary, responses=shapes.GlossaryReply)
     def post(self, request: Request) -> Response:
@@ -102,17 +102,17 @@ class GlossaryApi(APIView):
 
 
 class DomainsApi(APIView):
-    @extend_schema(responses=shapes.DomainCount(many=True))
+    @extend_schema(parameters=[shapes.InConversation], responses=shapes.DomainCount(many=True))
     def get(self, request: Request) -> Response:
         """List the domains, each with its number of top-level memories."""
-        return Response([shapes.DomainCount.show(row) for row in selectors.domains()])
+        return Response([shapes.DomainCount.show(row) for row in selectors.domains(author_of(request).visibility)])
 
 
 class BootApi(APIView):
-    @extend_schema(responses=shapes.BootReply)
+    @extend_schema(parameters=[shapes.InConversation], responses=shapes.BootReply)
     def get(self, request: Request) -> Response:
         """Read the boot nodes for `?client_type=`, and the memories that were written last."""
-        boot = selectors.boot_for(client_type_of(request))
+        boot = selectors.boot_for(client_type_of(request), author_of(request).visibility)
         reply = {
             "total": boot.total,
             "loaded": len(boot.loaded),
@@ -138,7 +138,7 @@ class RebuildApi(APIView):
     def post(self, request: Request) -> Response:
         """Index one memory again, or all of them if no path is given. Recall keeps working meanwhile."""
         uri = Uri.of(**shapes.NodeAddress.read(request.data))
-        queued = rebuild_index(None if uri.is_root else selectors.node_at(uri))
+        queued = rebuild_index(None if uri.is_root else selectors.node_at(uri, author_of(request).visibility))
         return Response(shapes.RebuildReply.show({"queued": queued}))
 
     @extend_schema(responses=shapes.Success)

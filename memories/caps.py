@@ -12,6 +12,7 @@ from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from memories.settings import PRIORITY_CAPS_ON
 from memories.uris import Uri
+from memories.visibility import Visibility
 from settings_app.declarations import Values
 
 PRIORITY_CAPS = {0: 5, 1: 15}
@@ -42,7 +43,7 @@ def cap_holders(priority: int, leaving: Container[UUID] = ()) -> list[Uri]:
     return sorted(node.uri for node in nodes if not node.is_boot and node.uuid not in leaving)
 
 
-def check_caps(entering: Iterable[Node], settings: Values) -> None:
+def check_caps(entering: Iterable[Node], settings: Values, visibility: Visibility) -> None:
     places = Places(settings)
     for node in entering:
         if not places.take(node.uri, node.priority):
@@ -57,6 +58,7 @@ def check_caps(entering: Iterable[Node], settings: Values) -> None:
                     "count": len(holders),
                     "cap": cap,
                     "default_priority": DEFAULT_PRIORITY,
-                    "names": ", ".join(map(str, holders[:cap])),
+                    "names": ", ".join(map(str, filter(visibility.sees, holders[:cap])))
+                    or _("other projects' memories"),
                 }
             )

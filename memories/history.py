@@ -1,13 +1,15 @@
 """The record of every change, complete enough to undo it."""
 
 from collections.abc import Container, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import Self
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
 from common.errors import NotFound
 from memories.models import Change, Memory, Node, Revision
+from memories.visibility import EVERYTHING, Visibility, visibility_in
 
 SNAPSHOT_FIELDS = [field.name for field in Memory._meta.fields]
 ROWS_PER_INSERT = 1000  # a statement takes at most 65,535 parameters
@@ -18,13 +20,20 @@ class Author:
     actor: str
     client_type: str = ""
     session_id: str = ""
+    visibility: Visibility = EVERYTHING
+
+    @classmethod
+    def in_conversation(cls, actor: str, client_type: str, session_id: str) -> Self:
+        return cls(actor, client_type, session_id, visibility_in(session_id))
 
 
 def record_change(
     operation: Change.Operation, nodes: Sequence[Node], author: Author, *, removed: Container[UUID] = ()
 ) -> Change:
     """`removed` names the nodes that are gone after a change that is not only a delete."""
-    change = Change.objects.create(operation=operation, **asdict(author))
+    change = Change.objects.create(
+        operation=operation, actor=author.actor, client_type=author.client_type, session_id=author.session_id
+    )
     revisions = [
         Revision(
             change=change,

@@ -12,7 +12,7 @@ OPEN_LISTENERS: list[Callable[[Node, Author], None]] = []
 
 
 def open_memory(uri: Uri, reader: Author) -> tuple[Node, list[Child]]:
-    node, children = node_with_children(uri)
+    node, children = node_with_children(uri, reader.visibility)
     for listener in OPEN_LISTENERS:
         listener(node, reader)
     return node, children

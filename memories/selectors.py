@@ -1,9 +1,6 @@
 """Reads of the library that have rules."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from typing import Any
 from uuid import UUID
 
@@ -17,6 +14,7 @@ from common.text import clip
 from memories.boot import BootRole, boot_roles_for
 from memories.models import Node
 from memories.uris import PROJECT_DOMAIN, Uri
+from memories.visibility import EVERYTHING, Visibility
 
 SNIPPET_CHARS = 100
 RECENT_COUNT = 5
@@ -45,7 +43,8 @@ class Boot:
         return len(self.loaded) + len(self.missing)
 
 
-def node_at(uri: Uri) -> Node:
+def node_at(uri: Uri, visibility: Visibility = EVERYTHING) -> Node:
+    visibility.check(uri)
     if uri.is_root:
         raise NotFound(
             _("%(uri)s is the root of a domain, not a memory. Name a memory under it.") % {"uri": uri.quoted}
@@ -56,14 +55,14 @@ def node_at(uri: Uri) -> Node:
         text = _("There is no memory at %(uri)s. Search for it, or open its parent to see what is there.") % {
             "uri": uri.quoted
         }
-        if close := ", ".join(other.quoted for other in _close_to(uri)):
+        if close := ", ".join(other.quoted for other in _close_to(uri, visibility)):
             text += " " + _("Close to it: %s.") % close
         raise NotFound(text) from None
 
 
-def node_with_uuid(node_uuid: UUID) -> Node:
+def node_with_uuid(node_uuid: UUID, visibility: Visibility = EVERYTHING) -> Node:
     try:
-        return Node.objects.get(uuid=node_uuid)
+        return visibility.nodes().get(uuid=node_uuid)
     except Node.DoesNotExist:
         raise NotFound(
             _("No memory has the UUID %(node_uuid)s. Open the memory to get its `node_uuid`.")
@@ -71,27 +70,29 @@ def node_with_uuid(node_uuid: UUID) -> Node:
         ) from None
 
 
-def node_or_root(uri: Uri) -> Node:
+def node_or_root(uri: Uri, visibility: Visibility = EVERYTHING) -> Node:
     """A domain's root is a virtual node, which is never saved."""
-    return Node(domain=uri.domain, path="", priority=0, uuid=UUID(int=0)) if uri.is_root else node_at(uri)
+    return Node(domain=uri.domain, path="", priority=0, uuid=UUID(int=0)) if uri.is_root else node_at(uri, visibility)
 
 
-def children_of(node: Node) -> QuerySet[Node]:
+def children_of(node: Node, visibility: Visibility = EVERYTHING) -> QuerySet[Node]:
     """Each with the `start` of its content, and its own `child_count`."""
     grandchildren = (
         Node.objects.filter(parent=OuterRef("pk")).values("parent").annotate(count=Count("*")).values("count")
     )
-    children = Node.objects.filter(domain=node.domain, parent_id=node.pk).only(
-        "domain", "path", "uuid", "priority", "disclosure"
+    children = (
+        visibility.nodes()
+        .filter(domain=node.domain, parent_id=node.pk)
+        .only("domain", "path", "uuid", "priority", "disclosure")
     )
     return children.annotate(
         start=Left("content", SNIPPET_CHARS + 1), child_count=Coalesce(Subquery(grandchildren), 0)
     ).order_by("priority", "path")
 
 
-def node_with_children(uri: Uri) -> tuple[Node, list[Child]]:
-    node = node_or_root(uri)
-    rows = children_of(node).values_list("path", "uuid", "priority", "disclosure", "start", "child_count")  # type: ignore[misc]
+def node_with_children(uri: Uri, visibility: Visibility) -> tuple[Node, list[Child]]:
+    node = node_or_root(uri, visibility)
+    rows = children_of(node, visibility).values_list("path", "uuid", "priority", "disclosure", "start", "child_count")  # type: ignore[misc]
     return node, [
         Child(Uri(uri.domain, path), uuid, priority, disclosure, clip(start, SNIPPET_CHARS), count)
         for path, uuid, priority, disclosure, start, count in rows
@@ -109,33 +110,29 @@ def project_titles() -> list[str]:
     return list(Node.objects.filter(domain=PROJECT_DOMAIN, parent=None).order_by("path").values_list("path", flat=True))
 
 
-def domains() -> list[dict[str, Any]]:
-    tops = Node.objects.filter(parent=None).values("domain").annotate(root_count=Count("*")).order_by("domain")
+def domains(visibility: Visibility = EVERYTHING) -> list[dict[str, Any]]:
+    tops = visibility.nodes().filter(parent=None).values("domain").annotate(root_count=Count("*")).order_by("domain")
     return [dict(row) for row in tops]
 
 
-def glossary_entries() -> list[tuple[str, UUID]]:
-    return sorted((term, uuid) for uuid, terms in Node.objects.values_list("uuid", "glossary") for term in terms)
+def glossary_entries(visibility: Visibility) -> list[tuple[str, UUID]]:
+    return sorted((term, uuid) for uuid, terms in visibility.nodes().values_list("uuid", "glossary") for term in terms)
 
 
-def boot_for(client_type: str, only_projects: Sequence[str] | None = None) -> Boot:
-    visible = Node.objects.defer("content")
-    if only_projects is not None:
-        own = [Node.objects.subtree(Uri(PROJECT_DOMAIN, title)) for title in only_projects]
-        visible = reduce(or_, own, visible.exclude(domain=PROJECT_DOMAIN))
+def boot_for(client_type: str, visibility: Visibility) -> Boot:
     roles = boot_roles_for(client_type)
-    nodes = {node.uri: node for node in Node.objects.at(role.uri for role in roles)}
+    nodes = {node.uri: node for node in visibility.nodes().at(role.uri for role in roles)}
     return Boot(
         loaded=[(role, nodes[role.uri]) for role in roles if role.uri in nodes],
         missing=[role for role in roles if role.uri not in nodes],
-        recent=list(visible.order_by("-content_written_at")[:RECENT_COUNT]),
+        recent=list(visibility.nodes().defer("content").order_by("-content_written_at")[:RECENT_COUNT]),
     )
 
 
-def _close_to(uri: Uri) -> list[Uri]:
+def _close_to(uri: Uri, visibility: Visibility) -> list[Uri]:
     """Siblings with a like title, and the same title elsewhere."""
     siblings = Q(parent__path=uri.parent.path) if uri.parent.path else Q(parent=None)
-    nodes = Node.objects.values_list("domain", "path")
+    nodes = visibility.nodes().values_list("domain", "path")
     rows = [*nodes.filter(siblings, domain=uri.domain)[:MAX_SIBLINGS_COMPARED]]
     rows += nodes.filter(Q(path=uri.title.lower()) | Q(path__endswith=f"/{uri.title.lower()}"))[:CLOSE_MATCHES]
     titles = {other: other.title for other in (Uri(*row) for row in rows)}

@@ -90,7 +90,7 @@ def writing() -> Iterator[None]:
 def create_memory(draft: Draft, author: Author) -> Receipt:
     settings = current_settings()
     (node,) = _create([draft], author, settings)
-    return Receipt(node, warnings=advice_on(node, WRITABLE, settings))
+    return Receipt(node, warnings=advice_on(node, WRITABLE, settings, author.visibility))
 
 
 def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
@@ -107,6 +107,7 @@ def _create(drafts: Sequence[Draft], author: Author, settings: Values) -> list[N
         title = draft.title or _next_number(draft.parent, known)
         check_title(title)
         uri = draft.parent.child(title)
+        author.visibility.check(uri)
         node = Node(
             domain=uri.domain,
             path=uri.path,
@@ -121,7 +122,7 @@ def _create(drafts: Sequence[Draft], author: Author, settings: Values) -> list[N
         policy.check_no_credentials(node, WRITABLE)
         known[uri] = node
         nodes.append(node)
-    check_caps(nodes, settings)
+    check_caps(nodes, settings, author.visibility)
 
     for level in by_level(nodes):
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
@@ -133,7 +134,7 @@ def _create(drafts: Sequence[Draft], author: Author, settings: Values) -> list[N
 @writing()
 def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     settings = current_settings()
-    node = node_at(target) if isinstance(target, Uri) else node_with_uuid(target)
+    node = node_at(target, author.visibility) if isinstance(target, Uri) else node_with_uuid(target, author.visibility)
     if edit.version not in (None, node.version):
         raise Conflict(
             _(
@@ -160,7 +161,7 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     policy.check_fields(node)
     policy.check_no_credentials(node, changes)
     if "priority" in changes:
-        check_caps([node], settings)
+        check_caps([node], settings, author.visibility)
     node.version += 1
     node.updated_at = timezone.now()
     if "content" in changes:
@@ -170,7 +171,11 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     index_nodes([node])
     new_terms = set(node.glossary)
     return Receipt(
-        node, True, advice_on(node, changes, settings), sorted(new_terms - old_terms), sorted(old_terms - new_terms)
+        node,
+        True,
+        advice_on(node, changes, settings, author.visibility),
+        sorted(new_terms - old_terms),
+        sorted(old_terms - new_terms),
     )
 
 
@@ -180,7 +185,8 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
     refuse_boot(old)
     refuse_boot(new)
     try:
-        source = node_at(old)
+        source = node_at(old, author.visibility)
+        author.visibility.check(new)
     except NotFound as error:
         raise Invalid(str(error)) from error
     check_title(new.title)
@@ -210,7 +216,7 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
 def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receipt:
     """Delete a node with its subtree. History keeps all of it."""
     refuse_boot(uri)
-    receipt = Receipt(node_at(uri))
+    receipt = Receipt(node_at(uri, author.visibility))
     subtree = Node.objects.subtree(uri)
     nodes = list(subtree.select_for_update())  # so that the indexer adds no vector meanwhile
     if len(nodes) > 1 and not recursive:

@@ -29,11 +29,11 @@ class NodeAddress(Shape):
     path = Text(default="", help_text="Empty for the domain's root.")
 
 
-class Write(Shape):
+class InConversation(Shape):
     session_id = SessionId()
 
 
-class CreateNode(Write):
+class CreateNode(InConversation):
     domain = Text(default=DEFAULT_DOMAIN)
     parent_path = Text(default="")
     title = Text(default="", help_text="Left out: the next free number.")
@@ -43,7 +43,7 @@ class CreateNode(Write):
     glossary = Terms(default=list)
 
 
-class UpdateNode(Write):
+class UpdateNode(InConversation):
     content = Text(required=False)
     priority = serializers.IntegerField(required=False)
     disclosure = Text(required=False, help_text="An empty string clears it.")
@@ -58,7 +58,7 @@ class UpdateNode(Write):
     )
 
 
-class MoveNode(Write):
+class MoveNode(InConversation):
     old_uri = Text()
     new_uri = Text()
 
@@ -68,11 +68,11 @@ class GlossaryEntry(Shape):
     node_uuid = serializers.CharField()
 
 
-class ChangeGlossary(Write, GlossaryEntry):
+class ChangeGlossary(InConversation, GlossaryEntry):
     pass
 
 
-class SaveBoot(Write):
+class SaveBoot(InConversation):
     nodes = serializers.DictField(child=Text(), help_text="Content by boot URI.")
 
 

@@ -13,7 +13,8 @@ from access.clients import SessionId, client_type_of
 from access.models import Scope
 from memories.api import author_of
 from memories.index.retrieval import CANDIDATES
-from memories.shapes import OptionalText, Terms
+from memories.shapes import InConversation, OptionalText, Terms
+from memories.visibility import Visibility
 from recall import search
 from recall.block import Line
 from recall.pipeline.deadline import Deadline
@@ -72,7 +73,7 @@ class RecallReply(Shape):
     event_log = EventLog(required=False)
 
 
-class SearchRequest(Shape):
+class SearchRequest(InConversation):
     query = Text(default="")
     q = Text(default="", help_text="Another name for `query`.")
     domain = Text(default="")
@@ -118,7 +119,7 @@ class RecallApi(APIView):
         query = Query(
             asked["query"],
             asked["domain"].strip(),
-            projects=[asked["project"]] if asked["project"] else [],
+            visibility=Visibility.in_project(asked["project"]),
             threshold=asked.get("min_display_score"),
             max_items=max_items,
             candidates=max(limit, CANDIDATES),
@@ -168,7 +169,11 @@ class SearchApi(APIView):
     def _search(self, request: Request, data: object) -> Response:
         asked = SearchRequest.read(data)
         found = search.search(
-            asked["query"] or asked["q"], asked["domain"], asked["limit"], asked["content_limit"], author_of(request)
+            asked["query"] or asked["q"],
+            asked["domain"],
+            asked["limit"],
+            asked["content_limit"],
+            author_of(request, asked),
         )
         return Response(SearchReply.show(found))
 

@@ -23,6 +23,7 @@ MAX_LACKING_WORDS = 12
 class Cause(StrEnum):
     SHOWN = "shown"
     BOOT = "boot"
+    OTHER_PROJECT = "other_project"
     ALREADY_SEEN = "already_seen"
     OUTRANKED = "outranked"
     DEGRADED = "degraded"
@@ -53,6 +54,8 @@ def diagnose(node: Node, trace: Trace | None) -> Diagnosis:
     candidate = next((found for found in trace.candidates if found.hit.node_id == node.pk), None)
     if node.is_boot:
         cause = Cause.BOOT
+    elif not trace.visibility.sees(node.uri):
+        cause = Cause.OTHER_PROJECT
     elif candidate and candidate.verdict != Verdict.BELOW_THRESHOLD:
         cause = Cause(candidate.verdict)
     elif trace.degraded:

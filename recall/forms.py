@@ -9,6 +9,7 @@ from web.forms import LongText
 class PromptForm(forms.Form):
     prompt = LongText(label=_("Prompt"), rows=3, required=True)
     project = forms.CharField(label=_("Project"), required=False, max_length=1000, widget=forms.Select)
+    only_project = forms.BooleanField(label=_("Only this project"), required=False)
     session_id = forms.CharField(label=_("Conversation"), required=False, max_length=MAX_SESSION_ID_CHARS)
 
     def offer_projects(self) -> None:

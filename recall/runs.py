@@ -10,9 +10,9 @@ from analytics.conversations import context_of
 from analytics.log import as_query_id
 from analytics.models import LoggedRecall, TriedPrompt
 from common.errors import NotFound
+from memories.visibility import Visibility
 from recall.checks.models import SavedCheck
 from recall.forms import PromptForm
-from recall.pipeline.projects import existing_projects
 from recall.pipeline.query import Query
 
 MAX_ID_DIGITS = 18
@@ -26,11 +26,12 @@ class PromptRun:
     prompt: str = ""
     project: str = ""
     session_id: str = ""
+    only_project: bool = False
     logged: LoggedRecall | None = None
 
     @property
     def query(self) -> Query:
-        return Query.in_project(self.project, self.prompt)
+        return Query(self.prompt, visibility=Visibility.in_project(self.project, only_own=self.only_project))
 
     @property
     def query_string(self) -> str:
@@ -38,18 +39,19 @@ class PromptRun:
 
     def project_at_hand(self) -> str:
         """The chosen one, or else the conversation's. A check keeps it, and nothing else of the conversation."""
-        return self.project or next(iter(existing_projects(context_of(self.session_id).projects)), "")
+        return self.project or next(iter(context_of(self.session_id).visibility.projects), "")
 
 
 def run_of(request: HttpRequest) -> PromptRun:
     if text := request.GET.get("query_id"):
         if logged := LoggedRecall.objects.filter(pk=as_query_id(text)).first():
             # Without its conversation, where the agent may since have opened what it was shown.
-            return PromptRun({"query_id": text}, logged.prompt, next(iter(logged.projects), ""), logged=logged)
+            project = next(iter(logged.projects), "")
+            return PromptRun({"query_id": text}, logged.prompt, project, "", logged.only_projects, logged)
         raise NotFound(_("No recall has this query id. Copy it from the `<recall>` tag, or look in the log."))
     if text := request.GET.get("run"):
         if tried := TriedPrompt.objects.filter(pk=as_query_id(text)).first():
-            return PromptRun({"run": text}, tried.prompt, tried.project, tried.session_id)
+            return PromptRun({"run": text}, tried.prompt, tried.project, tried.session_id, tried.only_project)
         raise NotFound(_("This prompt is no longer stored. Paste it on the Recall page again."))
     if text := request.GET.get("check"):
         is_id = text.isdecimal() and len(text) <= MAX_ID_DIGITS
@@ -57,4 +59,5 @@ def run_of(request: HttpRequest) -> PromptRun:
             return PromptRun({"check": text}, check.prompt, check.project)
         raise NotFound(_("This check has been removed. The others are under Upkeep, Checks."))
     typed = {name: request.GET[name] for name in PromptForm.base_fields if name in request.GET}
-    return PromptRun(typed, typed.get("prompt", ""), typed.get("project", ""), typed.get("session_id", ""))
+    prompt, project, session_id = (typed.get(name, "") for name in ("prompt", "project", "session_id"))
+    return PromptRun(typed, prompt, project, session_id, "only_project" in typed)

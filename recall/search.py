@@ -44,7 +44,9 @@ class SearchResults:
 
 
 def search(text: str, domain: str, limit: int, content_limit: int, reader: Author) -> SearchResults:
-    query = Query(text, domain.strip(), candidates=max(limit, CANDIDATES), show_boot=True, literal=True)
+    query = Query(
+        text, domain.strip(), reader.visibility, candidates=max(limit, CANDIDATES), show_boot=True, literal=True
+    )
     deadline = Deadline(TIME_LIMIT_MS)
     try:
         with deadline.over_queries():

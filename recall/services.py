@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
-from analytics.conversations import context_of
+from analytics.conversations import context_of, follow_project
 from analytics.log import log_recall
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
 from analytics.settings import STORE_PROMPTS
@@ -28,6 +28,7 @@ class Caller:
     client_type: str = ""
     session_id: str = ""
     phase: Phase = Phase.PROMPT
+    is_host: bool = False  # so the project that it names is the conversation's from now on
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Answer:
 def recall(query: Query, caller: Caller, settings: Values, deadline: Deadline) -> Answer:
     query_id = uuid4()
     with deadline.over_queries():
-        answer = _answer(query, caller.session_id, settings, deadline)
+        answer = _answer(query, caller, settings, deadline)
         deadline.allow_at_least(LOG_GRACE_MS)
         try:
             _log(query_id, answer, query, caller, settings, deadline.elapsed_ms)
@@ -56,17 +57,15 @@ def recall(query: Query, caller: Caller, settings: Values, deadline: Deadline) -
 def preview(query: Query, session_id: str, settings: Values, deadline: Deadline) -> Answer:
     """What `recall` would answer. It leaves no trace, so nothing counts as Shown."""
     with deadline.over_queries():
-        return _answer(query, session_id, settings, deadline)
+        return _answer(query, Caller("", session_id=session_id), settings, deadline)
 
 
-def _answer(query: Query, session_id: str, settings: Values, deadline: Deadline) -> Answer:
+def _answer(query: Query, caller: Caller, settings: Values, deadline: Deadline) -> Answer:
     try:
-        context = context_of(session_id)
-        if not query.projects:
-            query = replace(
-                query, projects=context.projects, only_projects=query.only_projects or context.only_projects
-            )
-        query = replace(query, opened=context.opened)
+        context = context_of(caller.session_id)
+        if caller.is_host:
+            context = follow_project(caller.session_id, context, query.visibility)
+        query = replace(query, visibility=context.applied_to(query.visibility), opened=context.opened)
         trace = run_pipeline(query, settings, deadline)
     except OutOfTime:
         return Answer([timeout_notice(deadline.limit_ms)])
@@ -89,6 +88,7 @@ def _log(query_id: UUID, answer: Answer, query: Query, caller: Caller, settings:
             for found in (trace.candidates if trace else [])[:RANKING_LOGGED]
         ],
         projects=trace.projects if trace else [],
+        only_projects=(trace or query).visibility.only_own,
         outcome=(Outcome.SHOWN if shown else Outcome.SILENT if trace else Outcome.TIMED_OUT).value,
         degraded=trace.degraded if trace else "",
         duration_ms=duration_ms,

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pydantic import Field, field_validator
 
 from agents.layouts import paragraphs
-from agents.mcp.toolbox import Client, Tool
+from agents.mcp.toolbox import Tool
 from common.text import clip
+from memories.history import Author
 from memories.policy import DEFAULT_PRIORITY
 from recall.block import inert
 from upkeep.findings.comparison import Runs
@@ -63,9 +64,10 @@ class Findings(Tool):
             raise ValueError(f"leave it out, or give one of {', '.join(FindingKind.values)}")
         return kind
 
-    def run(self, client: Client) -> str:
+    def run(self, caller: Author) -> str:
         caveat = "" if catch_up(PATIENCE_S) else STALE
-        findings = stored_findings().filter(kind=self.kind) if self.kind else stored_findings()
+        findings = stored_findings(visibility=caller.visibility)
+        findings = findings.filter(kind=self.kind) if self.kind else findings
         counts = Counter(findings.values_list("kind", flat=True))
         if not counts and self.kind:
             return caveat or f"No findings of the kind `{self.kind}`. Leave `kind` out to look for others."

@@ -1,18 +1,20 @@
 """The MCP tools that change no memory."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from pydantic import Field
 
-from access import clients
 from agents.layouts import boot_text, node_text, paragraphs, search_text
-from agents.mcp.toolbox import Client, Tool
+from agents.mcp.toolbox import Tool
 from agents.settings import guidance
+from analytics.conversations import NOT_CONVERSATIONS
+from analytics.log import conversation_of
 from analytics.opens import report_opened
 from common.errors import NotFound
 from common.version import VERSION
 from memories import selectors
+from memories.history import Author
 from memories.index.status import index_status
 from memories.opening import open_memory
 from memories.uris import Uri
@@ -25,7 +27,7 @@ class Guidance(Tool):
 
     name = "lore_guidance"
 
-    def run(self, client: Client) -> str:
+    def run(self, caller: Author) -> str:
         if text := guidance(current_settings()):
             return text
         raise NotFound("The server's owner has turned the guidance off. Go by the tools' descriptions.")
@@ -36,10 +38,11 @@ class Status(Tool):
 
     name = "lore_status"
 
-    def run(self, client: Client) -> str:
-        return paragraphs(
-            "Lore online", json.dumps({"version": VERSION, "index": asdict(index_status())}, ensure_ascii=False)
-        )
+    def run(self, caller: Author) -> str:
+        index = index_status()
+        failures = [failure for failure in index.failures if caller.visibility.sees(Uri.parse(failure.uri))]
+        state = {"version": VERSION, "index": asdict(replace(index, failures=failures))}
+        return paragraphs("Lore online", json.dumps(state, ensure_ascii=False))
 
 
 class Boot(Tool):
@@ -47,8 +50,8 @@ class Boot(Tool):
 
     name = "lore_boot"
 
-    def run(self, client: Client) -> str:
-        boot = selectors.boot_for(client.client_type)
+    def run(self, caller: Author) -> str:
+        boot = selectors.boot_for(caller.client_type, caller.visibility)
         missing = ", ".join(str(role.uri) for role in boot.missing)
         counts = f"Loaded {len(boot.loaded)} of {boot.total} boot memories."
         return paragraphs(counts, missing and f"Not written yet: {missing}", boot_text(boot))
@@ -59,10 +62,10 @@ class ListDomains(Tool):
 
     name = "lore_list_domains"
 
-    def run(self, client: Client) -> str:
+    def run(self, caller: Author) -> str:
         lines = [
             "- {domain} ({root_count}): open {domain}:// with lore_get_node".format(**row)
-            for row in selectors.domains()
+            for row in selectors.domains(caller.visibility)
         ]
         return "\n".join(lines) or "There are no memories yet. Save one with lore_create_node."
 
@@ -76,13 +79,16 @@ class GetNode(Tool):
 
     uri: str = Field(description="Such as project://shop/deploy. `project://` lists a domain's top level.")
     nav_only: bool = Field(False, description="True if you are only browsing the tree.")
-    session_id: str = Field("", description="From the <recall> tag.")
     query_id: str = Field("", description="From the <recall> tag.")
 
-    def run(self, client: Client) -> str:
-        node, children = open_memory(Uri.parse(self.uri), client.author())
+    def conversation(self) -> str:
+        given = super().conversation()
+        return conversation_of(self.query_id) if given in NOT_CONVERSATIONS and self.query_id else given
+
+    def run(self, caller: Author) -> str:
+        node, children = open_memory(Uri.parse(self.uri), caller)
         if self.query_id or self.session_id:
-            report_opened([node.uri], self.query_id, clients.session_id(self.session_id))
+            report_opened([node.uri], self.query_id, caller.session_id)
         return node_text(node, children)
 
 
@@ -100,7 +106,7 @@ class Search(Tool):
         CONTENT_LIMIT, ge=0, le=MAX_CONTENT_LIMIT, description="How many come with full content."
     )
 
-    def run(self, client: Client) -> str:
+    def run(self, caller: Author) -> str:
         if self.domain.strip() and self.query.strip() in ("", "*"):
-            return node_text(*open_memory(Uri.of(self.domain, ""), client.author()))
-        return search_text(search(self.query, self.domain, self.limit, self.content_limit, client.author()))
+            return node_text(*open_memory(Uri.of(self.domain, ""), caller))
+        return search_text(search(self.query, self.domain, self.limit, self.content_limit, caller))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import mcp_types
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from access import clients
@@ -25,17 +25,19 @@ class Client:
     grant: Grant
     client_type: str
 
-    def author(self, session_id: str = "") -> Author:
-        return Author(self.grant.name, self.client_type, clients.session_id(session_id))
-
 
 class Tool(BaseModel):
     name: ClassVar[str]
     scope: ClassVar[Scope] = Scope.READ
     destructive: ClassVar[bool] = False
 
-    def run(self, client: Client) -> str:
+    session_id: str = Field("", description="This conversation's.")
+
+    def run(self, caller: Author) -> str:
         raise NotImplementedError
+
+    def conversation(self) -> str:
+        return clients.session_id(self.session_id)
 
     @model_validator(mode="before")
     @classmethod
@@ -64,7 +66,8 @@ class Toolbox:
     def call(self, name: str, arguments: dict[str, Any], client: Client) -> mcp_types.CallToolResult:
         """Every failure is a result, so that the agent reads it and can act on it."""
         try:
-            return _result(self._parse(name, arguments, client).run(client))
+            tool = self._parse(name, arguments, client)
+            return _result(tool.run(Author.in_conversation(client.grant.name, client.client_type, tool.conversation())))
         except Refusal as refusal:
             return _result(str(refusal), failed=True)
         except Exception as error:

@@ -6,8 +6,9 @@ from pydantic import AfterValidator, Field
 
 from access.models import Scope
 from agents.layouts import receipt_text
-from agents.mcp.toolbox import Client, Tool
+from agents.mcp.toolbox import Tool
 from common.errors import Invalid
+from memories.history import Author
 from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory
 from memories.uris import Uri
 
@@ -24,8 +25,6 @@ DISCLOSURE = 'The one situation in which it matters: "When deploying the shop to
 
 class WritingTool(Tool):
     scope = Scope.WRITE
-
-    session_id: str = Field("", description="From the latest <recall> tag, if there was one.")
 
 
 class CreateNode(WritingTool):
@@ -46,7 +45,7 @@ class CreateNode(WritingTool):
     parent_path: str = ""
     title: str = ""
 
-    def run(self, client: Client) -> str:
+    def run(self, caller: Author) -> str:
         parent, title = Uri.of(self.domain, self.parent_path), self.title.strip()
         if self.uri.strip():
             uri = Uri.parse(self.uri)
@@ -56,7 +55,7 @@ class CreateNode(WritingTool):
                 )
             parent, title = uri.parent, uri.title or title
         draft = Draft(parent, title, self.content, self.disclosure, self.glossary, self.priority)
-        receipt = create_memory(draft, client.author(self.session_id))
+        receipt = create_memory(draft, caller)
         return receipt_text(f"Created {receipt.node.uri}", receipt, glossary=receipt.node.glossary)
 
 
@@ -79,10 +78,8 @@ class UpdateNode(WritingTool):
     glossary_add: Terms = []
     glossary_remove: Terms = []
 
-    def run(self, client: Client) -> str:
-        receipt = update_memory(
-            Uri.parse(self.uri), Edit(**self.model_dump(exclude={"uri", "session_id"})), client.author(self.session_id)
-        )
+    def run(self, caller: Author) -> str:
+        receipt = update_memory(Uri.parse(self.uri), Edit(**self.model_dump(exclude={"uri", "session_id"})), caller)
         headline = f"Updated {receipt.node.uri}" + ("" if receipt.changed else " (nothing was different)")
         return receipt_text(
             f"{headline}\nVersion: {receipt.node.version}",
@@ -101,8 +98,8 @@ class DeleteNode(WritingTool):
     uri: str
     recursive: bool = Field(False, description="Needed if it has children, which are then deleted too.")
 
-    def run(self, client: Client) -> str:
-        receipt = delete_memory(Uri.parse(self.uri), client.author(self.session_id), recursive=self.recursive)
+    def run(self, caller: Author) -> str:
+        receipt = delete_memory(Uri.parse(self.uri), caller, recursive=self.recursive)
         return f"Deleted {receipt.node.uri}"
 
 
@@ -114,6 +111,6 @@ class MoveNode(WritingTool):
     old_uri: str
     new_uri: str
 
-    def run(self, client: Client) -> str:
+    def run(self, caller: Author) -> str:
         old = Uri.parse(self.old_uri)
-        return f"Moved {old} → {move_memory(old, Uri.parse(self.new_uri), client.author(self.session_id)).node.uri}"
+        return f"Moved {old} → {move_memory(old, Uri.parse(self.new_uri), caller).node.uri}"

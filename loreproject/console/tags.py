@@ -31,6 +31,7 @@ LABELS = {
     "shown": _("Shown"),
     "below_threshold": _("Below the threshold"),
     "boot": _("Boot memory"),
+    "other_project": _("Belongs to another project"),
     "already_seen": _("Already opened"),
     "outranked": _("Outranked"),
     "degraded": _("Recall degraded"),

@@ -1,7 +1,7 @@
 """Finding a few dozen candidates in PostgreSQL, at a cost that barely grows with the library."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -18,13 +18,13 @@ from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE
 from memories.index.retrieval_sql import Nearest, candidates_sql
 from memories.index.spaces import MAX_HNSW_DIMENSIONS
-from memories.models import Node
 from memories.uris import Uri
+from memories.visibility import VISIBLE_SQL, Visibility
 from providers.embedders.base import Vectors
 
 CANDIDATES = 24
-# A domain of up to this many is scanned at once, which is faster than walking the graph past all the others.
-SMALL_DOMAIN = 1000
+# A search among up to this many scans them at once, which is faster than walking the graph past all the others.
+FEW_NODES = 1000
 # How many views the graph search keeps in hand: pgvector's `ef_search`. At 100 the lines agree with exact retrieval
 # for 99% of prompts among 10,000 memories, but for 95% among 100,000, where it takes 200 to reach 98%.
 MIN_BREADTH, MAX_BREADTH = 100, 1000
@@ -50,8 +50,8 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Scope:
+    visibility: Visibility
     domain: str = ""
-    projects: Sequence[str] = ()
     candidates: int = CANDIDATES
     library_size: int = 0
     exact: bool = False  # read every vector and every posting, to measure what the usual search loses
@@ -73,24 +73,30 @@ def retrieve(keys: Mapping[str, float], space: Space | None, vector: Vectors | N
 def retrieval_query(
     keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope
 ) -> tuple[str, dict[str, Any]]:
+    visibility = scope.visibility
     parameters: dict[str, Any] = {
         "keys": list(keys),
         "weights": list(keys.values()),
         "domain": scope.domain,
-        "projects": list(scope.projects),
+        "projects": visibility.projects,
+        "own_projects": visibility.own_projects if visibility.only_own else [],
     }
+    conditions = (("domain = %(domain)s", scope.domain), (VISIBLE_SQL, visibility.only_own))
+    among = " and ".join(condition for condition, applies in conditions if applies)
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
         parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
-        small = bool(scope.domain) and not Node.objects.filter(domain=scope.domain)[SMALL_DOMAIN:].exists()
+        small = bool(among) and not fetch(
+            f"select 1 from memories_node where {among} offset {FEW_NODES} limit 1", parameters
+        )
         exact = scope.exact or small or space.dimension > MAX_HNSW_DIMENSIONS
         nearest = Nearest(space.pk, space.dimension, exact, calibration_of(space).cosine_at(EXAMPLE_CLOSENESS))
     sql = candidates_sql(
         nearest,
         scope.candidates,
-        has_domain=bool(scope.domain),
-        has_projects=bool(scope.projects),
+        among=among,
+        has_projects=bool(visibility.projects),
         all_postings=scope.exact,
     )
     return sql, parameters

@@ -21,14 +21,17 @@ class Nearest(NamedTuple):
 
 @lru_cache(maxsize=64)
 def candidates_sql(
-    nearest: Nearest | None, candidates: int, *, has_domain: bool, has_projects: bool, all_postings: bool
+    nearest: Nearest | None, candidates: int, *, among: str, has_projects: bool, all_postings: bool
 ) -> str:
-    """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id."""
-    in_domain = "and node_id in (select id from memories_node where domain = %(domain)s)" if has_domain else ""
+    """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id.
+
+    `among` is a condition on a node. Each route applies it before its limit, so that other nodes take no places.
+    """
+    narrowed = f"and node_id in (select id from memories_node where {among})" if among else ""
     if nearest:
         near = f"""
             select node_id, -min(distance) as closeness
-            from ({_nearest_views(nearest, in_domain, candidates * VIEWS_PER_CANDIDATE)}) views
+            from ({_nearest_views(nearest, narrowed, candidates * VIEWS_PER_CANDIDATE)}) views
             where kind <> {ViewKind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         cosines = f"""
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
@@ -59,7 +62,7 @@ def candidates_sql(
         worded as (
             select node_id, sum(weight * impact) as closeness
             from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
-                select node_id, impact from memories_posting where term = asked.term {in_domain}
+                select node_id, impact from memories_posting where term = asked.term {narrowed}
                 order by impact desc, node_id desc limit {postings_read}
             ) postings group by node_id
         ),
@@ -87,17 +90,17 @@ def candidates_sql(
         order by id"""
 
 
-def _nearest_views(nearest: Nearest, in_domain: str, count: int) -> str:
+def _nearest_views(nearest: Nearest, narrowed: str, count: int) -> str:
     def ordered(vector: str, condition: str = "") -> str:
         return f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
-            where space_id = {nearest.space_id} {in_domain} {condition} order by distance limit {count}"""
+            where space_id = {nearest.space_id} {narrowed} {condition} order by distance limit {count}"""
 
     # Only the cast matches the index. A condition that reads no row runs before the scan, and saves a round trip.
     widened = "and (select set_config('hnsw.ef_search', %(breadth)s::text, true)) is not null"
     by_graph, by_scan = ordered(f"vector::halfvec({nearest.dimension})", widened), ordered("vector")
-    if nearest.exact or not in_domain:
+    if nearest.exact or not narrowed:
         return by_scan if nearest.exact else by_graph
-    # The graph search gives up after 20,000 views, and all that near the prompt may be in other domains.
+    # The graph search gives up after 20,000 views, and all that near the prompt may be left out.
     return f"""
         with walked as ({by_graph})
         select * from walked union select * from ({by_scan}) scanned where (select count(*) from walked) < {count}"""

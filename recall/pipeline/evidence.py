@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from providers.embedders.base import Vectors
 
 from memories.index.calibration import Calibration
 from memories.index.node_terms import USUAL_LENGTH
 from memories.index.retrieval import Hit
 from memories.uris import Uri
+from providers.embedders.base import Vectors
 from recall.pipeline.asks import Ask, Source
 from recall.pipeline.examples import Likeness
 from recall.pipeline.matching import Match, Matcher

@@ -1,16 +1,12 @@
-"""The project at hand. A project is a top-level memory in the `project` domain, with its subtree."""
+"""How each candidate stands to the project at hand."""
 
-import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from itertools import chain
 
 from memories.index.retrieval import Hit
-from memories.index.words import JOINT, stem
-from memories.models import Node
-from memories.uris import PROJECT_DOMAIN, Uri
-
-MAX_NAME_PARTS = 12
+from memories.index.words import stem
+from memories.projects import project_of
+from memories.uris import Uri
 
 
 class Standing(Enum):
@@ -18,32 +14,6 @@ class Standing(Enum):
     FAVOURED = auto()
     SET_ASIDE = auto()  # in the project at hand, while the prompt names another
     FOREIGN = auto()
-
-
-def existing_projects(names: Sequence[str], *, whole_names: bool = False) -> list[str]:
-    """The titles of the projects that these folder names, repository names or URIs stand for.
-
-    A name that matches none says nothing: the project may be stored under another.
-    """
-    spellings = []
-    for name in names:
-        top = name.removeprefix(f"{PROJECT_DOMAIN}://").partition("/")[0]
-        # MyShop may be myshop or my_shop, and a second checkout of it my_shop_hotfix.
-        for parts in (re.findall(r"[a-z0-9]+", text.lower()) for text in (top, " ".join(JOINT.split(top)))):
-            spellings.append(["_".join(parts[:count]) for count in range(min(len(parts), MAX_NAME_PARTS), 0, -1)])
-    if not spellings:
-        return []
-    stored = set(Node.objects.filter(domain=PROJECT_DOMAIN, path__any=chain(*spellings)).values_list("path", flat=True))
-    exact = {titles[0] for titles in spellings if titles and titles[0] in stored}
-    return sorted(
-        exact
-        if exact or whole_names
-        else {next((title for title in titles if title in stored), "") for titles in spellings} - {""}
-    )
-
-
-def project_of(uri: Uri) -> str:
-    return uri.path.partition("/")[0] if uri.domain == PROJECT_DOMAIN else ""
 
 
 def standings(hits: Iterable[Hit], at_hand: Sequence[str], prompt_terms: set[str]) -> dict[Uri, Standing]:

@@ -1,8 +1,9 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
 from memories.index.retrieval import CANDIDATES
+from memories.visibility import EVERYTHING, Visibility
 
 
 @dataclass(frozen=True)
@@ -11,8 +12,7 @@ class Query:
 
     prompt: str
     domain: str = ""
-    projects: Sequence[str] = ()  # names that the project at hand may go by
-    only_projects: bool = False  # no memory of any other is a candidate
+    visibility: Visibility = EVERYTHING
     threshold: float | None = None
     max_items: int | None = None
     candidates: int = CANDIDATES
@@ -26,4 +26,4 @@ class Query:
     @classmethod
     def in_project(cls, project: str, prompt: str) -> Self:
         """Where the project at hand has one name, which is blank for none."""
-        return cls(prompt, projects=[project] if project else [])
+        return cls(prompt, visibility=Visibility.in_project(project))

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
-from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout
 
 from memories.index import lexicon
 from memories.index.calibration import calibration_of
@@ -19,13 +18,15 @@ from memories.index.space_embedding import embed_prompt, probe
 from memories.index.spaces import serving_space
 from memories.index.status import embedder_trouble
 from memories.index.words import words
+from memories.visibility import EVERYTHING, Visibility
+from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout
 from recall.pipeline.asks import Ask, cut_into_asks
 from recall.pipeline.cleaning import clean_prompt
 from recall.pipeline.deadline import Deadline
 from recall.pipeline.evidence import Evidence, Meaning, gather_evidence
 from recall.pipeline.examples import example_part
 from recall.pipeline.matching import Matcher
-from recall.pipeline.projects import existing_projects, project_of, standings
+from recall.pipeline.projects import standings
 from recall.pipeline.query import Query
 from recall.pipeline.scoring import PARTS, Scorer, fitted_scorer, score_parts
 from recall.pipeline.selection import Candidate, Rules, Verdict, select
@@ -59,7 +60,7 @@ class Trace:
     prompt: str = ""
     threshold: float = 0
     truncated: bool = False
-    projects: list[str] = field(default_factory=list)
+    visibility: Visibility = EVERYTHING
     asks: list[Ask] = field(default_factory=list)
     degraded: str = ""  # why it had only keywords
     embedder_was_slow: bool = False
@@ -67,6 +68,10 @@ class Trace:
     candidates: list[Candidate] = field(default_factory=list)
     stages: list[Stage] = field(default_factory=list)
     _stage_began: float = field(default_factory=time.perf_counter)
+
+    @property
+    def projects(self) -> list[str]:
+        return self.visibility.projects
 
     @property
     def shown(self) -> list[Candidate]:
@@ -82,7 +87,7 @@ class Trace:
 
 def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     rules = _rules_for(query, settings)
-    trace = Trace(threshold=rules.threshold)
+    trace = Trace(threshold=rules.threshold, visibility=query.visibility)
     trace.prompt, trace.truncated = clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])
     trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
 
@@ -96,8 +101,7 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     meanings = _embed(trace, space, deadline)
     trace.end_stage("embed", len(meanings), of=len(trace.asks))
 
-    trace.projects = existing_projects(query.projects, whole_names=query.only_projects)
-    scope = Scope(query.domain, trace.projects, query.candidates, vocabulary.library_size, query.exact)
+    scope = Scope(query.visibility, query.domain, query.candidates, vocabulary.library_size, query.exact)
     matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
     hits = {
         ask: retrieve(
@@ -105,10 +109,6 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
         )
         for ask, matcher in matchers.items()
     }
-    if query.only_projects:
-        hits = {
-            ask: [hit for hit in of_ask if project_of(hit.uri) in ("", *trace.projects)] for ask, of_ask in hits.items()
-        }
     retrieved = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}
     trace.end_stage("retrieve", len(retrieved))
 

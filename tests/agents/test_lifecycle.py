@@ -99,7 +99,8 @@ def test_session_start_gives_guidance_then_boot_nodes_then_the_project(api, libr
 
 def test_an_empty_store_gets_only_the_guidance_which_is_in_english(api):
     text = api.start(dir_name="tidepool")
-    assert text == api.ok("GET", "/lifecycle/guidance")["guidance"]
+    guidance = api.ok("GET", "/lifecycle/guidance")["guidance"]
+    assert text == f"{guidance}\n\nThis conversation's session_id is s1"
     assert sum(not character.isascii() for character in text) < 5
     api.configure({"lifecycle.guidance.enabled": False})
     assert api.start() == api.ok("GET", "/lifecycle/guidance")["guidance"] == ""

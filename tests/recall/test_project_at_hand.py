@@ -69,3 +69,9 @@ def test_only_keeps_other_projects_out_of_session_start_and_of_every_prompt(api)
     assert "my_blog" not in api.prompt("how do we deploy my blog?", "s1")
     assert "project://shop/deploy" in api.prompt(PROMPT, "s1")
     assert "| project://" not in api.start("s2", dir_name="shop-admin", mode="only") + api.prompt(PROMPT, "s2")
+
+
+def test_the_remote_decides_over_the_folder(api):
+    api.start("s1", dir_name="shop", repo_name="my-blog")
+    assert api.shown(PROMPT, session_id="s1")[0] == "project://my_blog/deploy"
+    assert "- project://shop" not in api.start("s2", dir_name="shop", repo_name="my-blog", mode="only")

@@ -8,13 +8,13 @@ from functools import partial
 from uuid import UUID
 
 from django.db.models import Q
-from providers.embedders.base import EmbedderError
 from pydantic import BaseModel
 
 from analytics.models import Phase, ShownLine
 from memories.index.space_embedding import remembering_prompts
 from memories.models import Node
 from memories.trial import embed_ahead, trying
+from providers.embedders.base import EmbedderError
 from recall.checks.expectations import Expectation, Judgement, judge, saved_expectations
 from settings_app.declarations import Values
 from upkeep.dream.changes import carry_out, outcome_of

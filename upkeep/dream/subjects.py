@@ -8,8 +8,8 @@ from common.batches import batches
 from common.digests import digest
 from memories.index.views import source_digest
 from memories.models import Node, Revision
+from memories.projects import project_of
 from memories.undo.wishes import State
-from recall.pipeline.projects import project_of
 from upkeep.dream.models import Action, Proposal, Run, Settled, Succession
 from upkeep.findings.models import Finding, FindingKind
 

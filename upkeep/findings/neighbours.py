@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from zlib import crc32
 
 import numpy as np
-from providers.embedders.base import Vectors
 
 from common.batches import batches
 from memories.index.lexicon import rarity
 from memories.index.models import StoredTerms
+from providers.embedders.base import Vectors
 
 NEAREST = 3
 BLOCK_NUMBERS = 4_000_000  # of the vectors that are held, and of their products with a batch: 16 MB each

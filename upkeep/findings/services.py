@@ -10,10 +10,10 @@ from analytics.log import as_query_id
 from analytics.models import LoggedRecall
 from common.errors import Conflict, Invalid, NotFound
 from memories.history import Author
-from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, delete_memory, update_memory, writing
+from memories.visibility import EVERYTHING, Visibility
 from recall.checks.teaching import teach_and_check
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
@@ -27,10 +27,11 @@ def current_findings() -> QuerySet[Finding]:
     return stored_findings()
 
 
-def stored_findings(*, dismissed: bool = False) -> QuerySet[Finding]:
+def stored_findings(*, dismissed: bool = False, visibility: Visibility = EVERYTHING) -> QuerySet[Finding]:
     """Without those about a memory that has changed since it was judged."""
     unchanged = Finding.objects.filter(
-        _still_at("node_uuid", "version"), Q(other_uuid=None) | _still_at("other_uuid", "other_version")
+        _still_at("node_uuid", "version", visibility),
+        Q(other_uuid=None) | _still_at("other_uuid", "other_version", visibility),
     )
     is_dismissed = Exists(Dismissal.objects.filter(pk=OuterRef("pk")))
     return unchanged.filter(is_dismissed if dismissed else ~is_dismissed)
@@ -96,5 +97,5 @@ def _unchanged(finding_id: UUID, seal: str) -> Finding:
     return finding
 
 
-def _still_at(uuid: str, version: str) -> Q:
-    return Q(Exists(Node.objects.filter(uuid=OuterRef(uuid), version=OuterRef(version))))
+def _still_at(uuid: str, version: str, visibility: Visibility) -> Q:
+    return Q(Exists(visibility.nodes().filter(uuid=OuterRef(uuid), version=OuterRef(version))))

@@ -17,8 +17,8 @@ from memories.index.node_terms import TERMS_RECIPE
 from memories.index.spaces import serving_space
 from memories.index.state import library_state
 from memories.models import Node, Revision
+from memories.projects import project_of
 from memories.uris import Uri
-from recall.pipeline.projects import project_of
 from upkeep.findings.duplicates import duplicates
 from upkeep.findings.from_log import log_flaws
 from upkeep.findings.harm import rate_of, times_harmful

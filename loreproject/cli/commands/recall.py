@@ -1,5 +1,4 @@
 import sys
-from dataclasses import replace
 
 import click
 from rich import box
@@ -7,6 +6,7 @@ from rich.table import Table
 
 from common.text import clip
 from loreproject.cli.terminal import console
+from memories.visibility import Visibility
 from recall.block import MAX_CUES, inert, render_block
 from recall.pipeline.deadline import Deadline
 from recall.pipeline.query import Query
@@ -20,9 +20,10 @@ from settings_app.services import current_settings
 @click.command()
 @click.argument("prompt")
 @click.option("--project", help="The project at hand, such as shop.")
+@click.option("--only", is_flag=True, help="Leave other projects out, as the mode `only` does.")
 @click.option("--domain", default="", help="Look only in this domain.")
 @click.option("--limit", default=8, show_default=True, type=click.IntRange(1, 24), help="Candidates to list.")
-def recall(prompt: str, project: str | None, domain: str, limit: int) -> None:
+def recall(prompt: str, project: str | None, only: bool, domain: str, limit: int) -> None:
     """Show the block that an agent would get for PROMPT, and the candidates behind it. With -, read standard input.
 
     Nothing is logged, and nothing counts as Shown.
@@ -30,7 +31,7 @@ def recall(prompt: str, project: str | None, domain: str, limit: int) -> None:
     settings = current_settings()
     warm_up()
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
-    query = replace(Query.in_project(project or "", text), domain=domain)
+    query = Query(text, domain, Visibility.in_project(project or "", only_own=only))
     answer = preview(query, "", settings, Deadline(settings[TIMEOUT_MS]))
     console.print(render_block(answer.lines) or "Silence: no memory would be shown.")
     if trace := answer.trace:

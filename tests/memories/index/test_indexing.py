@@ -2,7 +2,6 @@ import pytest
 from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
-from providers.embedders.base import Role
 
 from common.db.sql import execute
 from memories.index import postings, retrieval
@@ -12,6 +11,8 @@ from memories.index.space_embedding import embed_in
 from memories.index.spaces import serving_space
 from memories.index.views import passages, views_by_node
 from memories.models import Node
+from memories.visibility import EVERYTHING
+from providers.embedders.base import Role
 from tests.support.api import at_once, refused
 from tests.support.worker import catch_up
 
@@ -111,7 +112,14 @@ def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint):
         api.create(f"notes://{number}", f"Note {number}.")
     catch_up()
     space = serving_space()
-    sql, parameters = retrieval_query({"note": 1.0}, space, embed_in(space, ["note"], Role.PROMPT)[0], Scope())
+    sql, parameters = retrieval_query(
+        {"note": 1.0},
+        space,
+        embed_in(space, ["note"], Role.PROMPT)[0],
+        Scope(
+            EVERYTHING,
+        ),
+    )
     for number, name in enumerate(("vector", "keys", "weights", "breadth"), start=1):
         sql = sql.replace(f"%({name})s", f"${number}").replace(f"%({name})b", f"${number}")
     connection.connection.execute("set enable_sort = off")  # so few rows would otherwise just be sorted
@@ -134,7 +142,7 @@ def test_a_large_domain_is_scanned_when_the_graph_search_gives_up(api, endpoint,
         api.create(f"near://{number}", f"Kestrels nest in tower {number}.")
     api.create("far://1", "Otters swim.")
     catch_up()
-    monkeypatch.setattr(retrieval, "SMALL_DOMAIN", 0)
+    monkeypatch.setattr(retrieval, "FEW_NODES", 0)
     for setting in ("enable_sort = off", "hnsw.max_scan_tuples = 1", "hnsw.ef_search = 1"):
         execute(f"set {setting}")
     found = api.found("kestrels nest", domain="far")

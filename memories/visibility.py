@@ -1,0 +1,66 @@
+"""What a caller may see. Every read on an agent's behalf goes through this one value, and so does every write."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Self
+
+from django.db.models import Q
+from django.utils.functional import cached_property  # before Python 3.12, functools' makes all threads share a lock
+from django.utils.translation import gettext as _
+
+from common.errors import NotFound
+from memories.models import Node, NodeQuerySet, within
+from memories.projects import project_at_hand, project_of, spellings_of
+from memories.uris import PROJECT_DOMAIN, Uri
+
+# For a row of `memories_node`, with the `own_projects` of a visibility that is limited to them.
+VISIBLE_SQL = f"(domain <> '{PROJECT_DOMAIN}' or split_part(path, '/', 1) = any(%(own_projects)b::text[]))"
+
+
+@dataclass(frozen=True)
+class Visibility:
+    project_names: tuple[str, ...] = ()  # what the project at hand may go by, in order of authority
+    only_own: bool = False  # other projects are out of sight
+
+    @classmethod
+    def in_project(cls, name: str, *, only_own: bool = False) -> Self:
+        """Where the project at hand has one name, which is blank for none."""
+        return cls((name,) if name else (), only_own)
+
+    @cached_property
+    def projects(self) -> list[str]:
+        """The titles under which the project at hand is stored."""
+        return project_at_hand(self.project_names, whole_names=self.only_own)
+
+    @property
+    def own_projects(self) -> list[str]:
+        """Until it is stored, those under which it may be created."""
+        return self.projects or [title for name in self.project_names for title in spellings_of(name)]
+
+    def nodes(self) -> NodeQuerySet:
+        if not self.only_own:
+            return Node.objects.all()
+        own = (within(Uri(PROJECT_DOMAIN, title)) for title in self.own_projects)
+        return Node.objects.filter(reduce(or_, own, ~Q(domain=PROJECT_DOMAIN)))
+
+    def sees(self, uri: Uri) -> bool:
+        return not self.only_own or project_of(uri) in ("", *self.own_projects)
+
+    def check(self, uri: Uri) -> None:
+        """By the address alone, so that a refusal does not tell whether anything is there."""
+        if not self.sees(uri):
+            text = _("%(uri)s belongs to another project, and `.lore.json` limits this conversation to %(own)s.")
+            own = Uri(PROJECT_DOMAIN, next(iter(self.own_projects), ""))
+            raise NotFound(text % {"uri": uri.quoted, "own": own.quoted})
+
+
+EVERYTHING = Visibility()
+
+# Gives a conversation's visibility by its id. Analytics, a layer up, keeps the conversations and adds this.
+CONVERSATION_LOOKUPS: list[Callable[[str], Visibility]] = []
+
+
+def visibility_in(session_id: str) -> Visibility:
+    return next((look_up(session_id) for look_up in CONVERSATION_LOOKUPS), EVERYTHING)
