@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint lock fit messages
+.PHONY: run test test-upgrade lint lock fit messages
 
 run: .venv/installed
 	@$(BIN)/lore up
@@ -10,16 +10,18 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
+test-upgrade: .venv/installed-dev
+	$(BIN)/pytest -m upgrade tests/upgrade
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Needs uv.
-lock:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml -o requirements.txt
-	uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml --extra dev \
+lock: .venv/installed-dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml --extra dev \
 		-c requirements.txt --no-annotate -o requirements-dev.txt
 
 .venv/installed: requirements.txt pyproject.toml

@@ -18,10 +18,10 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import path
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
-from providers.embedders.base import DEFAULT_MODEL, Role
-from providers.embedders.local import LocalEmbedder
 
 from memories.index.words import terms
+from providers.embedders.base import DEFAULT_MODEL, Role
+from providers.embedders.local import LocalEmbedder
 
 QUERY = """
 with near as (

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+
 from providers.embedders.base import ENDPOINT, EmbedderConfig, EmbedderError, Role, unit
 from providers.embedders.endpoint import EndpointEmbedder
-
 from providers.endpoints import base_url
 from tests.support.api import refused
 from tests.support.endpoint import bag_of_words

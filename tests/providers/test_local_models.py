@@ -2,10 +2,11 @@ import json
 
 import numpy as np
 import pytest
-from providers.embedders.base import DEFAULT_MODEL, EmbedderError, Role
-from providers.embedders.local import LocalEmbedder
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
+
+from providers.embedders.base import DEFAULT_MODEL, EmbedderError, Role
+from providers.embedders.local import LocalEmbedder
 
 WIDTH, HEADS = 32, 2
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "query", "passage", ":", "red", "fox"]

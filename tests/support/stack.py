@@ -51,7 +51,8 @@ class LiveApi(Api):
 
 
 class Stack:
-    def __init__(self, **environment):
+    def __init__(self, python=sys.executable, **environment):
+        self.program = [python, "-P", "-m", "loreproject"]
         self.home = Home(
             Path(tempfile.mkdtemp(prefix="lore test ", dir="/tmp")).resolve(), Home.from_environment().cache
         )
@@ -65,10 +66,13 @@ class Stack:
         return self
 
     def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.home.root)
+
+    def stop(self):
         if self.process:
             self.process.terminate()
             self.process.wait(90)
-        shutil.rmtree(self.home.root)
 
     @property
     def output(self):
@@ -76,7 +80,7 @@ class Stack:
 
     def launch(self):
         with (self.home.root / "output").open("w") as output:
-            command = [sys.executable, "-m", "loreproject", "up"]
+            command = [*self.program, "up"]
             self.process = subprocess.Popen(command, env=self.environment, stdout=output, stderr=output)
 
     def start(self):
@@ -90,7 +94,7 @@ class Stack:
         return LiveApi(self.url, self.environment.get("API_TOKEN") or self.home.token_file.read_text().strip())
 
     def lore(self, *arguments, status=0, **environment):
-        command = [sys.executable, "-m", "loreproject", *arguments]
+        command = [*self.program, *arguments]
         done = subprocess.run(command, env=self.environment | environment, capture_output=True, text=True, timeout=120)
         assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stdout + done.stderr
         return done.stdout + done.stderr

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 import redis
-from providers.embedders.base import DEFAULT_MODEL
 
+from providers.embedders.base import DEFAULT_MODEL
 from tests.support.endpoint import DRIP, HANG, FakeEndpoint
 from tests.support.stack import Stack, eventually, survivors
 from tests.support.traffic import NO_ANSWER, Traffic

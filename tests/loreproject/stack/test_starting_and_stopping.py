@@ -6,12 +6,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from providers.embedders.base import DEFAULT_MODEL
-from providers.embedders.local import LocalEmbedder
 
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.home import Home
 from loreproject.stack.programs import install_programs
+from providers.embedders.base import DEFAULT_MODEL
+from providers.embedders.local import LocalEmbedder
 from tests.support.stack import Stack, eventually, free_port, survivors
 
 

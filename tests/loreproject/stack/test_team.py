@@ -9,11 +9,11 @@ import httpx
 import pytest
 import redis
 from django.conf import settings
-from providers.embedders.base import DEFAULT_MODEL
-from providers.embedders.local import LocalEmbedder
 
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
+from providers.embedders.base import DEFAULT_MODEL
+from providers.embedders.local import LocalEmbedder
 from tests.support.endpoint import HANG
 from tests.support.stack import LiveApi, Stack, eventually, survivors
 from tests.support.team import new_team
