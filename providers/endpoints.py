@@ -15,17 +15,25 @@ from django.utils.translation import gettext as _
 
 from common.errors import BadSettings
 from common.text import clip, one_line, storable
+from providers.troubles import Trouble
 
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 DEFAULT_RETRY_AFTER_S = 2.0
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
-FIXES = {
-    401: "Check the API key, which is forgotten when the base URL changes.",
-    403: "Check that the API key may use this model.",
-    404: "Check the base URL and the model's name.",
-    405: "Check the base URL.",
-    429: "The rate limit or quota is used up; it is tried again by itself.",
+TROUBLES = {
+    401: Trouble.WRONG_KEY,
+    402: Trouble.NO_CREDIT,
+    403: Trouble.FORBIDDEN,
+    404: Trouble.NOT_FOUND,
+    405: Trouble.WRONG_URL,
+    429: Trouble.RATE_LIMITED,
 }
+# Anthropic says these with a 400, which would otherwise pass for a fault of the text that was sent.
+OUT_OF_CREDIT = re.compile(r"credit balance is too low|reached your specified [\w ]{0,20}usage limits", re.IGNORECASE)
+TOO_LONG = re.compile(
+    r"answered 413|too (long|large|many tokens)|(context|input|sequence|max\w*)[ _](length|window|size)|\d+ tokens",
+    re.IGNORECASE,
+)
 
 
 class EndpointError(Exception):
@@ -91,14 +99,10 @@ class Endpoint:
         try:
             return asyncio.run_coroutine_threadsafe(exchange, loop).result()
         except TimeoutError:
-            raise EndpointTimeout(
-                f"{self.url} did not answer within {timeout_s:.1f} s. Check that it is not overloaded."
-            ) from None
+            raise EndpointTimeout(Trouble.NO_ANSWER.told(url=self.url, seconds=f"{timeout_s:.1f}")) from None
         except httpx.HTTPError as error:
             cause = self._quotable(str(error)) or type(error).__name__
-            raise EndpointError(
-                f"Cannot reach {self.url} ({cause}). Check the base URL, and that the server runs."
-            ) from None
+            raise EndpointError(Trouble.UNREACHABLE.told(url=self.url, quote=cause)) from None
 
     async def _exchange(
         self, client: httpx.AsyncClient, route: str, body: dict[str, Any], headers: dict[str, str]
@@ -110,17 +114,14 @@ class Endpoint:
             if other.status_code not in (404, 405):
                 reply, self._spellings = other, [second, first]
         if not reply.is_success:
-            fix = FIXES.get(
-                reply.status_code, "Check the base URL." if reply.is_redirect else "Its own log may say more."
-            )
-            message = f"{self.url} answered {reply.status_code}: {self._quotable(reply.text)} {fix}"
-            raise EndpointError(message, reply.status_code, _retry_after_s(reply.headers.get("Retry-After", "")))
+            status = 402 if reply.status_code == 400 and OUT_OF_CREDIT.search(reply.text) else reply.status_code
+            trouble = TROUBLES.get(status, Trouble.WRONG_URL if reply.is_redirect else Trouble.FAILED)
+            message = trouble.told(url=self.url, status=reply.status_code, quote=self._quotable(reply.text))
+            raise EndpointError(message, status, _retry_after_s(reply.headers.get("Retry-After", "")))
         try:
             return reply.json()
         except (ValueError, RecursionError):
-            raise EndpointError(
-                f"{self.url} answered with no JSON: {self._quotable(reply.text)} Check the base URL."
-            ) from None
+            raise EndpointError(Trouble.NO_JSON.told(url=self.url, quote=self._quotable(reply.text))) from None
 
     def _quotable(self, text: str) -> str:
         """Some endpoints echo the key in their errors, which end up in health and the logs."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from django.utils.translation import gettext as _
 
+from common.digests import digest
 from common.errors import BadSettings
 from common.text import clip
 
@@ -102,6 +103,8 @@ class Section:
     effects: Callable[[Values, Values], str] = field(default=lambda before, after: "")
     # What a patch means to set besides the keys that it names.
     implied: Callable[[Mapping[str, Any]], Mapping[str, Any]] = field(default=lambda patch: {})
+    # The keys whose values lose their meaning by a change, given the values before and after it and its patch.
+    outdated: Callable[[Values, Values, Mapping[str, Any]], list[str]] = field(default=lambda before, after, patch: [])
     # Each raises BadSettings for values that are valid alone but do not fit together.
     checks: list[Callable[[Values], object]] = field(default_factory=list)
     # Each runs inside the transaction that changes any of them.
@@ -114,6 +117,10 @@ class Section:
 
     def values_in(self, values: Values) -> dict[str, Any]:
         return {key: values[setting] for key, setting in SETTINGS.items() if setting.section is self}
+
+    def seal(self, values: Values) -> str:
+        """A confirmation holds only for the values that it was asked about, whatever has been typed since."""
+        return digest({key: value for key, value in self.values_in(values).items() if not SETTINGS[key].secret})
 
     def declare(self, key: str, default: T, label: "StrOrPromise", help: "StrOrPromise", **rules: Any) -> Setting[T]:
         SETTINGS[key] = setting = Setting(key, default, label, help, self, **rules)

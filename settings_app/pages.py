@@ -5,7 +5,6 @@ from django.shortcuts import render
 from django.urls import path
 from django_htmx.http import reswap, retarget, trigger_client_event
 
-from common.digests import digest
 from settings_app.declarations import SECTIONS, Section, Values
 from settings_app.forms import SectionForm
 from settings_app.services import change_settings, current_settings, patched_settings, try_connection
@@ -35,28 +34,24 @@ def section_panel(request: HttpRequest, name: str) -> HttpResponse:
         with refusals_on(form):
             patch = {} if reset else form.patch()
             wanted = patched_settings(values, patch, reset)
-            warning = form.section.warn(values, wanted)
+            warning, seal = form.section.warn(values, wanted), form.section.seal(wanted)
             if "test" in request.POST:
                 feedback["tested"] = try_connection(name, patch)
-            elif warning and "confirmed" not in request.POST:
-                feedback |= {"warning": warning, "reset": reset}
-            elif unseen := _unseen_effects(form.section, values, wanted, request.POST.get("seen")):
-                feedback |= unseen | {"reset": reset}
+            elif warning and request.POST.get("confirmed") != seal:
+                feedback |= {"warning": warning, "seal": seal, "reset": reset}
+            elif request.POST.get("seen") != seal and (effects := _effects(form.section, values, wanted)):
+                feedback |= {"effects": effects, "seal": seal, "reset": reset}
             else:
-                return _saved(request, SectionForm(form.section, change_settings(patch, reset)))
+                return _saved(request, SectionForm(form.section, change_settings(patch, reset)), warned=bool(warning))
     return render(request, "settings_app/feedback.html", feedback)
 
 
-def _unseen_effects(section: Section, before: Values, after: Values, seen: str | None) -> dict[str, Any]:
-    """A confirmation holds only for the values whose effects were shown, whatever has been typed since."""
-    wanted = section.values_in(after)
-    seal = digest(wanted)
-    effects = "" if seen == seal or wanted == section.values_in(before) else section.effects(before, after)
-    return {"effects": effects, "seal": seal} if effects else {}
+def _effects(section: Section, before: Values, after: Values) -> str:
+    return "" if section.values_in(after) == section.values_in(before) else section.effects(before, after)
 
 
-def _saved(request: HttpRequest, form: SectionForm) -> HttpResponse:
-    response = render(request, "settings_app/section.html", {"form": form, "saved": True})
+def _saved(request: HttpRequest, form: SectionForm, *, warned: bool) -> HttpResponse:
+    response = render(request, "settings_app/section.html", {"form": form, "saved": True, "warned": warned})
     return trigger_client_event(reswap(retarget(response, f"#form-{form.section.name}"), "outerHTML"), "settings-saved")
 
 

@@ -52,6 +52,7 @@ def patched_settings(before: Values, patch: Mapping[str, Any], reset: Iterable[s
     strayed = {
         key for key, setting in SETTINGS.items() if key not in patch and _has_moved(setting.sent_to, before, after)
     }
+    strayed.update(*(section.outdated(before, after, patch) for section in SECTIONS.values()))
     after = Values({key: value for key, value in after.stored.items() if key not in strayed})
     for section in {setting_for(key).section for key in (*patch, *dropped)}:
         for check in section.checks:

@@ -13,11 +13,13 @@ from django.views.decorators.http import require_POST
 from memories.boot import boot_roles_for
 from memories.demo import DEMO_TOP, load_demo, remove_demo
 from memories.forms import author_of
+from memories.index.spaces import live_spaces
 from memories.index.status import index_status
 from memories.models import Node
 from memories.services import save_boot_nodes
 from memories.uris import Uri
-from providers.embedders.base import LOCAL
+from providers.llm import settings as llm
+from settings_app.services import current_settings
 from web.forms import LongText
 
 
@@ -55,14 +57,23 @@ def setup(request: HttpRequest) -> HttpResponse:
         if not form.errors:
             messages.success(request, _("Saved the boot memories."))
             return redirect("setup")
-    index = index_status()
-    context = {
-        "form": form,
-        "index": index,
-        "is_local": index.provider == LOCAL,
-        "has_demo": Node.objects.at([DEMO_TOP]).exists(),
-    }
+    context = {"form": form, "has_demo": Node.objects.at([DEMO_TOP]).exists(), **_model_facts()}
     return render(request, "loreproject/console/setup.html", context)
+
+
+def model_panel(request: HttpRequest) -> HttpResponse:
+    return render(request, "loreproject/console/setup_model.html", _model_facts())
+
+
+def _model_facts() -> dict[str, Any]:
+    """Every address that text goes to. A local model has none."""
+    (serving, filling), values = live_spaces(), current_settings()
+    return {
+        "index": index_status(),
+        "serving_url": serving.config.base_url if serving else "",
+        "filling_url": filling.config.base_url if filling else "",
+        "llm_url": values[llm.BASE_URL] if llm.is_configured(values) else "",
+    }
 
 
 @require_POST
@@ -71,4 +82,8 @@ def demo(request: HttpRequest) -> HttpResponse:
     return redirect(f"{reverse('setup')}#demo")
 
 
-urlpatterns = [path("setup", setup, name="setup"), path("setup/demo", demo, name="demo")]
+urlpatterns = [
+    path("setup", setup, name="setup"),
+    path("setup/demo", demo, name="demo"),
+    path("panels/setup-model", model_panel, name="setup_model"),
+]

@@ -15,14 +15,24 @@ from pgvector import HalfVector
 from common.batches import batches
 from common.db.locks import Lock, lock_until_commit, try_lock
 from common.db.sql import execute
+from memories.index.audit import audit, awaits_audit
 from memories.index.calibration import background_prompts, calibration_of, pack_background
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
-from memories.index.spaces import create_vector_index, drop_space, replace_space, spaces, switch_to
+from memories.index.spaces import create_vector_index, drop_space, is_live, replace_space, spaces, switch_to
 from memories.index.views import View, views_by_node
 from memories.models import Node
-from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
+from providers.embedders.base import (
+    LOCAL,
+    EmbedderError,
+    EmbedderTimeout,
+    InputRefused,
+    NoLongerWanted,
+    Role,
+    Vectors,
+    only_while,
+)
 from providers.embedders.factory import embedder_for
 
 logger = logging.getLogger(__name__)
@@ -45,7 +55,7 @@ def has_work(space: Space) -> bool:
         return True
     if space.retry_at > timezone.now():
         return False
-    return bool(space.trouble) or space.state == Space.State.FILLING or due_marks(space).exists()
+    return bool(space.trouble) or space.state == Space.State.FILLING or awaits_audit(space) or due_marks(space).exists()
 
 
 def tend_space(space_id: int) -> None:
@@ -56,8 +66,11 @@ def tend_space(space_id: int) -> None:
                 drop_space(space)
                 return
             try:
-                if not _advance(space):
-                    return
+                with only_while(partial(is_live, space)):
+                    if not _advance(space):
+                        return
+            except NoLongerWanted:
+                continue
             except ModelSwapped as swap:
                 logger.warning("%s", swap)
                 replace_space(space)
@@ -104,6 +117,8 @@ def _advance(space: Space) -> bool:
         open_space(space)
         return True
     embedder_for(space.config).prepare()  # the cache may have been emptied
+    if awaits_audit(space):
+        audit(space)
     taken = index_batch(space)
     _check_recovery(space)
     if space.state == Space.State.FILLING and taken < BATCH_NODES:
@@ -132,7 +147,11 @@ def _index(space: Space, marks: Sequence[Stale]) -> int:
 
     def embed(share: Sequence[Stale]) -> list[tuple[int, View, Vectors]]:
         texts = list(dict.fromkeys(view.text for mark in share for view in missing[mark.node_id]))
-        vectors = dict(zip(texts, embed_in(space, texts, Role.MEMORY), strict=True)) if texts else {}
+        try:
+            with only_while(partial(is_live, space)):
+                vectors = dict(zip(texts, embed_in(space, texts, Role.MEMORY), strict=True)) if texts else {}
+        finally:
+            connection.close()  # this thread's own
         return [(mark.node_id, view, vectors[view.text]) for mark in share for view in missing[mark.node_id]]
 
     size, threads = _share_size_and_threads(space)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from pgvector.django import HalfVectorField
 
 from providers.embedders.base import EmbedderConfig
+from providers.troubles import Trouble
 
 
 class Space(models.Model):
@@ -50,11 +51,8 @@ class Space(models.Model):
         if self.error:
             return self.error
         if self.too_slow_for_s:
-            return (
-                f"{self.config.model} takes over {self.too_slow_for_s:.1f} s to embed a prompt. "
-                "Check its load, or raise `recall.safety.timeout_ms`."
-            )
-        return "" if self.dimension else f"The model {self.config.model} is being prepared."
+            return Trouble.TOO_SLOW.told(model=self.config.model, seconds=f"{self.too_slow_for_s:.1f}")
+        return "" if self.dimension else Trouble.PREPARING.told(model=self.config.model)
 
 
 class ViewVector(models.Model):

@@ -1,5 +1,6 @@
 """Embedding text for one space, and sparing prompts the wait for an embedder that keeps failing."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from common.errors import ConnectionTestFailed
 from memories.index.calibration import background_prompts, calibration_of
@@ -16,6 +18,7 @@ from memories.index.models import Space
 from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from providers.embedders.factory import embedder_for
 from providers.embedders.settings import EMBEDDING, embedder_config
+from providers.troubles import Trouble
 from settings_app.declarations import Values
 
 PROBE_TEXT = "Is the embedder working?"
@@ -25,6 +28,7 @@ FAILURES_BEFORE_SKIPPING = 2
 SKIP_FOR_S = 30
 VERIFY_EVERY_S = 30
 SAME_MODEL_COSINE = 0.9  # quantization and batching move a vector far less
+SAME_LOCAL_COSINE = 0.99  # a local model has no batches, and only rounding differs between machines
 MORE_PATIENT = 1.25  # a caller with this much more time than the last may have better luck
 
 
@@ -48,8 +52,7 @@ def embed_in(space: Space, texts: Sequence[str], role: Role, timeout_s: float | 
     vectors = embedder_for(space.config).embed(texts, role, timeout_s)
     if vectors.shape[1] != space.dimension:
         raise ModelSwapped(
-            f"{space.config.model} now returns {vectors.shape[1]} dimensions, and the index holds {space.dimension}. "
-            "The index is being made again."
+            Trouble.OTHER_SIZE.told(model=space.config.model, count=vectors.shape[1], held=space.dimension)
         )
     return vectors
 
@@ -84,15 +87,16 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
     streak = _streaks[space.uuid]
     keeps_failing = streak.failures >= FAILURES_BEFORE_SKIPPING and time.monotonic() < streak.last_at + SKIP_FOR_S
     if keeps_failing and space.too_slow_for_s and timeout_s < MORE_PATIENT * space.too_slow_for_s:
-        raise EmbedderTimeout(space.trouble)
+        raise EmbedderError(space.trouble)  # no timeout, since this prompt has not waited
     if not space.dimension or (keeps_failing and space.error):
         raise EmbedderError(space.trouble)
     stored = Space.objects.filter(pk=space.pk)  # for health, and for the worker, which finds out when it is over
     ends_at = time.monotonic() + timeout_s
     try:
-        if space.config.provider != LOCAL and (space.error or time.monotonic() > streak.verify_at):
+        if space.error or time.monotonic() > streak.verify_at:
             vectors = _embed_with_canary(space, asks, timeout_s)
-            streak.verify_at = time.monotonic() + VERIFY_EVERY_S
+            # A local model cannot change while this process runs.
+            streak.verify_at = math.inf if space.config.provider == LOCAL else time.monotonic() + VERIFY_EVERY_S
         else:
             vectors = embed_in(space, asks, Role.PROMPT, timeout_s)
     except EmbedderError as error:
@@ -121,11 +125,15 @@ def _answers(space: Space, timeout_s: float) -> bool:
 def _embed_with_canary(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
     """A server may be restarted with another model under the same name. A text that we know gives that away."""
     vectors = embed_in(space, [*asks, background_prompts()[0]], Role.PROMPT, timeout_s)
-    if vectors[-1] @ calibration_of(space).background[0] < SAME_MODEL_COSINE:
-        raise ModelSwapped(
-            f"{space.config.model} is now another model than the one in the index, which is being made again."
-        )
+    check_agreement(space, vectors[-1], calibration_of(space).background[0])
     return vectors[:-1]
+
+
+def check_agreement(space: Space, fresh: Vectors, stored: Vectors) -> None:
+    """Both are of the same text."""
+    is_local = space.config.provider == LOCAL
+    if fresh @ stored < (SAME_LOCAL_COSINE if is_local else SAME_MODEL_COSINE):
+        raise ModelSwapped((Trouble.WRONG_VECTORS if is_local else Trouble.OTHER_MODEL).told(model=space.config.model))
 
 
 def try_embedder(values: Values) -> tuple[str, str]:
@@ -138,10 +146,9 @@ def try_embedder(values: Values) -> tuple[str, str]:
     except EmbedderError as error:
         raise ConnectionTestFailed(str(error)) from error
     if config.dimensions not in (0, dimension):
-        raise ConnectionTestFailed(
-            f"The endpoint ignores `embedding.dimensions`, and returns {dimension}. Reset that setting."
-        )
-    return config.model, f"{dimension} dimensions, in {(time.perf_counter() - started) * 1000:.0f} ms."
+        raise ConnectionTestFailed(Trouble.IGNORES_DIMENSIONS.told(count=dimension))
+    facts = {"count": dimension, "ms": round((time.perf_counter() - started) * 1000)}
+    return config.model, _("%(count)s dimensions, in %(ms)s ms.") % facts
 
 
 EMBEDDING.test = try_embedder

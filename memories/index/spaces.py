@@ -16,8 +16,9 @@ from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import mark_space_stale, nudge_worker
 from memories.index.views import VIEWS_RECIPE
 from memories.models import Node
-from providers.embedders.base import EmbedderConfig
-from providers.embedders.settings import EMBEDDING, embedder_config
+from providers.embedders.base import LOCAL, EmbedderConfig
+from providers.embedders.settings import EMBEDDING, MODEL, embedder_config
+from providers.troubles import Trouble
 from settings_app.declarations import Values
 from settings_app.services import change_settings, current_settings
 
@@ -49,11 +50,18 @@ def live_spaces() -> tuple[Space | None, Space | None]:
     return by_state.get(State.SERVING), by_state.get(State.FILLING)
 
 
+def is_live(space: Space) -> bool:
+    return Space.objects.filter(pk=space.pk).exclude(state=State.RETIRED).exists()
+
+
 def follow_settings() -> None:
     """Covers a first start, an upgrade, and settings that were changed behind the services' back."""
     serving, filling = live_spaces()
-    newest = filling or serving
-    if newest is None or (newest.config, newest.recipe) != (embedder_config(current_settings()), VIEWS_RECIPE):
+    newest, wanted = filling or serving, embedder_config(current_settings())
+    endpoint = serving.config if serving and _leaves_endpoint(serving.config, wanted) else None
+    if endpoint and endpoint.model == wanted.model and not (filling and filling.dimension):
+        change_settings({}, [MODEL.key])  # `local` was stored beside the endpoint's name for its model
+    elif endpoint or newest is None or (newest.config, newest.recipe) != (wanted, VIEWS_RECIPE):
         with transaction.atomic():
             lock_until_commit(Lock.SETTINGS)
             reconcile_spaces(current_settings())
@@ -67,7 +75,8 @@ def reconcile_spaces(values: Values, *, afresh: bool = False) -> None:
     if filling and (afresh or not _suits(filling, wanted)):
         retire(filling)
         filling = None
-    if serving and serving.dimension is None and not _suits(serving, wanted):  # it never worked, so nothing is lost
+    # One that never worked is no loss. An endpoint must get no more text, even before the local model is ready.
+    if serving and not _suits(serving, wanted) and (not serving.dimension or _leaves_endpoint(serving.config, wanted)):
         retire(serving)
         serving = None
     if serving is None and filling:
@@ -89,7 +98,7 @@ def refusals_in(filling: Space) -> str:
     count = newly.count()
     if not count or count <= min(max(1, (total := Node.objects.count()) * MAX_REFUSED_SHARE), total - 1):
         return ""
-    return f"It refuses {count} memories. {newly[0].error}"
+    return Trouble.REFUSES_MANY.told(count=count, trouble=newly[0].error)
 
 
 @transaction.atomic
@@ -109,7 +118,7 @@ def cancel_change() -> None:
     lock_until_commit(Lock.LIBRARY)
     serving, filling = live_spaces()
     if not (serving and filling):
-        raise Conflict("No model change or rebuild is under way, so there is nothing to cancel.")
+        raise Conflict(_("No model change or rebuild is under way, so there is nothing to cancel."))
     retire(filling)
     wanted = {f"{EMBEDDING.name}.{name}": value for name, value in serving.embedder.items()}
     defaults = {f"{EMBEDDING.name}.{name}": value for name, value in asdict(EmbedderConfig()).items()}
@@ -161,6 +170,10 @@ def _suits(space: Space, wanted: EmbedderConfig) -> bool:
     return (space.config.identity, space.recipe) == (wanted.identity, VIEWS_RECIPE)
 
 
+def _leaves_endpoint(present: EmbedderConfig, wanted: EmbedderConfig) -> bool:
+    return present.provider != LOCAL and wanted.provider == LOCAL
+
+
 def _create(state: Space.State, config: EmbedderConfig) -> None:
     mark_space_stale(Space.objects.create(state=state, embedder=asdict(config), recipe=VIEWS_RECIPE))
 
@@ -174,6 +187,12 @@ def describe_change(before: Values, after: Values) -> str:
     if old.identity == new.identity:
         return ""
     facts = {"count": Node.objects.count(), "model": new.model, "url": new.base_url}
+    if (serving := serving_space()) and _leaves_endpoint(serving.config, new):
+        text = _(
+            "This embeds all of your memories (%(count)s) again, with `%(model)s` on this machine. "
+            "Nothing more is sent to the endpoint, so a memory is found only by its words until it is embedded."
+        )
+        return text % facts
     text = _(
         "This embeds all of your memories (%(count)s) again, with `%(model)s`. "
         "The present model serves until that is done, and you can cancel."

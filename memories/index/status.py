@@ -9,6 +9,7 @@ from memories.index.models import Space, Stale
 from memories.index.postings import outdated_postings
 from memories.index.spaces import live_spaces, refusals_in
 from memories.models import Node
+from providers.troubles import Trouble
 
 MAX_FAILURES_LISTED = 10
 
@@ -44,7 +45,7 @@ class IndexStatus:
 
 
 def embedder_trouble(serving: Space | None) -> str:
-    return serving.trouble if serving else "The index has no model yet. Check that the worker runs."
+    return serving.trouble if serving else Trouble.NO_MODEL.told()
 
 
 def index_status() -> IndexStatus:

@@ -1,6 +1,8 @@
 """What every embedding provider is and does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Protocol
@@ -13,6 +15,10 @@ Vectors = NDArray[np.float32]
 LOCAL = "local"
 ENDPOINT = "openai_compatible"
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+# The score's weights were fitted to this commit of it.
+DEFAULT_REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
+
+_is_wanted: ContextVar[Callable[[], bool]] = ContextVar("is_wanted", default=lambda: True)
 
 
 class EmbedderError(Exception):
@@ -25,6 +31,10 @@ class EmbedderTimeout(EmbedderError):
 
 class InputRefused(EmbedderError):
     """The embedder answered, but not for these texts. Others may work."""
+
+
+class NoLongerWanted(Exception):
+    pass
 
 
 class Role(Enum):
@@ -58,6 +68,21 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
         """One row of length 1 for each text, in order. With no timeout, it is as patient as a background job can be."""
+
+
+@contextmanager
+def only_while(is_wanted: Callable[[], bool]) -> Iterator[None]:
+    """Inside, and on this thread, it is asked before each request to an endpoint. One `embed` may make hundreds."""
+    token = _is_wanted.set(is_wanted)
+    try:
+        yield
+    finally:
+        _is_wanted.reset(token)
+
+
+def check_still_wanted() -> None:
+    if not _is_wanted.get()():
+        raise NoLongerWanted
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -12,16 +12,18 @@ from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from safetensors import SafetensorError
 
-from providers.embedders.base import EmbedderError, Role
+from providers.embedders.base import DEFAULT_MODEL, DEFAULT_REVISION, EmbedderError, Role
 from providers.embedders.graph import convert_checkpoint
+from providers.troubles import Trouble
 
 FAMILIES = ("bert", "xlm-roberta")
 MODULES = ("Transformer", "Pooling", "Normalize")
-DESCRIPTIONS = ["config.json", "modules.json", "1_Pooling/config.json", "*sentence*.json"]
+DESCRIPTIONS = ["config.json", "modules.json", "1_Pooling/config.json", "*sentence*.json", "tokenizer_config.json"]
 WEIGHTS = "model.safetensors"
 # In order of preference: loaded, XLM-R's vocabulary takes 60 MB from the first and 360 MB from the second.
 TOKENIZERS = ["sentencepiece.bpe.model", "tokenizer.json"]
 MAX_TOKENS = 512
+POOLING_FLAGS = {"pooling_mode_cls_token": "cls", "pooling_mode_mean_tokens": "mean"}
 E5_FAMILY = re.compile(r"(?:^|[-_/])e5[-_]", re.IGNORECASE)
 
 
@@ -29,7 +31,7 @@ def prepare_model(model: str, is_folder: bool, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         source, draft = Path(model).expanduser() if is_folder else Path(scratch, "download"), Path(scratch, "prepared")
         if is_folder and not source.is_dir():
-            raise EmbedderError(f"There is no folder {model} on the server's machine. Check `embedding.model`.")
+            raise EmbedderError(Trouble.NO_FOLDER.told(model=model))
         try:
             if not is_folder:
                 with disable_progress_bars():
@@ -45,58 +47,64 @@ def prepare_model(model: str, is_folder: bool, target: Path) -> None:
             convert_checkpoint(source / WEIGHTS, config, draft)
         except (OSError, KeyError, ValueError, SafetensorError) as error:
             raise EmbedderError(
-                f"Cannot read the model {model} ({type(error).__name__}: {error}). It must be a sentence-transformers "
-                f"model with config.json, 1_Pooling/config.json, {WEIGHTS} and tokenizer.json."
+                Trouble.UNREADABLE_MODEL.told(model=model, quote=f"{type(error).__name__}: {error}")
             ) from error
         (draft / "description.json").write_text(json.dumps(description))
         draft.rename(target)
 
 
 def _download(model: str, patterns: list[str], folder: Path) -> None:
+    revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
     try:
-        snapshot_download(model, allow_patterns=patterns, local_dir=folder)
+        snapshot_download(model, revision=revision, allow_patterns=patterns, local_dir=folder)
     except (RepositoryNotFoundError, HFValidationError) as error:
-        raise EmbedderError(
-            f"Hugging Face has no public model named {model}. Set `embedding.model` to a name there, or to a folder's "
-            "full path. For a model behind an API, set `embedding.provider` to `openai_compatible`."
-        ) from error
+        raise EmbedderError(Trouble.NOT_ON_HUB.told(model=model)) from error
     except Exception as error:  # the hub lets through whatever its HTTP library raises
         cause = str(error.__cause__ or error).partition("\n")[0]
-        raise EmbedderError(
-            f"Could not download the model {model} ({cause}). Check the network, set HF_ENDPOINT to a mirror, "
-            "or set `embedding.model` to a folder that holds it."
-        ) from error
+        raise EmbedderError(Trouble.NO_DOWNLOAD.told(model=model, quote=cause)) from error
 
 
 def _describe(model: str, source: Path, config: dict[str, Any]) -> dict[str, Any]:
-    def refuse(reason: str) -> EmbedderError:
-        return EmbedderError(
-            f"{model} cannot run locally: {reason}. Serve it from an OpenAI-compatible endpoint instead."
-        )
+    def refuse(trouble: Trouble, **facts: object) -> EmbedderError:
+        return EmbedderError(trouble.told(model=model, **facts))
 
     if config.get("model_type") not in FAMILIES:
-        raise refuse(f"its family is `{config.get('model_type')}`, and only BERT and XLM-R are supported")
+        raise refuse(Trouble.OTHER_FAMILY, family=config.get("model_type"))
     if (config.get("hidden_act"), config.get("position_embedding_type", "absolute")) != ("gelu", "absolute"):
-        raise refuse("it does not use the standard activation and position embeddings")
+        raise refuse(Trouble.OTHER_ACTIVATION)
     if extra := [row["type"] for row in _read(source / "modules.json", []) if not row["type"].endswith(MODULES)]:
-        raise refuse(f"it needs the layer {extra[0]}")
-    poolings = [name for name, on in _read(source / "1_Pooling/config.json").items() if "pooling_mode_" in name and on]
-    if poolings not in (["pooling_mode_cls_token"], ["pooling_mode_mean_tokens"]):
-        raise refuse("it pools by neither the first token nor the mean")
+        raise refuse(Trouble.EXTRA_LAYER, layer=extra[0])
+    poolings = _poolings(_read(source / "1_Pooling/config.json"))
+    if poolings not in (["cls"], ["mean"]):
+        raise refuse(Trouble.OTHER_POOLING)
 
     prompts = _read(source / "config_sentence_transformers.json", {}).get("prompts") or {}
     if not any(prompts.values()) and E5_FAMILY.search(model):  # E5 states its prefixes only in its model card
         prompts = {role.value: f"{role.value}: " for role in Role}
     return {
-        "first_token_pooling": poolings == ["pooling_mode_cls_token"],
-        "max_tokens": min(
-            _read(source / "sentence_bert_config.json", {}).get("max_seq_length") or MAX_TOKENS, MAX_TOKENS
-        ),
+        "first_token_pooling": poolings == ["cls"],
+        "max_tokens": min(_max_tokens(source), MAX_TOKENS),
         "prefixes": {
             "query": prompts.get("query", ""),
             "passage": prompts.get("passage") or prompts.get("document", ""),
         },
     }
+
+
+def _poolings(config: dict[str, Any]) -> list[str]:
+    """sentence-transformers 6 names the mode, or lists several. Older versions have a flag for each."""
+    if named := config.get("pooling_mode"):
+        return named if isinstance(named, list) else [named]
+    return [POOLING_FLAGS.get(name, name) for name, on in config.items() if name.startswith("pooling_mode_") and on]
+
+
+def _max_tokens(source: Path) -> int:
+    """sentence-transformers 6 keeps it only with the tokenizer."""
+    return int(
+        _read(source / "sentence_bert_config.json", {}).get("max_seq_length")
+        or _read(source / "tokenizer_config.json", {}).get("model_max_length")
+        or MAX_TOKENS
+    )
 
 
 def _read(file: Path, if_missing: Any = None) -> Any:

@@ -1,6 +1,5 @@
 """Any server with OpenAI's `/v1/embeddings`."""
 
-import re
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -15,9 +14,11 @@ from providers.embedders.base import (
     InputRefused,
     Role,
     Vectors,
+    check_still_wanted,
     unit,
 )
-from providers.endpoints import Endpoint, EndpointError, EndpointTimeout
+from providers.endpoints import TOO_LONG, Endpoint, EndpointError, EndpointTimeout
+from providers.troubles import Trouble
 
 BACKGROUND_TIMEOUT_S = 30
 MAX_RATE_LIMIT_WAITS = 5
@@ -25,10 +26,6 @@ MAX_RATE_LIMIT_WAIT_S = 65
 MAX_DIMENSIONS = 16_000  # what pgvector stores
 # llama.cpp and Ollama answer 500 to an input that is too long.
 ABOUT_THE_INPUT = (400, 413, 422, 500)
-TOO_LONG = re.compile(
-    r"answered 413|too (long|large|many tokens)|(context|input|sequence|max\w*)[ _](length|window|size)|\d+ tokens",
-    re.IGNORECASE,
-)
 MIN_CUT_CHARS = 40
 
 
@@ -100,6 +97,7 @@ class EndpointEmbedder:
                 if deadline is not None or wait_s > MAX_RATE_LIMIT_WAIT_S:
                     raise EmbedderError(message)
                 time.sleep(wait_s)
+            check_still_wanted()
             try:
                 timeout_s = BACKGROUND_TIMEOUT_S if deadline is None else deadline - time.monotonic()
                 return self._endpoint.post("embeddings", body, timeout_s)
@@ -115,23 +113,19 @@ class EndpointEmbedder:
         try:
             by_index = {row.get("index", position): row["embedding"] for position, row in enumerate(reply["data"])}
             if len(reply["data"]) != wanted or by_index.keys() != set(range(wanted)):
-                raise InputRefused(
-                    f"{url} returned {len(by_index)} vectors for {wanted} texts. Lower `embedding.batch_size`."
-                )
+                raise InputRefused(Trouble.TOO_FEW_VECTORS.told(url=url, count=len(by_index), wanted=wanted))
             vectors = np.array([by_index[index] for index in range(wanted)], np.float32)
         except (TypeError, KeyError, ValueError, AttributeError, OverflowError):
-            raise InputRefused(f"{url} did not answer with `data[].embedding`. Check the base URL.") from None
+            raise InputRefused(Trouble.NO_VECTORS.told(url=url)) from None
         if vectors.ndim != 2 or not 0 < vectors.shape[1] <= MAX_DIMENSIONS:
-            raise EmbedderError(
-                f"{url} must return one vector a text, of at most {MAX_DIMENSIONS:,} numbers. Check its pooling."
-            )
+            raise EmbedderError(Trouble.NOT_POOLED.told(url=url, limit=f"{MAX_DIMENSIONS:,}"))
         lengths = np.linalg.norm(vectors, axis=1)
         if not (np.isfinite(lengths).all() and lengths.all()):
-            raise InputRefused(f"{url} returned a vector of zeros or NaN. Check that the model is an embedding model.")
+            raise InputRefused(Trouble.EMPTY_VECTOR.told(url=url))
         return vectors
 
 
 def _joined(batches: list[Vectors]) -> Vectors:
     if len({batch.shape[1] for batch in batches}) > 1:
-        raise EmbedderError("The endpoint returned vectors of different sizes. Check that it serves one model.")
+        raise EmbedderError(Trouble.MIXED_SIZES.told())
     return np.concatenate(batches)

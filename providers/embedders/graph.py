@@ -18,6 +18,9 @@ from providers.embedders.base import Vectors
 from providers.embedders.prepared import PROBE_WIDTH
 
 CONTRIB = "com.microsoft"  # ONNX Runtime's fused operators
+INT8_PRODUCT = "DynamicQuantizeMatMul"
+# It may be left out. But where ONNX Runtime 1.23 makes the weights unsigned to avoid an overflow, it then goes wrong.
+ZERO_POINT = np.zeros((), np.int8)
 
 
 class Graph:
@@ -58,7 +61,7 @@ class Graph:
         matrix = self._tensor(f"{name}.weight").T
         scales = np.maximum(np.abs(matrix).max(axis=0), 1e-9) / 127  # one for each output channel
         quantized = np.rint(matrix / scales).astype(np.int8)
-        return self._add("DynamicQuantizeMatMul", states, quantized, scales, "", self._tensor(f"{name}.bias"))
+        return self._add(INT8_PRODUCT, states, quantized, scales, ZERO_POINT, self._tensor(f"{name}.bias"))
 
     def _residual(self, states: str, skipped: str, name: str) -> str:
         gain, bias = self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
@@ -78,6 +81,36 @@ class Graph:
     def _constant(self, array: Any) -> str:
         self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), f"weight_{len(self._constants)}"))
         return self._constants[-1].name
+
+
+def with_zero_points(file: Path) -> bytes:
+    """The graph in that file, which may have been prepared with none."""
+    model = onnx.load(file)
+    for node in model.graph.node:
+        if node.op_type == INT8_PRODUCT and not node.input[3]:
+            node.input[3] = f"{node.output[0]}_zero"
+            model.graph.initializer.append(numpy_helper.from_array(ZERO_POINT, node.input[3]))
+    return bytes(model.SerializeToString())
+
+
+def in_floats(file: Path) -> bytes:
+    """The same graph with none of the int8 arithmetic, which differs by processor and by runtime."""
+    model = onnx.load(file)
+    constants, nodes = {tensor.name: tensor for tensor in model.graph.initializer}, []
+    for node in model.graph.node:
+        if node.op_type != INT8_PRODUCT:
+            nodes.append(node)
+            continue
+        (states, weights, scales, zero_point, bias), (output,) = node.input, node.output
+        matrix = numpy_helper.to_array(constants[weights]) * numpy_helper.to_array(constants.pop(scales))
+        constants[weights] = numpy_helper.from_array(matrix, weights)
+        constants.pop(zero_point)
+        nodes.append(helper.make_node("MatMul", [states, weights], [f"{output}_product"]))
+        nodes.append(helper.make_node("Add", [f"{output}_product", bias], [output]))
+    graph = helper.make_graph(nodes, "encoder", model.graph.input, model.graph.output, list(constants.values()))
+    return bytes(
+        helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version).SerializeToString()
+    )
 
 
 def convert_checkpoint(checkpoint: Path, config: Mapping[str, Any], target: Path) -> None:

@@ -1,12 +1,14 @@
 """A model that runs in this process, in int8, on ONNX Runtime."""
 
+import errno
 import hashlib
 import json
 import os
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,23 +19,25 @@ from filelock import FileLock
 
 from providers.embedders.base import EmbedderError, EmbedderTimeout, Role, Vectors, unit
 from providers.embedders.prepared import PREPARED_FORMAT, PROBE_WIDTH
+from providers.troubles import Trouble
 
 CACHED_TOKENS = 8192
+CANNOT_WRITE = (errno.ENOSPC, errno.EACCES, errno.EROFS)
+KNOWN_TEXT, KNOWN_VECTOR = "A quick red fox asks whether the nightly backup ran. 备份完成了吗", "known.npy"
+MIN_KNOWN_COSINE = 0.9  # int8 arithmetic gives over 0.99 with the default model, and a faulty runtime about 0.5
 
 _loader = ThreadPoolExecutor(1, "model-loader")
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, session: Any) -> None:
         description = json.loads((folder / "description.json").read_text())
         self._prefixes: dict[str, str] = description["prefixes"]
         self._first_token_pooling: bool = description["first_token_pooling"]
         self._tokens = _token_table(folder / "tokens.npy")
         self._positions = np.load(folder / "positions.npy")[: description["max_tokens"]]
         self._tokenize = _tokenizer(folder)
-        ones = np.ones((1, 1, PROBE_WIDTH), np.float32)
-        overflows = abs(_session(folder / "probe.onnx").run(None, {"ones": ones})[0].item() - PROBE_WIDTH) > 1
-        self._session = _session(folder / "encoder.onnx", avoid_overflow=overflows)
+        self._session = session
 
     def encode(self, text: str, role: Role) -> Vectors:
         """One text a pass: quantization scales by the whole input, so in a batch its neighbours would change it."""
@@ -43,6 +47,27 @@ class Encoder:
         states = self._session.run(None, inputs)[0][0]
         vector: Vectors = states[0] if self._first_token_pooling else states.mean(axis=0)
         return vector
+
+
+def _checked_encoder(folder: Path) -> Encoder:
+    """Checked at each start, since the folder may outlive the runtime, or be copied to another machine."""
+    ones = np.ones((1, 1, PROBE_WIDTH), np.float32)
+    overflows = abs(_session(folder / "probe.onnx").run(None, {"ones": ones})[0].item() - PROBE_WIDTH) > 1
+    encoder = Encoder(folder, _session(folder / "encoder.onnx", avoid_overflow=overflows))
+    if not unit(encoder.encode(KNOWN_TEXT, Role.PROMPT)) @ np.load(folder / KNOWN_VECTOR) >= MIN_KNOWN_COSINE:
+        raise EmbedderError(Trouble.MISCOMPUTED.told(folder=folder))
+    return encoder
+
+
+def _add_known_vector(folder: Path) -> None:
+    """The last step of preparing. It needs only the folder, so it completes one from an older version offline."""
+    from providers.embedders.graph import in_floats, with_zero_points  # heavy, and needed once
+
+    graph, draft = folder / "encoder.onnx", folder / "draft.npy"  # other processes may be reading
+    draft.write_bytes(with_zero_points(graph))
+    draft.replace(graph)
+    np.save(draft, unit(Encoder(folder, _session(in_floats(graph))).encode(KNOWN_TEXT, Role.PROMPT)))
+    draft.replace(folder / KNOWN_VECTOR)
 
 
 def _token_table(file: Path) -> Callable[[Sequence[int]], Vectors]:
@@ -57,7 +82,7 @@ def _token_table(file: Path) -> Callable[[Sequence[int]], Vectors]:
     return lambda ids: np.frombuffer(b"".join(map(row, ids)), dtype).reshape(len(ids), -1).astype(np.float32)
 
 
-def _session(file: Path, *, avoid_overflow: bool = False) -> Any:
+def _session(graph: Path | bytes, *, avoid_overflow: bool = False) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -66,7 +91,7 @@ def _session(file: Path, *, avoid_overflow: bool = False) -> Any:
     # Only where it is needed: it also slows some processors that have no such fault, by half.
     options.add_session_config_entry("session.x64quantprecision", str(int(avoid_overflow)))
     return onnxruntime.InferenceSession(
-        file, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        graph, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
     )
 
 
@@ -94,7 +119,7 @@ class LocalEmbedder:
 
     @property
     def is_prepared(self) -> bool:
-        return self._folder.exists()
+        return (self._folder / KNOWN_VECTOR).exists()
 
     def prepare(self) -> None:
         if not self.is_prepared:
@@ -107,31 +132,47 @@ class LocalEmbedder:
         try:
             self._folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{self._folder}.lock"):
-                if not self.is_prepared:
+                if not self._folder.exists():
                     prepare_model(self._model, self._model.startswith(("/", "~")), self._folder)
+                if not self.is_prepared:
+                    with self._read_failures():
+                        _add_known_vector(self._folder)
         except OSError as error:
-            raise EmbedderError(f"Cannot store the model: {error}. Check LORE_CACHE and its free space.") from error
+            raise EmbedderError(Trouble.CANNOT_STORE.told(quote=error)) from error
 
     def embed(self, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
         started = time.monotonic()
         encoder, vectors = self._loaded(timeout_s), []
         for text in texts:
             if timeout_s is not None and time.monotonic() - started > timeout_s:
-                raise EmbedderTimeout("The local model ran out of time. The machine is overloaded.")
+                raise EmbedderTimeout(Trouble.OVERLOADED.told())
             vectors.append(encoder.encode(text, role))
         return unit(np.array(vectors))
 
     def _loaded(self, timeout_s: float | None) -> Encoder:
         if self._encoder is None:
             if not self.is_prepared:
-                raise EmbedderError(f"The model {self._model} is not downloaded yet. The worker keeps trying.")
-            self._encoder = _loader.submit(
-                Encoder, self._folder
-            )  # on another thread, so that a prompt can stop waiting
+                raise EmbedderError(Trouble.NOT_DOWNLOADED.told(model=self._model))
+            self._encoder = _loader.submit(self._load)  # on another thread, so that a prompt can stop waiting
         try:
             return self._encoder.result(timeout_s)
         except TimeoutError:
-            raise EmbedderTimeout("The local model is still loading.") from None
-        except Exception as error:  # three libraries read these files, and each has exceptions of its own
+            raise EmbedderTimeout(Trouble.LOADING.told()) from None
+        except EmbedderError:
             self._encoder = None
-            raise EmbedderError(f"The model in {self._folder} is damaged ({error}). Delete that folder.") from error
+            raise
+
+    def _load(self) -> Encoder:
+        with self._read_failures():
+            return _checked_encoder(self._folder)
+
+    @contextmanager
+    def _read_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except EmbedderError:
+            raise
+        except Exception as error:  # four libraries read these files, and each has exceptions of its own
+            if isinstance(error, OSError) and error.errno in CANNOT_WRITE:
+                raise EmbedderError(Trouble.CANNOT_STORE.told(quote=error)) from error
+            raise EmbedderError(Trouble.DAMAGED.told(folder=self._folder, quote=error)) from error

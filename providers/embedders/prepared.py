@@ -1,4 +1,4 @@
 """What the code that prepares a local model and the code that runs it agree on."""
 
-PREPARED_FORMAT = 1  # raise it when `graph` or `checkpoints` would write something else
+PREPARED_FORMAT = 1  # raising it makes every user download their model again
 PROBE_WIDTH = 64

@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+from typing import Any
+
 from django.utils.translation import gettext_lazy as _
 
 from common.errors import BadSettings
@@ -81,6 +84,16 @@ def check_embedding(values: Values) -> None:
         check_endpoint(EMBEDDING.name, base_url(values[BASE_URL]), config.api_key)
 
 
+def outdated_model(before: Values, after: Values, patch: Mapping[str, Any]) -> list[str]:
+    """Choosing `local` brings the built-in model, unless the same change names another."""
+    if (before[PROVIDER], after[PROVIDER]) != (ENDPOINT, LOCAL):
+        return []
+    # A client may send the endpoint's name back with the rest of its form. A hub name or a folder has a slash.
+    is_named = MODEL.key in patch and (after[MODEL] != before[MODEL] or "/" in after[MODEL])
+    return [] if is_named else [MODEL.key]
+
+
 EMBEDDING.checks.append(check_embedding)
+EMBEDDING.outdated = outdated_model
 # Nobody gives an address in order not to use it, and Lore, which has only endpoints, is set up with no provider.
 EMBEDDING.implied = lambda patch: {PROVIDER.key: ENDPOINT} if patch.get(BASE_URL.key) else {}

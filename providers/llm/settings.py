@@ -48,9 +48,17 @@ CALLS_PER_DAY = VIEW_LLM.declare(
     "view_llm.max_calls_per_day",
     200,
     _("Calls a day"),
-    _("Counted by the day in UTC, failed ones too. A memory takes one call for each 24,000 characters."),
+    _("Counted by the day in UTC, failed ones too. A memory takes one call for each 8 kB of its text."),
     min=0,
     max=100_000,
+)
+MAX_REPLY_TOKENS = VIEW_LLM.declare(
+    "view_llm.max_reply_tokens",
+    8192,
+    _("Reply limit (tokens)"),
+    _("Sent only to Anthropic's API, which demands a limit."),
+    min=256,
+    max=128_000,
 )
 API_VERSION = VIEW_LLM.declare("view_llm.api_version", "2023-06-01", _("API version"), _("Anthropic's version header."))
 
@@ -63,7 +71,7 @@ def check_view_llm(values: Values) -> None:
     if values[BASE_URL].strip():
         check_endpoint(VIEW_LLM.name, base_url(values[BASE_URL]), values[API_KEY].strip())
     if not re.fullmatch(r"[\w.-]+", values[API_VERSION], re.ASCII):
-        raise BadSettings("`view_llm.api_version` must be a version such as `2023-06-01`.")
+        raise BadSettings(_("`view_llm.api_version` must be a version such as `2023-06-01`."))
 
 
 VIEW_LLM.checks.append(check_view_llm)

@@ -1,11 +1,14 @@
 import json
+import shutil
 
 import numpy as np
+import onnx
 import pytest
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
-from providers.embedders.base import DEFAULT_MODEL, EmbedderError, Role
+from providers.embedders import checkpoints
+from providers.embedders.base import DEFAULT_MODEL, DEFAULT_REVISION, EmbedderError, Role
 from providers.embedders.local import LocalEmbedder
 
 WIDTH, HEADS = 32, 2
@@ -136,6 +139,8 @@ def test_the_models_own_prefixes_are_used(folder, declared):
         ("config.json", CONFIG | {"model_type": "mpnet"}, "family is `mpnet`"),
         ("config.json", CONFIG | {"position_embedding_type": "alibi"}, "position embeddings"),
         ("1_Pooling/config.json", {"pooling_mode_max_tokens": True}, "pools by neither"),
+        ("1_Pooling/config.json", {"pooling_mode": "max"}, "pools by neither"),
+        ("1_Pooling/config.json", {"pooling_mode": ["cls", "mean"]}, "pools by neither"),
         ("modules.json", [{"type": "sentence_transformers.models.Dense"}], "Dense"),
         ("model.safetensors", "cut short", "Cannot read the model"),
     ],
@@ -152,3 +157,53 @@ def test_the_default_model_gives_a_text_the_same_vector_in_any_batch():
     english, chinese, other = embedder.embed(["refund the order", "给订单退款", "the volcano glows"], Role.PROMPT)
     assert english @ chinese > english @ other
     np.testing.assert_array_equal(embedder.embed(["给订单退款"], Role.PROMPT)[0], chinese)
+
+
+@pytest.mark.parametrize("mode", ["mean", ["mean"], "cls"])
+def test_a_model_saved_by_sentence_transformers_6_has_its_pooling_and_its_length(folder, mode):
+    write(folder, "1_Pooling/config.json", {"embedding_dimension": WIDTH, "pooling_mode": mode, "include_prompt": True})
+    write(folder, "sentence_bert_config.json", {"transformer_task": "feature-extraction"})
+    write(folder, "tokenizer_config.json", {"model_max_length": 4})
+    states = reference_states(random_weights(), [2, 7, 8, 3])
+    assert cosine(embed(folder, "red fox query"), states[0] if mode == "cls" else states.mean(0)) > 0.999
+
+
+def zero_points(graph):
+    return [node.input[3] for node in graph.graph.node if node.op_type == "DynamicQuantizeMatMul"]
+
+
+def test_a_model_prepared_with_no_zero_points_is_completed_without_its_source(folder, settings):
+    vector = embed(folder, "red fox")
+    (file,) = settings.MODELS_DIR.glob("*/encoder.onnx")
+    graph = onnx.load(file)
+    names = zero_points(graph)
+    for tensor in [tensor for tensor in graph.graph.initializer if tensor.name in names]:
+        graph.graph.initializer.remove(tensor)
+    for node in graph.graph.node:
+        node.input[:] = ["" if name in names else name for name in node.input]
+    onnx.save(graph, file)
+    file.with_name("known.npy").unlink()
+    shutil.rmtree(folder)
+    assert cosine(embed(folder, "red fox"), vector) > 0.9999
+    assert [bool(name) for name in zero_points(onnx.load(file))] == [True] * 6
+
+
+def test_a_model_that_does_not_give_its_known_vector_is_not_used(folder, settings):
+    embed(folder, "fox")
+    (file,) = settings.MODELS_DIR.glob("*/known.npy")
+    np.save(file, np.roll(np.load(file), 1))
+    with pytest.raises(EmbedderError, match="wrong vectors"):
+        embed(folder, "fox")
+
+
+def test_only_the_default_model_is_pinned(folder, monkeypatch):
+    revisions = []
+
+    def download(model, revision, allow_patterns, local_dir):
+        revisions.append(revision)
+        shutil.copytree(folder, local_dir, dirs_exist_ok=True)
+
+    monkeypatch.setattr(checkpoints, "snapshot_download", download)
+    embed(DEFAULT_MODEL, "fox")
+    embed("other/model", "fox")
+    assert revisions == [DEFAULT_REVISION, DEFAULT_REVISION, None, None]

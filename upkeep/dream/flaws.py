@@ -5,9 +5,12 @@ from typing import NamedTuple
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from providers.troubles import translated
+
 
 class Code(models.TextChoices):
     NO_ANSWER = "no_answer", _("The call failed.")
+    NOT_TAKEN = "not_taken", _("The model could not take this text.")
     UNREADABLE = "unreadable", _("The model did not answer in the shape that it was asked for.")
     BREAKS_RULE = "breaks_rule", _("The change would break a rule of the library.")
     INVENTS = "invents", _("It adds details that the text did not have:")
@@ -25,4 +28,4 @@ class Flaw(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        return f"{Code(self.code).label} {self.details}".strip()
+        return f"{Code(self.code).label} {translated(self.details)}".strip()

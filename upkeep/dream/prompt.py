@@ -13,7 +13,6 @@ from upkeep.dream.models import Action
 from upkeep.dream.subjects import MAX_CHARS, Subject
 from upkeep.findings.models import FindingKind
 
-MAX_REPLY_TOKENS = 8192
 MAX_ANSWER_CHARS = 200_000  # with its thinking aloud
 MAX_REASON_CHARS = 400
 MAX_CHILDREN, MAX_NEW_TERMS = 8, 6

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from common.errors import Refusal
 from memories.services import writing
 from providers.endpoints import EndpointError
-from providers.llm.client import Llm, TemperatureRefused
+from providers.llm.client import Llm, NoteRefused, TemperatureRefused
 from providers.llm.settings import MODEL, TIMEOUT_MS
 from settings_app.declarations import Values
 from settings_app.services import current_settings
@@ -13,7 +13,7 @@ from upkeep.dream.changes import revise
 from upkeep.dream.effects import try_proposal
 from upkeep.dream.flaws import Code, Flaw
 from upkeep.dream.models import Proposal, Run, Settled
-from upkeep.dream.prompt import MAX_REPLY_TOKENS, Leave, question_about, read_answer
+from upkeep.dream.prompt import Leave, question_about, read_answer
 from upkeep.dream.review import mark_outdated
 from upkeep.dream.subjects import Subject
 
@@ -24,11 +24,12 @@ def propose(run: Run, subject: Subject, values: Values) -> None:
     """Makes one call. A failed one is recorded too, and then raised."""
     proposal = Proposal(run=run, action=subject.action, finding_kind=subject.finding_kind, model=values[MODEL])
     try:
-        text = Llm(values, MAX_REPLY_TOKENS).complete(*question_about(subject), values[TIMEOUT_MS] / 1000)
+        text = Llm(values).complete(*question_about(subject), values[TIMEOUT_MS] / 1000)
     except TemperatureRefused:
         raise
     except EndpointError as error:
-        _refuse(proposal, [Flaw(Code.NO_ANSWER, str(error), fatal=True)])
+        code = Code.NOT_TAKEN if isinstance(error, NoteRefused) else Code.NO_ANSWER
+        _refuse(proposal, [Flaw(code, str(error), fatal=True)])
         _save(proposal, subject)
         raise
     _fill_in(proposal, subject, text)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db.models import F
@@ -12,7 +13,7 @@ from common.db.locks import Lock, try_lock
 from common.errors import Conflict
 from memories.index.llm.budget import OverBudget, is_paused, spend_call
 from providers.endpoints import EndpointError
-from providers.llm.client import ABOUT_THE_NOTE, TemperatureRefused
+from providers.llm.client import NoteRefused, TemperatureRefused
 from providers.llm.settings import CALLS_PER_DAY, MODEL, is_configured
 from settings_app.services import current_settings
 from upkeep.dream.models import Proposal, Run
@@ -90,8 +91,5 @@ def _work_through(run: Run, findings: Sequence[Finding]) -> Run.Ending:
         spend_call(values[CALLS_PER_DAY])
         run.calls += 1
         run.save(update_fields=["calls"])  # before the call, so that the cap holds across a kill
-        try:
+        with suppress(TemperatureRefused, NoteRefused):  # neither says anything against the next call
             propose(run, subject, values)
-        except EndpointError as error:
-            if not isinstance(error, TemperatureRefused) and error.status not in ABOUT_THE_NOTE:
-                raise

@@ -32,10 +32,18 @@ def settings(pairs: tuple[str, ...], reset: tuple[str, ...], test: str | None) -
             click.echo(f"{key} = {setting.as_text(values[setting])}\n  {setting.help}")
         elif key in (*patch, *reset) or values[setting] != before[setting] or not (pairs or reset):
             click.echo(f"{key} = {clip(one_line(setting.as_text(values[setting])), 70)}")
-    if (patch or reset) and (filling := live_spaces()[1]):
+    if patch or reset:
+        _tell_of_indexing()
+
+
+def _tell_of_indexing() -> None:
+    serving, filling = live_spaces()
+    if filling:
         click.echo(
             f"Indexing for {filling.config.model}; the old model serves until then. `lore status` shows progress."
         )
+    elif serving and not serving.dimension:
+        click.echo(f"Indexing for {serving.config.model}; keywords serve until then. `lore status` shows progress.")
 
 
 def _value(setting: Setting[Any], text: str) -> Any:

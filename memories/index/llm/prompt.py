@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BaseModel, Field
 from common.text import one_line, storable
 from memories.models import Memory
 
-SECTION_CHARS = 24_000
+# Ollama's default context is 4,096 tokens, and its OpenAI API cannot ask for more. At about three bytes a token in
+# Chinese or code, this leaves room for the instructions and the reply.
+SECTION_BYTES = 8000
 MAX_GISTS, MAX_QUESTIONS, MAX_VIEW_CHARS = 2, 6, 400
 THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 
@@ -38,11 +40,17 @@ def note_of(memory: Memory) -> dict[str, str]:
     return {"title": memory.uri.title, "matters_when": memory.disclosure, "content": memory.content}
 
 
-def sections_of(memory: Memory) -> list[str]:
-    """A message for each call. Together they hold the whole content."""
-    starts = range(0, max(len(memory.content), 1), SECTION_CHARS)
-    notes = (note_of(memory) | {"content": memory.content[at : at + SECTION_CHARS]} for at in starts)
-    return [json.dumps(note, ensure_ascii=False) for note in notes]
+def sections_of(content: str, size: int = SECTION_BYTES) -> list[str]:
+    """Together they hold the whole content."""
+    sections, at = [], 0
+    while at < len(content):
+        sections.append(content[at : at + size].encode()[:size].decode(errors="ignore"))  # but half a character
+        at += len(sections[-1])
+    return sections or [""]
+
+
+def message_about(memory: Memory, section: str) -> str:
+    return json.dumps(note_of(memory) | {"content": section}, ensure_ascii=False)
 
 
 def json_in(answer: str) -> str:

@@ -9,19 +9,21 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from common.db.locks import Lock, lock_until_commit, try_lock
 from common.errors import ConnectionTestFailed
 from memories.boot import BOOT_URIS
 from memories.index.llm.budget import OverBudget, is_paused, llm_day, spend_call
-from memories.index.llm.prompt import INSTRUCTIONS, Written, read_answer, sections_of
+from memories.index.llm.prompt import INSTRUCTIONS, Written, message_about, read_answer, sections_of
 from memories.index.models import LlmDay, WrittenViews
 from memories.index.updates import refresh_vectors
 from memories.index.views import source_digest
 from memories.models import Node
 from providers.endpoints import EndpointError
-from providers.llm.client import ABOUT_THE_NOTE, Llm, TemperatureRefused
+from providers.llm.client import Llm, NoteRefused, NoteTooLong, ReplyCutShort, TemperatureRefused
 from providers.llm.settings import CALLS_PER_DAY, MODEL, TIMEOUT_MS, VIEW_LLM, is_configured
+from providers.troubles import Trouble
 from settings_app.declarations import Values
 from settings_app.services import current_settings
 
@@ -30,7 +32,8 @@ logger = logging.getLogger(__name__)
 REDO_FAILED = timedelta(days=1)
 MAX_PAUSE_MINUTES = 60
 TEST_TIMEOUT_S = 30
-UNREADABLE = "The model did not answer with the JSON that it was asked for. Try a more capable one."
+MIN_HALVED_CHARS = 500
+SAMPLE = "The database is backed up every night at two."
 
 
 @dataclass(frozen=True)
@@ -76,22 +79,38 @@ def _due() -> QuerySet[Node]:
 
 
 def _write_for(node: Node, llm: Llm, values: Values) -> None:
-    sections: list[Written] = []
     try:
-        for section in sections_of(node):
-            spend_call(values[CALLS_PER_DAY])
-            sections.append(read_answer(llm.complete(INSTRUCTIONS, section, values[TIMEOUT_MS] / 1000)))
+        sections = [written for section in sections_of(node.content) for written in _ask(node, section, llm, values)]
     except ValueError:
-        _save(node, error=UNREADABLE, redo_at=timezone.now() + REDO_FAILED)
-    except EndpointError as error:
-        if isinstance(error, TemperatureRefused) or error.status not in ABOUT_THE_NOTE:
-            raise
+        _save(node, error=Trouble.NOT_AS_ASKED.told(), redo_at=timezone.now() + REDO_FAILED)
+    except NoteRefused as error:
+        if not isinstance(error, NoteTooLong | ReplyCutShort):
+            _call(_sample(), llm, values)  # raises if it refuses everything, which is no fault of this memory
         _save(node, error=str(error), redo_at=timezone.now() + REDO_FAILED)
     else:
         gists = [gist for written in sections for gist in written.gists]
         questions = [question for written in sections for question in written.questions]
         _save(node, gists=gists, questions=questions, error="", redo_at=None)
     llm_day().update(error="", failures=0)
+
+
+def _ask(node: Node, section: str, llm: Llm, values: Values) -> list[Written]:
+    try:
+        return [read_answer(_call(message_about(node, section), llm, values))]
+    except NoteTooLong:
+        if len(section) < MIN_HALVED_CHARS:
+            raise
+        half = len(section) // 2
+        return _ask(node, section[:half], llm, values) + _ask(node, section[half:], llm, values)
+
+
+def _call(message: str, llm: Llm, values: Values) -> str:
+    spend_call(values[CALLS_PER_DAY])
+    return llm.complete(INSTRUCTIONS, message, values[TIMEOUT_MS] / 1000)
+
+
+def _sample() -> str:
+    return message_about(Node(path="backups"), SAMPLE)
 
 
 @transaction.atomic
@@ -120,9 +139,8 @@ def try_again(values: Values) -> None:
 
 def try_llm(values: Values) -> tuple[str, str]:
     if not is_configured(values):
-        raise ConnectionTestFailed("Set `view_llm.base_url` and `view_llm.model` first.")
-    llm, started = Llm(values), time.perf_counter()
-    (sample,) = sections_of(Node(path="backups", content="The database is backed up every night at two."))
+        raise ConnectionTestFailed(Trouble.NO_LLM.told())
+    llm, sample, started = Llm(values), _sample(), time.perf_counter()
     try:
         try:
             answer = llm.complete(INSTRUCTIONS, sample, TEST_TIMEOUT_S)
@@ -132,8 +150,9 @@ def try_llm(values: Values) -> tuple[str, str]:
     except EndpointError as error:
         raise ConnectionTestFailed(str(error)) from error
     except ValueError as error:
-        raise ConnectionTestFailed(UNREADABLE) from error
-    return values[MODEL], f"Wrote views for a sample memory in {time.perf_counter() - started:.1f} s."
+        raise ConnectionTestFailed(Trouble.NOT_AS_ASKED.told()) from error
+    seconds = f"{time.perf_counter() - started:.1f}"
+    return values[MODEL], _("Wrote views for a sample memory in %(seconds)s s.") % {"seconds": seconds}
 
 
 VIEW_LLM.on_change.append(try_again)

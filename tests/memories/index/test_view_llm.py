@@ -129,3 +129,57 @@ def test_a_model_that_refuses_a_temperature_is_asked_without(api, llm):
     llm.fault = lambda request: refusal if "temperature" in request.body else answering(ANSWER)(request)
     work()
     assert WrittenViews.objects.get().gists == VIEWS["gists"]
+
+
+@pytest.mark.parametrize(
+    ("message", "calls"),
+    [("Your credit balance is too low to access the Anthropic API.", 1), ("This organization has been disabled.", 2)],
+)
+def test_a_400_for_every_text_is_blamed_on_no_memory(api, llm, message, calls):
+    api.create("notes://2", "Otters swim.")
+    llm.fault = lambda request: (400, {"error": {"type": "invalid_request_error", "message": message}})
+    work()
+    assert (len(llm.requests), status(api)["failed"], status(api)["waiting"]) == (calls, 0, 2)
+    assert message in status(api)["error"]
+
+
+def test_a_400_for_one_text_holds_up_no_other(api, llm):
+    api.create("notes://2", "Otters swim.")
+    llm.fault = lambda request: (400, b"filtered") if "Otters" in str(request.body) else answering(ANSWER)(request)
+    work()
+    assert (status(api)["failed"], status(api)["waiting"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply"),
+    [
+        ("anthropic", {"content": [{"type": "text", "text": '{"gi'}], "stop_reason": "max_tokens"}),
+        ("openai_compatible", {"choices": [{"message": {"content": '{"gi'}, "finish_reason": "length"}]}),
+        ("openai_responses", {"output": [], "incomplete_details": {"reason": "max_output_tokens"}}),
+    ],
+)
+def test_a_reply_that_was_cut_short_is_called_that(api, endpoint, new_endpoint, provider, reply):
+    api.create("notes://1", "Kestrels nest up there.")
+    connect(api, new_endpoint, provider).fault = lambda request: (200, reply)
+    work()
+    assert "cut short" in status(api)["error"]
+    assert "cut short" in refused(api.send("POST", "/settings/test", {"section": "view_llm"}), 502)
+
+
+@pytest.mark.parametrize("context", [4096, 2048])
+@pytest.mark.parametrize("line", ["Kestrel {} nests up there.\n", "第{}只红隼在塔上筑巢。"])
+def test_all_of_a_long_memory_is_read_by_a_server_that_silently_cuts_its_input(api, llm, context, line):
+    content, read = "".join(map(line.format, range(1000))), []
+
+    def like_ollama(request):
+        system, user = (message["content"] for message in request.body["messages"])
+        tokens = len((system + user).encode()) // 3
+        if tokens <= context:
+            read.append(json.loads(user)["content"])
+        return 200, answering(ANSWER)(request)[1] | {"usage": {"prompt_tokens": min(tokens, context)}}
+
+    llm.fault = like_ollama
+    api.update("notes://1", content=content)
+    write_due_views()
+    assert "".join(read) == content
+    assert (len(read) == len(llm.requests)) == (context == 4096)
