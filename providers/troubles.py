@@ -7,7 +7,8 @@ language, so it recognises the sentence, and says it again with the same facts.
 import re
 from enum import Enum
 
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext
+from django.utils.translation.trans_null import gettext_noop  # the usual one needs Django's settings at import
 
 PLACEHOLDER = re.compile(r"%\((\w+)\)s")
 

@@ -28,7 +28,7 @@ FAILURES_BEFORE_SKIPPING = 2
 SKIP_FOR_S = 30
 VERIFY_EVERY_S = 30
 SAME_MODEL_COSINE = 0.9  # quantization and batching move a vector far less
-SAME_LOCAL_COSINE = 0.99  # a local model has no batches, and only rounding differs between machines
+SAME_LOCAL_COSINE = 0.95  # with the default model, rounding gives 0.98 or more, and a faulty runtime 0.4 to 0.6
 MORE_PATIENT = 1.25  # a caller with this much more time than the last may have better luck
 
 

@@ -10,6 +10,7 @@ from memories.index.views import source_digest
 from memories.models import Node, Revision
 from memories.projects import project_of
 from memories.undo.wishes import State
+from upkeep.dream.flaws import Code
 from upkeep.dream.models import Action, Proposal, Run, Settled, Succession
 from upkeep.findings.models import Finding, FindingKind
 
@@ -57,10 +58,12 @@ def next_subject(run: Run, findings: Iterable[Finding], model: str) -> Subject |
     settled = set(Settled.objects.values_list("pk", flat=True))
     failures = Proposal.objects.filter(state=Proposal.State.REFUSED, model=model)
     refusals = Counter(failures.values_list("fingerprint", flat=True))
+    # A failure of the endpoint is no verdict on a memory, so it only sends it to the back of the queue.
+    verdicts = Counter(failures.exclude(flaws__0__0=Code.NO_ANSWER).values_list("fingerprint", flat=True))
     again = []
     for subject in _subjects(findings):
         key = subject.fingerprint
-        if key in settled or refusals[key] >= MAX_REFUSALS or any(node.uuid in busy for node in subject.nodes):
+        if key in settled or verdicts[key] >= MAX_REFUSALS or any(node.uuid in busy for node in subject.nodes):
             continue
         if subject.revisions():
             if not refusals[key]:

@@ -145,3 +145,11 @@ def test_a_refused_note_or_temperature_does_not_end_it(api, dream):
     replies = [(400, {"error": "no temperature"}), (413, {"error": "too long"})]
     dream.llm.fault = lambda request: replies.pop(0) if replies else saying(REWRITE)(request)
     assert (dream.run().ending, dream.states()) == ("done", ["refused", "pending"])
+
+
+def test_an_empty_balance_ends_the_run_and_is_no_verdict_on_a_memory(api, dream):
+    add_twins(api)
+    dream.find("disclosure", PORT)
+    dream.llm.fault = lambda request: (400, {"error": {"message": "Your credit balance is too low."}})
+    assert [dream.run().ending for _ in range(4)] == ["model_failed"] * 4
+    assert dream.run(REWRITE).proposals.get().state == "pending"
