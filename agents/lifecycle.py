@@ -16,6 +16,7 @@ from memories.selectors import Boot, boot_for
 from recall.block import render_block, timeout_notice
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
+from recall.pipeline.wrappers import typed_text
 from recall.services import Answer, Caller, recall
 from recall.settings import TIMEOUT_MS
 from settings_app.declarations import Values
@@ -30,7 +31,7 @@ class Injection:
 
 
 def handle_event(event: Event) -> Injection:
-    if not event.is_known or not (event.name == SESSION_START or event.prompt.strip()):
+    if not event.is_known or not (event.name == SESSION_START or typed_text(event.prompt)):
         return Injection()
     settings = current_settings()
     deadline = Deadline(settings[TIMEOUT_MS])

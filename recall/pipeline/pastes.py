@@ -2,12 +2,13 @@
 
 import re
 
+from memories.index.scripts import MARKS
 from memories.index.words import HAN
 
 # Backticks may stand inside a line: some hosts send a prompt with its whitespace collapsed.
 FENCE = re.compile(r"`{3,}(?:[\w+#.-]{1,20}$)?|^~~~\w*$", re.MULTILINE)
 BLANK_LINE = re.compile(r"\n[ \t]*\n")
-PLAIN_WORD = re.compile(r"""[("“]?(?:[^\W\d_]|['’-](?=\w))+[)"”]?[.,:;!?]*""")
+PLAIN_WORD = re.compile(rf"""[("“]?(?:[^\W\d_]|[{MARKS}]|['’-](?=\w))+[)"”]?[.,:;!?]*""")
 MACHINE_START = re.compile(r"[\[\d$#>{}<@/]\S*\s.*\d|(?:import|from|def|class|return) [\w.]+(?: import |[(:;]|$)")
 TIMESTAMP = re.compile(r"\A[\W\dTZ]{0,40}\d:\d\d[\d:.,+Z\])-]*\s+")
 ERROR = re.compile(

@@ -134,3 +134,11 @@ def test_a_session_start_fits_the_hosts_limit_and_names_what_it_left_out(api, li
     assert len(text.encode()) <= 9000
     assert all(part in text for part in ("# Long-term memory", "a" * 6000, "Likes tea.", "</recall>"))
     assert text.endswith("tools: core://soul")
+
+
+def test_what_the_host_wrote_is_neither_asked_nor_logged(api):
+    add_refunds(api)
+    assert api.prompt(f"<task-notification>\n<summary>{REFUNDS_PROMPT}</summary>\n</task-notification>") == ""
+    assert not LoggedRecall.objects.exists()
+    assert api.prompt(f"<hook_context>{REFUNDS_PROMPT}</hook_context>\n\nWhat is a monad?") == ""
+    assert LoggedRecall.objects.get().prompt == "What is a monad?"
