@@ -2,12 +2,15 @@
 
 import inspect
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_origin
 
 import mcp_types
 from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import from_json
 
 from access import clients
 from access.models import Scope
@@ -30,6 +33,7 @@ class Tool(BaseModel):
     name: ClassVar[str]
     scope: ClassVar[Scope] = Scope.READ
     destructive: ClassVar[bool] = False
+    keeps_blank: ClassVar[tuple[str, ...]] = ()  # the fields in which a blank says something
 
     session_id: str = Field("", description="This conversation's.")
 
@@ -41,8 +45,28 @@ class Tool(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_means_not_given(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in arguments.items() if value is not None}
+    def _as_meant(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Models fill the optional fields that they do not need with null or a blank, and send JSON in strings."""
+        meant = {}
+        for name, value in arguments.items():
+            if isinstance(value, str) and (field := cls.model_fields.get(name)) and name not in cls.keeps_blank:
+                value = _read_string(value, field)
+            if value is not None:
+                meant[name] = value
+        return meant
+
+
+def _read_string(text: str, field: FieldInfo) -> object:
+    """Pydantic reads a number or a boolean from a string by itself."""
+    is_list = get_origin(field.annotation) is list
+    if not text.strip():
+        return [] if is_list else text if field.is_required() else None
+    if text.strip() == "null" and field.annotation not in (str, str | None):
+        return None
+    if is_list:
+        with suppress(ValueError):
+            return from_json(text)
+    return text
 
 
 class PlainSchema(GenerateJsonSchema):

@@ -1,8 +1,8 @@
 """The MCP tools that change memories."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from access.models import Scope
 from agents.layouts import receipt_text
@@ -66,6 +66,7 @@ class UpdateNode(WritingTool):
 
     name = "lore_update_node"
     destructive = True
+    keeps_blank = ("disclosure", "old_text", "new_text")
 
     uri: str
     content: str | None = Field(None, description="The whole new text.")
@@ -77,6 +78,20 @@ class UpdateNode(WritingTool):
     priority: int | None = Field(None, ge=0, description=PRIORITY)
     glossary_add: Terms = []
     glossary_remove: Terms = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_filler(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A blank disclosure clears it, except beside a real change in a call that blanks other fields too."""
+        texts = {name: arguments.get(name) for name in ("content", "append", "old_text", "disclosure")}
+        blank = {name for name, text in texts.items() if isinstance(text, str) and not text.strip()}
+        changes = any(text for name, text in texts.items() if name not in blank) or any(
+            arguments.get(name) not in (None, "", [], "[]") for name in ("priority", "glossary_add", "glossary_remove")
+        )
+        filler = {"disclosure"} if "disclosure" in blank and len(blank) > 1 and changes else set()
+        if arguments.get("version") in (0, "0"):  # the first is 1
+            filler.add("version")
+        return {name: value for name, value in arguments.items() if name not in filler}
 
     def run(self, caller: Author) -> str:
         receipt = update_memory(Uri.parse(self.uri), Edit(**self.model_dump(exclude={"uri", "session_id"})), caller)

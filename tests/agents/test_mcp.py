@@ -78,3 +78,38 @@ def test_transport_errors_are_json_rpc_errors(api):
     garbled = api.send("POST", "/mcp", b"{", headers={"Accept": "application/json, text/event-stream"})
     assert (garbled.status_code, garbled.json()["error"]["code"]) == (400, -32700)
     assert api.send("GET", "/mcp").status_code == 405
+
+
+@pytest.mark.parametrize("blank", ["", " \n"])
+def test_blanks_in_optional_fields_mean_not_given_on_every_tool(api, blank):
+    api.create("p://a", "Kestrels nest.", disclosure="When birding")
+    tools = {tool["name"]: tool["inputSchema"] for tool in api.rpc("tools/list", {}).json()["result"]["tools"]}
+    calls = {
+        "lore_update_node": {"uri": "p://a", "glossary_add": ["hawk"], "old_text": "", "new_text": ""},
+        "lore_create_node": NEW | {"uri": "p://b", "glossary": blank},
+        "lore_get_node": {"uri": "p://a"},
+        "lore_search": {"query": "kestrels"},
+        "lore_move_node": {"old_uri": "p://b", "new_uri": "p://c"},
+        "lore_delete_node": {"uri": "p://c"},
+    }
+    for name, given in (calls | {name: {} for name in tools if name not in calls}).items():
+        api.tool(name, **dict.fromkeys(tools[name]["properties"], blank) | given)
+    node = api.read("p://a")
+    assert (node["content"], node["disclosure"]) == ("Kestrels nest.", "When birding")
+
+
+@pytest.mark.parametrize("beside", [{}, {"content": ""}, {"priority": 3}, {"version": 0}])
+def test_a_blank_disclosure_still_clears_it(api, beside):
+    api.create("p://a", "Kestrels nest.", disclosure="When birding")
+    api.tool("lore_update_node", uri="p://a", disclosure="", **beside)
+    assert api.read("p://a")["content"] == "Kestrels nest."
+    assert not api.read("p://a")["disclosure"]
+
+
+def test_lists_and_numbers_may_come_as_json_in_a_string_and_text_stays_text(api):
+    created = api.tool("lore_create_node", uri="p://a", content='["x"] y', priority="3", glossary='["Redis", "缓存"]')
+    assert "Glossary: Redis, 缓存" in created
+    edit = {"glossary_remove": '["Redis"]', "version": "1", "priority": "null", "old_text": " y", "new_text": ""}
+    assert "Terms removed: Redis" in api.tool("lore_update_node", uri="p://a", **edit)
+    assert (api.read("p://a")["content"], api.read("p://a")["priority"]) == ('["x"]', 3)
+    assert "`glossary_add`" in api.tool("lore_update_node", fails=True, uri="p://a", glossary_add="[" * 5000)
