@@ -21,6 +21,7 @@ from web.shapes import Shape, Text
 
 PROTOCOL_VERSION = "lore.lifecycle.v1"
 MAX_NAME_CHARS = 255  # of a folder
+MAX_OUTER_NAMES = 8  # each is looked up at session start
 
 
 class EventRuntime(Shape):
@@ -42,7 +43,10 @@ class EventInput(Shape):
 class EventProject(Shape):
     dir_name = Text(default="")
     repo_name = Text(default="")
-    uri = Text(default="", help_text="Such as `project://shop`. It wins over the two names.")
+    superproject_names = serializers.ListField(
+        child=Text(), default=list, help_text="Of the repositories around a submodule, tried after its own names."
+    )
+    uri = Text(default="", help_text="Such as `project://shop`. It wins over the names.")
     mode = serializers.ChoiceField(["prefer", "only"], default="prefer")
 
 
@@ -83,7 +87,9 @@ def read_event(request: Request) -> Event:
         return str(fields.get(key, "")).strip()[:MAX_NAME_CHARS]
 
     named = Uri.parse(name("uri")).path.partition("/")[0]
-    names = [named] if named else [name("repo_name"), name("dir_name")]  # a clone may be in a folder of any name
+    outer = [each.strip()[:MAX_NAME_CHARS] for each in fields.get("superproject_names", [])[:MAX_OUTER_NAMES]]
+    # The remote comes first, since a clone may be in a folder of any name.
+    names = [named] if named else [name("repo_name"), name("dir_name"), *outer]
     return Event(
         name=name("name"),
         runtime=client_type(name("runtime_family") or name("client_type") or client_type_of(request)),

@@ -75,3 +75,10 @@ def test_the_remote_decides_over_the_folder(api):
     api.start("s1", dir_name="shop", repo_name="my-blog")
     assert api.shown(PROMPT, session_id="s1")[0] == "project://my_blog/deploy"
     assert "- project://shop" not in api.start("s2", dir_name="shop", repo_name="my-blog", mode="only")
+
+
+def test_a_submodule_belongs_to_its_superproject_unless_it_has_a_project(api):
+    api.start("s1", dir_name="theme", repo_name="theme", superproject_names=["my-blog", "shop"])
+    api.start("s2", dir_name="shop", superproject_names=["my-blog"])
+    assert api.shown(PROMPT, session_id="s1")[0] == "project://my_blog/deploy"
+    assert api.shown(PROMPT, session_id="s2")[0] == "project://shop/deploy"
