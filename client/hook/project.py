@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from client.hook.config import read_fields, text_field
 from client.hook.errors import HookError
-from client.hook.repository import find_repositories
+from client.hook.repository import Repository, find_repositories
 
 PROJECT_FILE = ".lore.json"
 KEYS = {"project", "mode"}
@@ -30,10 +30,8 @@ class Project(NamedTuple):
 def find_project(folder: Path) -> Project:
     folder = folder.resolve()
     upwards = [folder, *folder.parents]
-    # A repository of dotfiles in the home folder does not make everything under it one project.
-    home = Path.home().resolve()
-    candidates = upwards[: upwards.index(home)] if home in upwards else upwards
-    if not (repositories := find_repositories(candidates)):
+    if not (repositories := repositories_around(folder)):
+        candidates = _possible_roots(folder)
         root = _nearest(candidates, PROJECT_FILE) or _nearest(candidates, *MARKERS) or folder
         return Project(root.name.removesuffix(".git"), "", *_choices(upwards))
     for repository in repositories:
@@ -43,6 +41,16 @@ def find_project(folder: Path) -> Project:
     own, *outer = repositories
     outer_names = tuple(name for each in outer for name in (each.remote_name, each.folder_name) if name)
     return Project(own.folder_name, own.remote_name, *_choices(upwards), outer_names)
+
+
+def repositories_around(folder: Path) -> list[Repository]:
+    return find_repositories(_possible_roots(folder))
+
+
+def _possible_roots(folder: Path) -> list[Path]:
+    """A repository of dotfiles in the home folder does not make everything under it one project."""
+    upwards, home = [folder, *folder.parents], Path.home().resolve()
+    return upwards[: upwards.index(home)] if home in upwards else upwards
 
 
 def _choices(folders: list[Path]) -> tuple[str, str]:

@@ -15,15 +15,14 @@ from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
 from memories.services import WRITABLE, Draft, create_memories, writing
+from memories.transfer.destinations import Checkout, under_notes, under_project, with_earlier_import
 from memories.transfer.layout import Layout, names_of
 from memories.transfer.notes import Note, NoteReader, check_address, without_credentials
 from memories.transfer.report import OnProgress, Remark, RemarkKind, Report
 from memories.transfer.sources import Source
-from memories.transfer.titles import title_for
 from memories.uris import Uri
 from settings_app.services import current_settings
 
-DEFAULT_DOMAIN = "notes"
 AUTHOR = Author("lore import")
 BATCH = 1000
 READING_SHARE = 0.15  # of the time that an import takes
@@ -33,6 +32,7 @@ def import_source(
     source: Source,
     under: Uri | None = None,
     *,
+    checkout: Checkout | None = None,
     dry_run: bool = False,
     author: Author = AUTHOR,
     on_progress: OnProgress = lambda share: None,
@@ -50,8 +50,7 @@ def import_source(
     if under and (exported := next((note for note in notes if note.uri), None)):
         text = _("Files with a `lore_uri`, such as this one, keep that address and do not go under %(uri)s.")
         report.remarks.append(Remark(RemarkKind.FITTED, exported.file, text % {"uri": under.quoted}))
-    default = Uri(DEFAULT_DOMAIN, title_for(names_of(f"{source.name}.md")[-1]) if source.name else "")
-    placed = Layout(report.remarks).arrange(notes, under or default)
+    placed = _place(notes, source, under, checkout, report)
 
     with nullcontext() if dry_run else writing():
         new = _missing(placed, report)
@@ -68,6 +67,22 @@ def import_source(
                 create_memories(batch, replace(author, session_id=report.session_id))
     on_progress(1)
     return report
+
+
+def _place(
+    notes: list[Note], source: Source, under: Uri | None, checkout: Checkout | None, report: Report
+) -> dict[Uri, Note]:
+    layout = Layout(report.remarks)
+    if under or not checkout:
+        return layout.arrange(notes, under or under_notes(source))
+    check_address(project := under_project(checkout))
+    in_project = layout.arrange(notes, project)
+    placed = with_earlier_import(in_project, project, under_notes(source))
+    if kept := [uri for uri in placed if uri not in in_project]:
+        text = _("An earlier import put it at %(uri)s, where every project sees it. You can move it under %(project)s.")
+        values = {"uri": kept[0].quoted, "project": project.quoted}
+        report.remarks.append(Remark(RemarkKind.FITTED, placed[kept[0]].file, text % values))
+    return placed
 
 
 def _refuse_empty(source: Source) -> None:

@@ -3,9 +3,13 @@ from pathlib import Path
 import click
 from rich.progress import Progress
 
+from client.hook.errors import HookError
+from client.hook.project import find_project, repositories_around
+from common.errors import Invalid
 from common.text import one_line
 from loreproject.cli.terminal import console
 from loreproject.stack.address import Address
+from memories.transfer.destinations import Checkout
 from memories.transfer.importing import import_source
 from memories.transfer.report import RemarkKind, Report
 from memories.transfer.sources import read_path
@@ -16,7 +20,9 @@ LISTED = 20
 
 @click.command("import")
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
-@click.option("--under", metavar="URI", help="Where the notes go, such as project://shop. Default: notes://FOLDER.")
+@click.option(
+    "--under", metavar="URI", help="Where the notes go. Default: the repository's project, or notes://FOLDER."
+)
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 @click.option("--all", "list_all", is_flag=True, help=f"Do not stop the report's lists at {LISTED} lines.")
 def import_(path: Path, under: str | None, dry_run: bool, list_all: bool) -> None:
@@ -26,10 +32,28 @@ def import_(path: Path, under: str | None, dry_run: bool, list_all: bool) -> Non
         report = import_source(
             read_path(path),
             Uri.parse(under) if under else None,
+            checkout=None if under else _checkout_of(path),
             dry_run=dry_run,
             on_progress=lambda share: progress.update(task, completed=share),
         )
     _print(report, dry_run, None if list_all else LISTED)
+
+
+def _checkout_of(path: Path) -> Checkout | None:
+    """The project that the hook would name there, if a repository or a .lore.json gives one."""
+    folder = (path if path.is_dir() else path.absolute().parent).resolve()
+    try:
+        project = find_project(folder)
+    except HookError as error:
+        raise Invalid(str(error)) from error
+    repositories = repositories_around(folder)
+    folders = folder.relative_to(repositories[0].root).parts if repositories else (folder.name,) * path.is_dir()
+    if path.suffix.lower() == ".zip":
+        folders = (*folders, path.stem)
+    if project.uri:
+        return Checkout([project.uri.removeprefix("project://").partition("/")[0]], folders)
+    names = list(filter(None, (project.repo_name, project.dir_name)))
+    return Checkout(names, folders, project.superproject_names) if repositories and names else None
 
 
 def _print(report: Report, dry_run: bool, limit: int | None) -> None:
