@@ -1,12 +1,8 @@
 """What a memory's own text shows, with no log: that it is broad, or that its disclosure says nothing."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
-
-import numpy as np
 
 from common.batches import batches
 from memories.advice import telling_terms
@@ -15,14 +11,10 @@ from memories.index.calibration import background_prompts
 from memories.index.words import terms
 from upkeep.findings.models import FindingKind
 from upkeep.findings.subjects import Facts, Flaw, Subject, subjects_with_ids
-from upkeep.findings.vectors import MAX_PASSAGES, StoredVectors, Views
+from upkeep.findings.topics import several_topics
+from upkeep.findings.vectors import StoredVectors, Views
 
 BATCH = 100  # each may have dozens of vectors
-MIN_PASSAGES, LONG_PASSAGES = 3, 8
-# Below this mean closeness of its passages, a memory is broad if as many of them have glossary terms of their own.
-# Meaning alone does not tell: the usual paragraph on one topic is at 0.22, and merged notes are at 0.16.
-ANCHORS_BY_COHERENCE = ((0.12, 0), (0.2, 2), (0.28, 3))
-ANCHORS_ALONE = 4
 EVERYDAY_PROMPTS, EVERYDAY_TERMS = 20, 3  # a glossary is a catch-all if it matches as many, with as many terms
 EVERYDAY_TERM_PROMPTS = 3
 VAGUE_MARGIN = 0.12  # a disclosure is this much closer to everyday prompts than to its own content
@@ -34,9 +26,10 @@ def shape_flaws(due: Sequence[int], vectors: StoredVectors) -> Iterator[Flaw]:
         for subject in subjects_with_ids(batch):
             if subject.is_boot:
                 continue
-            if facts := _topics(subject, passages.get(subject.id), vectors) | _catch_all(subject.glossary):
+            own, question = passages.get(subject.id), questions.get(subject.id)
+            if facts := several_topics(subject, own, question, vectors) | _catch_all(subject.glossary):
                 yield Flaw(FindingKind.BROAD, subject.mark, text=facts)
-            if weakness := _weakness(subject, questions.get(subject.id), passages.get(subject.id), vectors):
+            if weakness := _weakness(subject, question, own, vectors):
                 yield Flaw(FindingKind.DISCLOSURE, subject.mark, text={"weakness": weakness})
 
 
@@ -66,36 +59,6 @@ def _everyday_index() -> dict[str, set[int]]:
         for term in terms(prompt):
             index[term].add(number)
     return dict(index)
-
-
-def _topics(subject: Subject, embedded: Views | None, vectors: StoredVectors) -> Facts:
-    passages = list(islice(views.passages(subject.start), MAX_PASSAGES))
-    if len(passages) < MIN_PASSAGES:
-        return {}
-    needed: float = ANCHORS_ALONE
-    if embedded and len(embedded.vectors) >= MIN_PASSAGES:
-        cosines = (embedded.vectors @ embedded.vectors.T)[np.triu_indices(len(embedded.vectors), 1)]
-        coherence = vectors.calibration.closeness(float(cosines.mean()))
-        needed = next((anchors for below, anchors in ANCHORS_BY_COHERENCE if coherence < below), math.inf)
-    if needed and len(passages) >= LONG_PASSAGES:
-        needed += 1  # the terms of a long note on one topic fall into different parts of it by chance
-    broad = not needed or (len(subject.glossary) >= needed and _anchors(passages, subject.glossary) >= needed)
-    return {"passages": len(passages)} if broad else {}
-
-
-def _anchors(passages: Sequence[str], glossary: Sequence[str]) -> int:
-    """How many glossary terms point at parts of the text that do not overlap."""
-    held = [set(terms(passage)) for passage in passages]
-    homes = [
-        {place for place, own in enumerate(held) if own.issuperset(entry)} for entry in map(terms, glossary) if entry
-    ]
-    taken: set[int] = set()
-    count = 0
-    for home in sorted(filter(None, homes), key=len):
-        if taken.isdisjoint(home):
-            taken |= home
-            count += 1
-    return count
 
 
 def _weakness(subject: Subject, question: Views | None, passages: Views | None, vectors: StoredVectors) -> str:

@@ -17,8 +17,8 @@ from providers.embedders.base import Vectors
 MAX_PASSAGES = 40
 
 VIEWS = """
-select node.id, hubness, halfvec_send(vector) from unnest(%s::bigint[]) node (id), lateral (
-    select hubness, vector from memories_viewvector
+select node.id, hubness, halfvec_send(vector), digest from unnest(%s::bigint[]) node (id), lateral (
+    select hubness, vector, digest from memories_viewvector
     where node_id = node.id and space_id = %s and kind = %s order by id limit %s
 ) views
 """
@@ -29,6 +29,7 @@ class Views(NamedTuple):
 
     vectors: Vectors
     hubness: float  # of the first
+    digests: Sequence[int]  # of their texts; after an edit, the vectors are not in the content's order
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,14 @@ class StoredVectors:
 
     def views(self, ids: Sequence[int], kind: ViewKind) -> dict[int, Views]:
         by_node = defaultdict(list)
-        for node_id, hubness, packed in self._rows(ids, kind, MAX_PASSAGES):
-            by_node[node_id].append((hubness, packed))
-        return {node_id: Views(_unpack([row[1] for row in rows]), rows[0][0]) for node_id, rows in by_node.items()}
+        for row in self._rows(ids, kind, MAX_PASSAGES):
+            by_node[row[0]].append(row)
+        return {
+            node_id: Views(_unpack([row[2] for row in rows]), rows[0][1], [row[3] for row in rows])
+            for node_id, rows in by_node.items()
+        }
 
-    def _rows(self, ids: Sequence[int], kind: ViewKind, limit: int) -> list[tuple[int, float, bytes]]:
+    def _rows(self, ids: Sequence[int], kind: ViewKind, limit: int) -> list[tuple[int, float, bytes, int]]:
         return fetch(VIEWS, [list(ids), self.space.pk, kind.value, limit]) if self.space else []
 
 

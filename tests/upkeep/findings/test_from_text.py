@@ -1,14 +1,18 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memories.demo import load_demo
+from recall.evaluation.labelled import read_library
 from tests.support.worker import catch_up
 from tests.upkeep.findings.support import PORT_8080, PORT_9090, add_twins, listed, note, reports
 from upkeep.findings.comparison import compare
 from upkeep.findings.neighbours import NEAREST, nearest
 
+OWN_LIBRARIES = Path(__file__).parents[3] / "benchmarks/libraries/own"
 TOPICS = {
     "Kafka": "Kafka consumers must commit their offsets only after the batch is stored, or messages are lost when a pod restarts in the middle of a batch.",  # noqa: E501
     "Lisbon": "The offsite in Lisbon is booked for the second week of May, and everyone arranges their own flights and claims them back afterwards.",  # noqa: E501
@@ -75,6 +79,31 @@ def test_merged_notes_are_broad_with_no_log(api, request, embedded):
         request.getfixturevalue("model")
         catch_up()
     assert listed() == [("broad", "p://notes")]
+
+
+def own_memories(library):
+    return {memory.uri: memory for memory in read_library(OWN_LIBRARIES / library).memories}
+
+
+@pytest.mark.parametrize("disclosure", ["When coding, testing, deploying or debugging", "When consuming from Kafka"])
+@pytest.mark.parametrize("long", [False, True])
+def test_unrelated_paragraphs_are_broad_with_no_glossary(api, model, disclosure, long):
+    contents = [memory.content for memory in own_memories("studio").values() if memory.content.isascii()]
+    if long:
+        paragraphs = [content.split("\n\n")[1] for content in contents if content.count("\n\n") > 2]
+    else:
+        paragraphs = [content for content in contents if 100 < len(content) < 400][::3][:10]
+    note(api, "p://notes", "\n\n".join(paragraphs), disclosure)
+    catch_up()
+    assert ("broad", "p://notes") in listed()
+
+
+def test_a_long_note_on_one_subject_is_not_broad(api, model):
+    memories = own_memories("firmware") | own_memories("studio")
+    for number, uri in enumerate(["project://frost/release", "project://mothlight/steam/store_page"]):
+        note(api, f"p://{number}", memories[uri].content, memories[uri].disclosure, glossary=memories[uri].glossary)
+    catch_up()
+    assert listed() == []
 
 
 def test_a_glossary_of_everyday_words_is_broad(api):
