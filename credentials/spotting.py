@@ -2,34 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
-MASK = "[masked]"
-VALUE = r"(?P<secret>[^\s\"'`,;，。；]{6,300})"
+from credentials import forms
+from credentials.values import JUDGED_CHARS, Certainty, Slot, is_placeholder, is_random, judge
 
-# Their form alone gives these away.
-SELF_EVIDENT = {
-    "private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>(?:\s|\\n){0,4}[A-Za-z0-9+/]{30}[\w+/=\s\\]*)",
-    "API key": r"(?<![A-Za-z0-9_-])(?P<secret>A[KS]IA[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}"
-    r"|glpat-[\w-]{20,}|xox[abeprs]-\d[\w-]{20,}|AIza[\w-]{35}|[rs]k_live_[A-Za-z0-9]{20,}|(?:hf|npm)_[A-Za-z0-9]{34,}"
-    r"|sk-(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z0-9]{16})[\w-]{30,}|lore_(?=[\w-]{0,42}[A-Z])[\w-]{43}"
-    r"|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})",
-}
-# These are known by what stands before them, so the value must look like one too.
-INTRODUCED = {
-    "password": r"(?i:password|passwd|passphrase|_pwd|_pass|secret|token|(?:api|access|secret|private)[_-]?key)"
-    rf"[\"']?[ \t]{{0,3}}[=:][ \t]{{0,3}}[\"']?{VALUE}",
-    "password in Chinese": r"(?:密码|密钥|口令)[ \t]?[是为:：=][ \t]?(?P<secret>[!-~]{6,300})",
-    "password in a URL": r"://[^\s:/@]{0,100}:(?P<secret>[^\s@/]{6,300})@",
-    "bearer token": r"\bBearer (?P<secret>[\w.~+/=-]{20,})",
-}
-PATTERNS = [(kind, re.compile(pattern, re.ASCII)) for kind, pattern in (SELF_EVIDENT | INTRODUCED).items()]
-PLACEHOLDER = re.compile(
-    r"^[$<{%\[(/~]|[(\[]|xxx|\*\*\*|\.\.\.|…|://|your|example|change_?-?me|placeholder|redacted|dummy"
-    r"|^[a-z_]\w*(\.[a-z_]\w*)+$|^(?-i:[A-Z][A-Z0-9]*(_[A-Z0-9]+)+)$",  # an attribute, or a variable's name
-    re.IGNORECASE,
-)
-UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+MASK = "[masked]"
+NAME_CHARS = 40
+MAX_NESTING_CHARS = 300  # a longer value is not read again for each name inside it
 
 
 class Credential(NamedTuple):
@@ -40,15 +21,15 @@ class Credential(NamedTuple):
 
 
 def credentials_in(text: str) -> Iterator[Credential]:
-    for kind, pattern in PATTERNS:
-        for match in pattern.finditer(text):
-            value = match["secret"]
-            if kind in SELF_EVIDENT:
-                if not re.search("EXAMPLE|xxxxx|XXXXX", value):
-                    yield Credential(*match.span("secret"), kind, True)
-            elif not PLACEHOLDER.search(value):
-                mixed = len(value) >= 8 and value.isascii() and re.search(r"\d", value) and re.search("[A-Za-z]", value)
-                yield Credential(*match.span("secret"), kind, bool(mixed) and not UUID.fullmatch(value))
+    """In order. Of one that several rules find, the surest finding is given."""
+    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    found = chain(_by_form(text), _by_name(text, lowered), _by_place(text, lowered))
+    reach = sure_reach = 0
+    for each in sorted(found, key=lambda each: (each.start, not each.unmistakable, -each.end)):
+        if each.end > (sure_reach if each.unmistakable else reach):
+            yield each
+            reach = max(reach, each.end)
+            sure_reach = each.end if each.unmistakable else sure_reach
 
 
 def masked(text: str) -> str:
@@ -63,3 +44,81 @@ def with_masks(text: str, credentials: Iterable[Credential]) -> str:
             pieces += [text[done:start], MASK]
         done = max(done, end)
     return "".join([*pieces, text[done:]])
+
+
+def _by_form(text: str) -> Iterator[Credential]:
+    for key in re.finditer(forms.PRIVATE_KEY, text):
+        if not is_placeholder(key["secret"][:30]):
+            yield Credential(*key.span("secret"), "private key", True)
+    known, webhook, unmarked = (
+        re.compile(form, re.ASCII) for form in (forms.KEY_FORMAT, forms.WEBHOOK, forms.UNMARKED)
+    )
+    for run in re.finditer(forms.LONG_RUN, text):
+        for key in chain(known.finditer(text, *run.span()), webhook.finditer(text, *run.span())):
+            if not is_placeholder(key[0]) and (not key["tail"] or is_random(key["tail"])):
+                yield Credential(*key.span("tail" if key.re is webhook else 0), "API key", True)
+        for word in unmarked.finditer(text, *run.span()):
+            if _is_unmarked_key(word[0][:JUDGED_CHARS], text[max(word.start() - 12, 0) : word.start()]):
+                yield Credential(*word.span(), "random text", False)
+
+
+def _is_unmarked_key(word: str, before: str) -> bool:
+    """Hashes and UUIDs, by which memories are found, have letters of one case. So has most of a path."""
+    word = re.sub(r"\b[0-9a-f]{7,}\b", "", word)
+    return (
+        len(re.findall("[a-z][A-Z0-9]", word)) >= max(3, len(word) // 10)
+        and len(re.findall("[A-Z]", word)) >= max(3, len(word) // 8)
+        and not re.search(forms.DIGEST, before)
+        and not re.match(r"sha\d+-", word)
+        and not is_placeholder(word)
+        and is_random(word)
+    )
+
+
+def _by_name(text: str, lowered: str) -> Iterator[Credential]:
+    done = 0
+    for match in re.finditer(forms.NAMED, lowered, re.ASCII):
+        if match.start() < done:
+            continue
+        name = re.split(r"[^\w.-]", text[max(match.start() - NAME_CHARS, 0) : match.end()], flags=re.ASCII)[-1]
+        if not (slot := _slot_of(name)):
+            continue
+        start, end = _value_span(match)
+        value, is_flag = text[start:end], name.startswith("-")
+        is_assigned = match["sign"] or match["field"] or is_flag
+        if is_assigned:
+            ends_line = text[end : end + 1] in "\r\n"
+            is_setting = (match["joint"] == "=" and not name.islower()) or (slot == Slot.PASSWORD and ends_line)
+            certainty = judge(value, slot, literal=bool(match["quoted"]) or is_flag or is_setting)
+        else:  # prose names things after such words, and quotes them
+            certainty = judge(value, slot, literal=slot == Slot.PASSWORD and bool(match["quoted"]))
+            is_stated = slot == Slot.PASSWORD and (match["verb"] == "is" or match["quoted"])
+            if not is_stated and not (len(value) >= 12 and is_random(value)):
+                certainty = min(certainty, Certainty.DOUBTFUL)
+        if certainty == Certainty.SURE or len(value) > MAX_NESTING_CHARS:
+            done = end
+        if certainty:
+            yield Credential(start, end, slot.value, certainty == Certainty.SURE)
+
+
+def _slot_of(name: str) -> Slot | None:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).lower().strip("_")
+    return next((slot for slot, pattern in forms.SLOTS if re.search(pattern, words)), None)
+
+
+def _by_place(text: str, lowered: str) -> Iterator[Credential]:
+    for word, pattern, slot, at_most in forms.PLACES:
+        for match in re.finditer(pattern, lowered, re.ASCII) if word in lowered else ():
+            start, end = _value_span(match)
+            if certainty := min(at_most, judge(text[start:end], slot, literal=True)):
+                yield Credential(start, end, slot.value, certainty == Certainty.SURE)
+
+
+def _value_span(match: re.Match[str]) -> tuple[int, int]:
+    if value := match["quoted"]:
+        return match.start("quoted"), match.end("quoted") - value.endswith("\\")
+    value = re.split(forms.AFTER_VALUE, match["bare"], maxsplit=1, flags=re.IGNORECASE)[0]
+    for opening, closing in ("()", "[]", "{}"):  # of the sentence or the code around it
+        if opening not in value:
+            value = value.rstrip(closing)
+    return match.start("bare"), match.start("bare") + len(value)
