@@ -55,6 +55,14 @@ def place_of(url: str) -> str:
     return base_url(url).removesuffix("/v1")
 
 
+def without_reply(message: str) -> str:
+    """An error less what the endpoint said, which may repeat the text that was sent in any encoding."""
+    for trouble in (*TROUBLES.values(), Trouble.FAILED, Trouble.NO_JSON):
+        if facts := trouble.facts_in(message):
+            return trouble.told(**facts | {"quote": "[…]"})
+    return message
+
+
 def check_endpoint(section: str, url: str, api_key: str) -> None:
     try:
         parts = httpx.URL(url)

@@ -18,6 +18,7 @@ from memories.index.models import Space
 from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from providers.embedders.factory import embedder_for
 from providers.embedders.settings import EMBEDDING, embedder_config
+from providers.endpoints import without_reply
 from providers.troubles import Trouble
 from settings_app.declarations import Values
 
@@ -99,15 +100,17 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
             streak.verify_at = math.inf if space.config.provider == LOCAL else time.monotonic() + VERIFY_EVERY_S
         else:
             vectors = embed_in(space, asks, Role.PROMPT, timeout_s)
-    except EmbedderError as error:
+    except EmbedderError as failure:
+        # An endpoint's reply may repeat the prompt. The worker's probe, whose text is ours, reports what it says.
+        error = type(failure)(without_reply(str(failure)))
         if isinstance(error, InputRefused) and not space.error and _answers(space, ends_at - time.monotonic()):
-            raise  # such as by a content filter, which is no reason to spare other prompts the embedder
+            raise error from None  # such as by a content filter: no reason to spare other prompts the embedder
         streak.failures, streak.last_at = streak.failures + 1, time.monotonic()
         if isinstance(error, EmbedderTimeout):
             stored.update(too_slow_for_s=max(timeout_s, space.too_slow_for_s or 0))
         elif not space.error:
             stored.update(error=str(error))
-        raise
+        raise error from None
     streak.failures = 0
     if space.too_slow_for_s:
         stored.update(too_slow_for_s=None)

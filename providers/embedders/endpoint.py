@@ -17,7 +17,7 @@ from providers.embedders.base import (
     check_still_wanted,
     unit,
 )
-from providers.endpoints import TOO_LONG, Endpoint, EndpointError, EndpointTimeout
+from providers.endpoints import TOO_LONG, Endpoint, EndpointError, EndpointTimeout, without_reply
 from providers.troubles import Trouble
 
 BACKGROUND_TIMEOUT_S = 30
@@ -35,7 +35,7 @@ class EndpointEmbedder:
         self._endpoint = Endpoint(config.base_url, config.api_key)
         self._batch_size = config.batch_size
         self._names_format = False  # some endpoints refuse `encoding_format`, and others demand it
-        self._rate_limit: tuple[float, str] = (0, "")  # until when, and what it said
+        self._rate_limit: tuple[float, str] = (0, "")  # until when, and what other callers are told
 
     def prepare(self) -> None:
         """The endpoint holds the model."""
@@ -103,7 +103,7 @@ class EndpointEmbedder:
                 return self._endpoint.post("embeddings", body, timeout_s)
             except EndpointError as error:
                 if error.status == 429:
-                    self._rate_limit = (time.monotonic() + error.retry_after_s, str(error))
+                    self._rate_limit = (time.monotonic() + error.retry_after_s, without_reply(str(error)))
                 if error.status != 429 or waits == MAX_RATE_LIMIT_WAITS:
                     raise
                 waits += 1
