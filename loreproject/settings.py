@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import ssl
 from datetime import timedelta
 from pathlib import Path
 
@@ -154,6 +155,8 @@ CACHES = {
 }
 
 CELERY_BROKER_URL = HOME.redis_url.replace("unix://", "redis+socket://")
+if HOME.redis_url.startswith("rediss://"):  # left to itself, Celery accepts any certificate
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = REDIS_TIMEOUTS
 CELERY_DB_REUSE_MAX = 1000  # tasks; else each one costs PostgreSQL two new processes

@@ -1,5 +1,7 @@
 """MCP over streamable HTTP, behind the same tokens as the REST API."""
 
+from typing import Any
+
 from asgiref.sync import async_to_sync
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -12,7 +14,9 @@ from rest_framework.views import APIView
 from access.authentication import grant_of
 from access.clients import MCP, client_type_of
 from access.models import Scope
+from access.origins import has_foreign_origin
 from agents.settings import guidance
+from common.errors import Forbidden
 from settings_app.services import current_settings
 from web.bodies import storable_json
 
@@ -21,6 +25,11 @@ PARSE_ERROR, SERVER_ERROR = -32700, -32000
 
 class McpApi(APIView):
     scope = Scope.READ  # each tool asks for its own
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if has_foreign_origin(request._request):
+            raise Forbidden("A page of another site may not call MCP. Use a client that sends no `Origin` header.")
+        super().initial(request, *args, **kwargs)
 
     @extend_schema(request=OpenApiTypes.OBJECT, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request) -> HttpResponse:
