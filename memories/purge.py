@@ -14,8 +14,10 @@ from memories.models import Change, Node, Revision, within
 from memories.services import delete_memory, refuse_boot, writing
 from memories.uris import Uri
 
-# Told which memories are purged, inside that transaction. This is how saved checks, a layer up, go with them.
+# Told which memories are purged, inside that transaction. This is how saved checks and the log, layers up, follow.
 PURGE_LISTENERS: list[Callable[[Sequence[UUID]], None]] = []
+# Each names the files that hold any of these memories, which a purge leaves alone.
+COPY_FINDERS: list[Callable[[Sequence[UUID]], list[str]]] = []
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class Doomed:
     @property
     def uris(self) -> list[Uri]:
         return [Uri(self.uri.domain, path) for _uuid, _version, path in self.members]
+
+    @property
+    def node_uuids(self) -> list[UUID]:
+        return [node_uuid for node_uuid, _version, _path in self.members]
+
+    def backups(self) -> list[str]:
+        return [name for find in COPY_FINDERS for name in find(self.node_uuids)]
 
     @property
     def seal(self) -> str:
@@ -52,7 +61,7 @@ def purge_memory(node_uuid: UUID, author: Author, *, seal: str | None = None) ->
         raise Conflict(_("Something here has changed meanwhile, so nothing was purged. Check the list again."))
     if doomed.live:
         delete_memory(doomed.uri, author)
-    node_uuids = [member[0] for member in doomed.members]
+    node_uuids = doomed.node_uuids
     for listener in PURGE_LISTENERS:
         listener(node_uuids)
     revisions = Revision.objects.filter(node_uuid__any=node_uuids)

@@ -98,8 +98,10 @@ def purge(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     elif request.method == "POST":
         with refusals_as_messages(request, Conflict):
             purged = purge_memory(node_uuid, author_of(request), seal=request.POST.get("seal", ""))
-            text = _("Purged %(uri)s. Backups and the recall log still hold what they held.")
-            messages.success(request, text % {"uri": purged.uri})
+            messages.success(request, _("Purged %(uri)s.") % {"uri": purged.uri})
+            if backups := purged.backups():
+                text = _("These backups still hold it: %(files)s. Delete them from the backup folder if it must go.")
+                messages.warning(request, text % {"files": ", ".join(f"`{name}`" for name in backups)})
             return redirect("activity")
     doomed = doomed_with(node_uuid)
     context = {"doomed": doomed, "listed": doomed.uris[:LISTED_BEFORE_DELETE], "node_uuid": node_uuid}

@@ -68,7 +68,7 @@ def test_a_purge_needs_the_tick_and_the_list_that_was_shown(api, owner):
     reply = owner.post(address, {"seal": seal, "sure": "on"})
     assert Node.objects.count() == 2
     reply = owner.post(address, {"seal": reply.context["doomed"].seal, "sure": "on"}, follow=True)
-    assert (Revision.objects.count(), "Backups and the recall log still hold" in reply.text) == (0, True)
+    assert (Revision.objects.count(), "Purged p://a" in reply.text) == (0, True)
 
 
 def test_text_stays_text_and_only_staff_undo(api, owner):
