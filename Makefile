@@ -8,7 +8,7 @@ run: .venv/installed
 	@$(BIN)/lore up
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 test-upgrade: .venv/installed-dev
 	$(BIN)/pytest -m upgrade tests/upgrade

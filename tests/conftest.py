@@ -2,11 +2,12 @@ import hypothesis
 import psycopg
 import pytest
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 
 from access.models import Scope
 from access.tokens import save_token
+from common.db.sql import execute
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
@@ -23,6 +24,13 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server stay in one process: those of a file, and all that use the browser."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("browser" if "browser" in item.fixturenames else item.module.__name__))
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Real PostgreSQL and Redis, started as `lore up` starts them."""
@@ -33,6 +41,18 @@ def django_db_modify_db_settings():
             database.execute("alter system set fsync = off")
             database.execute("select pg_reload_conf()")
         yield
+
+
+@pytest.fixture
+def transactional_db(django_db_setup, django_db_blocker):
+    """In the place of pytest-django's, whose TRUNCATE and new permissions take longer than most tests do."""
+    with django_db_blocker.unblock():
+        yield
+        connection.close()  # with whatever the test has set on it
+        tables = set(connection.introspection.django_table_names()) - {"auth_permission", "django_content_type"}
+        with transaction.atomic():  # foreign keys are checked at the commit
+            for table in sorted(tables):
+                execute(f"delete from {table}")
 
 
 @pytest.fixture

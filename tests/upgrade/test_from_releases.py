@@ -109,7 +109,6 @@ def test_the_home_opens_whole(made):
     assert made.stack.api.ok("POST", "/browse/recall/usage", {"query_id": made.query_id})["updated_count"] >= 1
     eventually(made.stack.api.is_healthy)
     assert made.stack.api.shown("ship it to the customers", project="shop") == [DEPLOY]
-    made.stack.lore("doctor")
 
 
 def test_the_hook_that_the_release_connected_still_recalls(made):
