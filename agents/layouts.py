@@ -5,10 +5,16 @@ from collections.abc import Sequence
 from common.text import one_line
 from memories.boot import BootRole
 from memories.models import Node
-from memories.selectors import Boot, Child
+from memories.opening import Opened
+from memories.selectors import Boot
 from memories.services import Receipt
 from recall.block import inert
 from recall.search import SearchResults
+
+NEWER_TWIN = (
+    "A newer memory says nearly the same: {uri}, written {day:%Y-%m-%d}. Open it too. If the two disagree about one "
+    "thing, go by the newer."
+)
 
 
 def paragraphs(*parts: str) -> str:
@@ -44,7 +50,8 @@ def recent_text(boot: Boot) -> str:
     return _lines("### Written most recently", *recent) if recent else ""
 
 
-def node_text(node: Node, children: Sequence[Child]) -> str:
+def node_text(opened: Opened) -> str:
+    node, children, newer = opened
     heading = _lines(
         _labelled("URI", node.uri),
         _labelled("Node UUID", node.uuid),
@@ -55,6 +62,7 @@ def node_text(node: Node, children: Sequence[Child]) -> str:
     listed = [_lines(f"- {child.uri} (priority: {child.priority})", _indented(child.snippet)) for child in children]
     return paragraphs(
         heading,
+        NEWER_TWIN.format(uri=newer.uri, day=newer.written_at) if newer else "",
         node.content or "(empty)",
         _lines("Children:", *listed) if listed else "",
         _labelled("Glossary keywords", ", ".join(node.glossary)),

@@ -1,19 +1,17 @@
 """What a writer is told along with a write that was accepted."""
 
-import heapq
 import re
-from collections.abc import Collection, Set
+from collections.abc import Collection
 from functools import cache
 
-from django.db.models.functions import Left
 from django.utils.translation import gettext as _
 
 from memories.boot import BOOT_ROLES, BOOT_URIS, boot_roles_for
 from memories.index.lexicon import rarity
-from memories.index.retrieval import Scope, retrieve, term_counts
 from memories.index.words import terms
 from memories.models import Node
 from memories.settings import DISCLOSURE_WARNINGS_ON
+from memories.twins import twins_of
 from memories.visibility import Visibility
 from settings_app.declarations import Values
 
@@ -27,9 +25,7 @@ GENERAL_WORDS = (
     "遇到 问题 适用 必要"
 )
 COMMONPLACE_RARITY = 0.2
-COMPARED_CHARS = 2000
-MIN_COMPARED_TERMS, LOOKUP_TERMS, LIKELIEST = 3, 8, 5
-DUPLICATE_OVERLAP = 0.75  # Dice's coefficient of the two contents' terms
+LIKELIEST_TWINS = 5
 # Hosts take about 9,000 bytes at session start, and the guidance and the recall blocks need the rest.
 BOOT_BUDGET_BYTES = 6000
 
@@ -42,36 +38,12 @@ def advice_on(node: Node, written: Collection[str], settings: Values, visibility
     if "content" in written:
         if RECALL_BLOCK.search(node.content):
             advice.append(_("The content holds a pasted recall block, which only points at memories. Take it out."))
-        if twin := near_duplicate(node, visibility):
+        if twins := twins_of(node, visibility, LIKELIEST_TWINS + 1):
             text = _("%(uri)s says nearly the same. If both are about one thing, update that one and delete this one.")
-            advice.append(text % {"uri": twin.uri.quoted})
+            advice.append(text % {"uri": twins[0].uri.quoted})
         if node.is_boot:
             advice += _on_boot_size()
     return advice
-
-
-def near_duplicate(node: Node, visibility: Visibility) -> Node | None:
-    own = set(terms(node.content[:COMPARED_CHARS]))
-    if len(own) < MIN_COMPARED_TERMS:
-        return None
-    _size, counts = term_counts(own)
-    shared = heapq.nsmallest(LOOKUP_TERMS, (term for term in own if counts.get(term, 0) > 1), key=counts.__getitem__)
-    hits = retrieve(
-        {term: 1 / counts[term] for term in shared}, None, None, Scope(visibility, candidates=LIKELIEST + 1)
-    )
-    # Cutting content into words is the cost, so only where the stored terms leave a chance.
-    likely = [hit.node_id for hit in hits if hit.node_id != node.pk and 2 * len(own & hit.terms.text) >= len(own)]
-    if not likely:
-        return None
-    for other in Node.objects.filter(pk__any=likely).addresses().annotate(start=Left("content", COMPARED_CHARS)):
-        if say_the_same(own, set(terms(other.start))):
-            return other
-    return None
-
-
-def say_the_same(one: Set[str], two: Set[str]) -> bool:
-    """Judged by two contents' terms alone."""
-    return len(one) >= MIN_COMPARED_TERMS and 2 * len(one & two) >= DUPLICATE_OVERLAP * (len(one) + len(two))
 
 
 def telling_terms(text: str) -> set[str]:

@@ -34,8 +34,7 @@ class NodeApi(APIView):
     @extend_schema(parameters=[shapes.NodeAddress, shapes.InConversation], responses=shapes.NodeReply)
     def get(self, request: Request) -> Response:
         """Read a memory and list its children."""
-        node, children = open_memory(addressed(request), author_of(request))
-        return Response(shapes.NodeReply.show({"node": node, "children": children}))
+        return Response(shapes.NodeReply.show(open_memory(addressed(request), author_of(request))))
 
     @extend_schema(request=shapes.CreateNode, responses=shapes.WriteReply)
     def post(self, request: Request) -> Response:

@@ -100,9 +100,17 @@ class ChildSummary(Summary):
     approx_children_count = serializers.IntegerField(source="child_count")
 
 
+class NewerMemory(Shape):
+    uri = Text()
+    written_at = serializers.DateTimeField()
+
+
 class NodeReply(Shape):
     node = NodeDetail()
     children = ChildSummary(many=True)
+    newer = NewerMemory(
+        allow_null=True, help_text="A later memory that says nearly the same, and may replace this one."
+    )
 
 
 class Success(Shape):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memories.index.node_status import node_index
-from memories.index.node_terms import read_terms
+from memories.index.node_terms import NO_WORDING, read_terms, wording_of
 from memories.models import Node
 from memories.services import Edit
 from memories.trial import trying_edit
@@ -23,6 +23,8 @@ MAX_LACKING_WORDS = 12
 class Cause(StrEnum):
     SHOWN = "shown"
     BOOT = "boot"
+    EMPTY = "no_content"
+    COPY = "same_content"
     OTHER_PROJECT = "other_project"
     ALREADY_SEEN = "already_seen"
     OUTRANKED = "outranked"
@@ -56,6 +58,8 @@ def diagnose(node: Node, trace: Trace | None) -> Diagnosis:
         cause = Cause.BOOT
     elif not trace.visibility.sees(node.uri):
         cause = Cause.OTHER_PROJECT
+    elif wording_of(node) == NO_WORDING:
+        cause = Cause.EMPTY
     elif candidate and candidate.verdict != Verdict.BELOW_THRESHOLD:
         cause = Cause(candidate.verdict)
     elif trace.degraded:

@@ -86,10 +86,10 @@ class GetNode(Tool):
         return conversation_of(self.query_id) if given in NOT_CONVERSATIONS and self.query_id else given
 
     def run(self, caller: Author) -> str:
-        node, children = open_memory(Uri.parse(self.uri), caller)
+        opened = open_memory(Uri.parse(self.uri), caller)
         if self.query_id or self.session_id:
-            report_opened([node.uri], self.query_id, caller.session_id)
-        return node_text(node, children)
+            report_opened([opened.node.uri], self.query_id, caller.session_id)
+        return node_text(opened)
 
 
 class Search(Tool):
@@ -108,5 +108,5 @@ class Search(Tool):
 
     def run(self, caller: Author) -> str:
         if self.domain.strip() and self.query.strip() in ("", "*"):
-            return node_text(*open_memory(Uri.of(self.domain, ""), caller))
+            return node_text(open_memory(Uri.of(self.domain, ""), caller))
         return search_text(search(self.query, self.domain, self.limit, self.content_limit, caller))

@@ -32,6 +32,8 @@ LABELS = {
     "below_threshold": _("Below the threshold"),
     "boot": _("Boot memory"),
     "other_project": _("Belongs to another project"),
+    "no_content": _("Nothing to read"),
+    "same_content": _("A copy"),
     "already_seen": _("Already opened"),
     "outranked": _("Outranked"),
     "degraded": _("Recall degraded"),

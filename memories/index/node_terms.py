@@ -7,14 +7,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from memories.index.messages import message_postings
+from memories.index.views import text_digest
 from memories.index.words import HAN, squeezed, stem, terms, words
 from memories.models import Memory
 
-TERMS_RECIPE = 2  # raise it when a node would get other terms: every server then indexes them again by itself
+TERMS_RECIPE = 3  # raise it when a node would get other terms: every server then indexes them again by itself
 
 # BM25 (Robertson and Zaragoza, 2009), with a constant for the mean length so that no write changes another's postings.
 K1, B, USUAL_LENGTH = 1.2, 0.75, 60
 MIN_TYPO_CHARS = 5
+MIN_COMPARED_TERMS = 3  # "Yes." or "8080" means something else under each title
+NO_WORDING = 0
+LONE_HEADING = re.compile(r"#{1,6} (.*)")
 HAN_PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))")
 
 
@@ -30,17 +35,41 @@ class NodeTerms(NamedTuple):
     length: int  # of those; without the glossary, so that adding a term there dilutes nothing
     glossary: list[GlossaryEntry]
     examples: Sequence[frozenset[str]] = ()  # like the glossary, in no count or length
+    labels: frozenset[str] = frozenset()  # the terms that only its path or disclosure has
+    wording: int | None = None  # None until an upgrade has indexed it again
 
     @classmethod
-    def from_columns(cls, terms: str, length: int, glossary: str, examples: str = "") -> "NodeTerms":
+    def from_columns(
+        cls, terms: str, length: int, glossary: str, examples: str, labels: str, wording: int | None
+    ) -> "NodeTerms":
         entries = list(map(GlossaryEntry._make, json.loads(glossary)))
         taught = [frozenset(line.split()) for line in examples.split("\n")] if examples else ()
-        return cls(frozenset(terms.split()), length, entries, taught)
+        return cls(frozenset(terms.split()), length, entries, taught, frozenset(labels.split()), wording)
 
     def as_columns(self) -> dict[str, Any]:
         glossary = json.dumps(self.glossary, ensure_ascii=False)
         examples = "\n".join(" ".join(sorted(example)) for example in self.examples)
-        return {"terms": " ".join(sorted(self.text)), "length": self.length, "glossary": glossary, "examples": examples}
+        return {
+            "terms": " ".join(sorted(self.text)),
+            "length": self.length,
+            "glossary": glossary,
+            "examples": examples,
+            "labels": " ".join(sorted(self.labels)),
+            "wording": self.wording,
+        }
+
+    @property
+    def content(self) -> frozenset[str]:
+        return self.text - self.labels
+
+    @property
+    def is_empty(self) -> bool:
+        return self.wording == NO_WORDING
+
+    @property
+    def copy_key(self) -> int | None:
+        """What it has in common with its copies, if it says enough to have any."""
+        return self.wording if not self.is_empty and len(self.text) - len(self.labels) >= MIN_COMPARED_TERMS else None
 
     @property
     def glossary_terms(self) -> set[str]:
@@ -49,19 +78,32 @@ class NodeTerms(NamedTuple):
 
 def read_terms(memory: Memory) -> tuple[NodeTerms, dict[str, float]]:
     """Its terms, and its postings: every key under which keyword retrieval finds it, and how strongly."""
-    counts = Counter(terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}\n{memory.content}"))
+    labels, content = terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}"), terms(memory.content)
+    counts = Counter(labels + content)
     node = NodeTerms(
         frozenset(counts),
         counts.total(),
         [entry for entry in map(_entry, memory.glossary) if entry.terms],
         tuple(frozenset(found) for found in map(terms, memory.examples) if found),
+        frozenset(labels).difference(content),
+        wording_of(memory),
     )
     in_glossary, damping = node.glossary_terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
     counts.update(in_glossary)
     impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
     guesses = [key for entry in node.glossary for word in entry.words for key in typo_keys(word)]
     guesses += [key for entry in node.glossary for key in phrase_keys(entry.phrase)[:1]]
-    return node, dict.fromkeys([*guesses, *map(example_key, node.examples)], 1.0) | impacts
+    quoted = message_postings(memory.disclosure) | message_postings(memory.content)
+    return node, dict.fromkeys([*guesses, *map(example_key, node.examples)], 1.0) | impacts | quoted
+
+
+def wording_of(memory: Memory) -> int:
+    """The same for contents that differ only in case, spacing or a last full stop."""
+    heading = LONE_HEADING.fullmatch(memory.content.strip())
+    if heading and set(terms(heading[1])) <= set(terms(memory.uri.title)):
+        return NO_WORDING
+    text = " ".join(memory.content.lower().split()).rstrip(".。")
+    return text_digest(text) if text else NO_WORDING
 
 
 def example_key(distinct_terms: Iterable[str]) -> str:

@@ -1,8 +1,9 @@
 """Finding a few dozen candidates in PostgreSQL, at a cost that barely grows with the library."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -13,11 +14,12 @@ from pgvector import HalfVector
 from common.db.sql import fetch
 from memories.index.calibration import EXAMPLE_CLOSENESS, calibration_of
 from memories.index.halfvec import unpack_halfvec
-from memories.index.models import Space
+from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
-from memories.index.postings import EVERY_NODE
-from memories.index.retrieval_sql import Nearest, candidates_sql
+from memories.index.postings import EVERY_NODE, IMPACT_STEPS
+from memories.index.retrieval_sql import Nearest, candidates_sql, postings_sql
 from memories.index.spaces import MAX_HNSW_DIMENSIONS
+from memories.models import Node
 from memories.uris import Uri
 from memories.visibility import VISIBLE_SQL, Visibility
 from providers.embedders.base import Vectors
@@ -43,6 +45,7 @@ class Hit(NamedTuple):
     uri: Uri
     priority: int
     version: int
+    written_at: datetime  # its content
     has_children: bool
     terms: NodeTerms
     closeness: Closeness | None  # None until the node has been embedded
@@ -65,6 +68,22 @@ def term_counts(terms: Iterable[str]) -> tuple[int, dict[str, int]]:
     return counts.pop(EVERY_NODE, 0), counts
 
 
+def content_terms(node: Node) -> frozenset[str]:
+    """As they are stored, since cutting a long memory into words takes longer than a query."""
+    stored = StoredTerms.objects.filter(node=node.pk).values_list("terms", "labels")
+    return frozenset(term for terms, labels in stored for term in set(terms.split()).difference(labels.split()))
+
+
+def postings_of(keys: Collection[str], scope: Scope) -> dict[str, list[tuple[int, float]]]:
+    """For each key that any node has, the ids and impacts of those that have it most strongly."""
+    among, parameters = _among(scope)
+    found: dict[str, list[tuple[int, float]]] = {}
+    rows = fetch(postings_sql(among, scope.candidates), parameters | {"keys": sorted(keys)}) if keys else []
+    for key, node_id, impact in rows:
+        found.setdefault(key, []).append((node_id, impact / IMPACT_STEPS))
+    return found
+
+
 def retrieve(keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope) -> list[Hit]:
     """Candidates by the weighted posting keys and, if there is a vector, by meaning."""
     return [_hit(row) for row in fetch(*retrieval_query(keys, space, vector, scope))]
@@ -74,15 +93,8 @@ def retrieval_query(
     keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope
 ) -> tuple[str, dict[str, Any]]:
     visibility = scope.visibility
-    parameters: dict[str, Any] = {
-        "keys": list(keys),
-        "weights": list(keys.values()),
-        "domain": scope.domain,
-        "projects": visibility.projects,
-        "own_projects": visibility.own_projects if visibility.only_own else [],
-    }
-    conditions = (("domain = %(domain)s", scope.domain), (VISIBLE_SQL, visibility.only_own))
-    among = " and ".join(condition for condition, applies in conditions if applies)
+    among, parameters = _among(scope)
+    parameters |= {"keys": list(keys), "weights": list(keys.values()), "projects": visibility.projects}
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
@@ -102,8 +114,16 @@ def retrieval_query(
     return sql, parameters
 
 
+def _among(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """The condition that a node in the scope meets, which may be none, and its parameters."""
+    visibility = scope.visibility
+    conditions = (("domain = %(domain)s", scope.domain), (VISIBLE_SQL, visibility.only_own))
+    parameters = {"domain": scope.domain, "own_projects": visibility.own_projects if visibility.only_own else []}
+    return " and ".join(condition for condition, applies in conditions if applies), parameters
+
+
 def _hit(row: tuple[Any, ...]) -> Hit:
-    node_id, uuid, domain, path, priority, version, parent, *terms, gist, packed, best, example = row
+    node_id, uuid, domain, path, priority, version, written_at, parent, *terms, gist, packed, best, example = row
     closeness = packed and Closeness(gist, best, unpack_halfvec(packed), example)
     return Hit(
         node_id,
@@ -111,6 +131,7 @@ def _hit(row: tuple[Any, ...]) -> Hit:
         Uri(domain, path),
         priority,
         version,
+        written_at,
         bool(parent),
         NodeTerms.from_columns(*terms),
         closeness,

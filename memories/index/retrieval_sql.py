@@ -27,7 +27,7 @@ def candidates_sql(
 
     `among` is a condition on a node. Each route applies it before its limit, so that other nodes take no places.
     """
-    narrowed = f"and node_id in (select id from memories_node where {among})" if among else ""
+    narrowed = _narrowed(among)
     if nearest:
         near = f"""
             select node_id, -min(distance) as closeness
@@ -79,15 +79,28 @@ def candidates_sql(
         )
         select node.*, stored.*, cosines.* from chosen,
         lateral (
-            select terms, length, glossary, examples from memories_storedterms where node_id = chosen.node_id offset 0
+            select terms, length, glossary, examples, labels, wording from memories_storedterms
+            where node_id = chosen.node_id offset 0
         ) stored,
         lateral (
-            select id, uuid, domain, path, priority, version,
+            select id, uuid, domain, path, priority, version, content_written_at,
                 (select true from memories_node child where child.parent_id = found.id limit 1)
             from memories_node found where id = chosen.node_id offset 0
         ) node
         left join lateral ({cosines}) cosines on true
         order by id"""
+
+
+def postings_sql(among: str, candidates: int) -> str:
+    return f"""
+        select key, node_id, impact from unnest(%(keys)b::text[]) as key, lateral (
+            select node_id, impact from memories_posting where term = key {_narrowed(among)}
+            order by impact desc, node_id desc limit {candidates}
+        ) postings"""
+
+
+def _narrowed(among: str) -> str:
+    return f"and node_id in (select id from memories_node where {among})" if among else ""
 
 
 def _nearest_views(nearest: Nearest, narrowed: str, count: int) -> str:

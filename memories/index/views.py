@@ -36,12 +36,12 @@ class View:
 
     @property
     def digest(self) -> int:
-        return _digest(self.text)
+        return text_digest(self.text)
 
 
 def source_digest(memory: Memory) -> int:
     """Of everything that the view LLM reads."""
-    return _digest(f"{memory.uri.title}\0{memory.disclosure}\0{memory.content}")
+    return text_digest(f"{memory.uri.title}\0{memory.disclosure}\0{memory.content}")
 
 
 def views_by_node(nodes: Sequence[Node]) -> dict[int, list[View]]:
@@ -75,5 +75,5 @@ def passages(content: str) -> Iterator[str]:
         yield passage.strip()
 
 
-def _digest(text: str) -> int:
+def text_digest(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -3,13 +3,14 @@
 import heapq
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from django.utils.functional import cached_property  # before Python 3.12, functools' makes all threads share a lock
 
 from memories.index.words import stem, words
-from recall.pipeline.pastes import ERROR, typed_and_pasted
+from recall.pipeline.pastes import ERROR
 from recall.pipeline.vocabulary import Vocabulary
 
 ASK_BYTES = 400
@@ -57,9 +58,10 @@ class Ask:
         return {stem(word): word for word in self.words}
 
 
-def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False) -> list[Ask]:
+def cut_into_asks(
+    typed: Sequence[str], pasted: Sequence[str], vocabulary: Vocabulary, *, literal: bool = False
+) -> list[Ask]:
     """Which pieces are promising depends on the library's words but not on any glossary, so advice never backfires."""
-    typed, pasted = typed_and_pasted(prompt)
     pieces = (piece for line in typed for piece in NEXT_ASK.split(BETWEEN_QUESTIONS.sub(r"\1？", line)))
     sentences = list(dict.fromkeys(filter(None, map(str.strip, pieces))))
     whole = " ".join(typed)
@@ -87,6 +89,12 @@ def cut_into_asks(prompt: str, vocabulary: Vocabulary, *, literal: bool = False)
     for ask in asks:
         first_of_each.setdefault(ask.text, ask)
     return [ask for ask in first_of_each.values() if ask.spellings.keys() - (() if literal else FILLER)]
+
+
+def ask_for_line(line: str, telling: Sequence[str], asks: Sequence[Ask]) -> Ask:
+    """One of the asks, if it is that line. A line too long to be an ask is cut down to its telling words."""
+    new = _ask(line if len(line.encode()) <= ASK_BYTES else " ".join(telling), Source.LINE)
+    return next((ask for ask in asks if ask.text == new.text), new)
 
 
 def _ask(text: str, source: Source) -> Ask:

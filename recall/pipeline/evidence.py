@@ -38,6 +38,7 @@ class Evidence:
     matches: list[Match]
     table: Table  # a row for each hit, and a column for each of FEATURES
     rivals: Flags
+    successors: Mapping[int, list[int]]  # by node id
     likenesses: Mapping[int, Likeness]  # by row, for the few that have examples
 
 
@@ -83,8 +84,8 @@ def gather_evidence(
         rows.append([row.get(feature.name, 0) for feature in FEATURES])
     table = np.array(rows, float).reshape(len(rows), len(FEATURES))
     of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
-    rivals = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
-    return Evidence(ask, matcher, kept, matches, table, rivals, likenesses)
+    rivals, successors = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
+    return Evidence(ask, matcher, kept, matches, table, rivals, successors, likenesses)
 
 
 def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ MAX_POSTING_TERMS = 12
 MAX_RELATED_TERMS = 24
 MAX_ODD_WORDS = 4
 GUESS_WEIGHT = 0.5  # in retrieval, of a key that only may lead to a match
-REPEAT_WEIGHT = 1000.0  # and of the key that only a memory taught this very ask has
+SURE_WEIGHT = 1000.0  # and of one that only a memory has which was taught this very ask, or quotes it
 COMPOUND_STRENGTH = 0.8
 MIN_CUE_WEIGHT = 0.2
 SLIGHTEST_DIFFERENCE = 0.01  # the commonest words weigh nothing, yet an ask that differs in them is no exact repeat
@@ -52,12 +53,12 @@ class Matcher:
         self._terms, self._stand_ins = frozenset(self.weights), frozenset(self._stands_for)
         self._sought = self._terms | self._stand_ins
 
-    def posting_keys(self, *, related: bool) -> dict[str, float]:
+    def posting_keys(self, quoted_keys: Iterable[str], *, related: bool) -> dict[str, float]:
         """With no vector to find a memory in other words or the other language, `related` words have to."""
         unstored = {term: weight for term, weight in self.weights.items() if not self._vocabulary.counts[term]}
         slips = [key for word in list(self._odd.values())[:MAX_ODD_WORDS] for key in typo_keys(word)]
         guesses = dict.fromkeys(slips + phrase_keys(self._squeezed), GUESS_WEIGHT)
-        guesses[example_key(self.weights)] = REPEAT_WEIGHT
+        guesses |= dict.fromkeys([example_key(self.weights), *quoted_keys], SURE_WEIGHT)
         if related:
             self._vocabulary.learn(self._stands_for)
             stand_ins = {

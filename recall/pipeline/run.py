@@ -13,21 +13,24 @@ import numpy as np
 from memories.index import lexicon
 from memories.index.calibration import calibration_of
 from memories.index.models import Space
-from memories.index.retrieval import Scope, retrieve
+from memories.index.retrieval import Scope
 from memories.index.space_embedding import embed_prompt, probe
 from memories.index.spaces import serving_space
 from memories.index.status import embedder_trouble
 from memories.index.words import words
 from memories.visibility import EVERYTHING, Visibility
 from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout
-from recall.pipeline.asks import Ask, cut_into_asks
+from recall.pipeline.asks import Ask, ask_for_line, cut_into_asks
+from recall.pipeline.candidates import candidates_for, redundant_terms
 from recall.pipeline.cleaning import clean_prompt
 from recall.pipeline.deadline import Deadline
 from recall.pipeline.evidence import Evidence, Meaning, gather_evidence
 from recall.pipeline.examples import example_part
 from recall.pipeline.matching import Matcher
+from recall.pipeline.pastes import typed_and_pasted
 from recall.pipeline.projects import standings
 from recall.pipeline.query import Query
+from recall.pipeline.quotes import Quote, quote_part, quoted_lines
 from recall.pipeline.scoring import PARTS, Scorer, fitted_scorer, score_parts
 from recall.pipeline.selection import Candidate, Rules, Verdict, select
 from recall.pipeline.vocabulary import Vocabulary
@@ -43,6 +46,8 @@ from settings_app.declarations import Values
 from web.replies import DATABASE_ERRORS
 
 EMBEDDER_SHARE = 0.75  # of the time that is left; keywords need the rest
+
+Quotes = dict[Ask, dict[int, Quote]]  # and by node id
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,11 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
 
     vocabulary = Vocabulary()
-    trace.asks = cut_into_asks(trace.prompt, vocabulary, literal=query.literal)
+    typed, pasted = typed_and_pasted(trace.prompt)
+    trace.asks = cut_into_asks(typed, pasted, vocabulary, literal=query.literal)
+    scope = Scope(query.visibility, query.domain, query.candidates, vocabulary.library_size, query.exact)
+    quotes = _quoted_asks([*typed, *pasted], trace.asks, vocabulary, scope)
+    trace.asks += [ask for ask in quotes if ask not in trace.asks]
     trace.end_stage("asks", len(trace.asks))
     if not trace.asks or not vocabulary.library_size:
         return trace
@@ -101,15 +110,16 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     meanings = _embed(trace, space, deadline)
     trace.end_stage("embed", len(meanings), of=len(trace.asks))
 
-    scope = Scope(query.visibility, query.domain, query.candidates, vocabulary.library_size, query.exact)
     matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
-    hits = {
-        ask: retrieve(
-            matcher.posting_keys(related=not meanings), space, meanings[ask].vector if meanings else None, scope
-        )
-        for ask, matcher in matchers.items()
-    }
+    hits = {}
+    for ask, matcher in matchers.items():
+        quoted_keys = (key for quote in quotes.get(ask, {}).values() for key in quote.keys)
+        keys = matcher.posting_keys(quoted_keys, related=not meanings)
+        hits[ask] = candidates_for(keys, space, meanings[ask].vector if meanings else None, scope)
     retrieved = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}
+    if surplus := redundant_terms(retrieved.values()):
+        vocabulary.discount(surplus)
+        matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
     trace.end_stage("retrieve", len(retrieved))
 
     by_project = standings(retrieved.values(), trace.projects, {term for ask in trace.asks for term in ask.spellings})
@@ -120,7 +130,9 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
         "evidence", len({hit.node_id for of_ask in trace.evidence for hit in of_ask.hits}), of=len(retrieved)
     )
 
-    scored = _score(trace.evidence, fitted_scorer(), {part: settings[scale] for part, scale in PART_SCALES.items()})
+    scored = _score(
+        trace.evidence, quotes, fitted_scorer(), {part: settings[scale] for part, scale in PART_SCALES.items()}
+    )
     trace.end_stage("score", len(scored))
 
     trace.candidates = select(scored, query, rules)
@@ -147,6 +159,15 @@ def warm_up() -> None:
             calibration_of(space)
 
 
+def _quoted_asks(lines: Sequence[str], asks: Sequence[Ask], vocabulary: Vocabulary, scope: Scope) -> Quotes:
+    quotes: Quotes = {}
+    for line, of_line in quoted_lines(lines, scope).items():
+        ask = ask_for_line(line, max((quote.words for quote in of_line.values()), key=len), asks)
+        vocabulary.learn(ask.spellings)
+        quotes[ask] = of_line
+    return quotes
+
+
 def _embed(trace: Trace, space: Space | None, deadline: Deadline) -> dict[Ask, Meaning]:
     if space is None:
         trace.degraded = embedder_trouble(space)
@@ -159,7 +180,9 @@ def _embed(trace: Trace, space: Space | None, deadline: Deadline) -> dict[Ask, M
     return {ask: Meaning(vector, calibration_of(space)) for ask, vector in zip(trace.asks, vectors, strict=True)}
 
 
-def _score(evidence: Iterable[Evidence], scorer: Scorer, scales: Mapping[str, float]) -> Sequence[Candidate]:
+def _score(
+    evidence: Iterable[Evidence], quotes: Quotes, scorer: Scorer, scales: Mapping[str, float]
+) -> Sequence[Candidate]:
     """A memory keeps the score of its best ask."""
     best: dict[int, Candidate] = {}
     for of_ask in evidence:
@@ -168,7 +191,10 @@ def _score(evidence: Iterable[Evidence], scorer: Scorer, scales: Mapping[str, fl
         for place, likeness in of_ask.likenesses.items():
             parts[place, PARTS.index("examples")] = example_part(parts[place].sum(), likeness)
         for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):
-            candidate = Candidate(hit, of_ask, match, dict(zip(PARTS, row, strict=True)))
+            named = dict(zip(PARTS, row, strict=True))
+            if quote := quotes.get(of_ask.ask, {}).get(hit.node_id):
+                named["words"] += quote_part(sum(row), named["project"], quote)
+            candidate = Candidate(hit, of_ask, match, named)
             if hit.node_id not in best or candidate.score > best[hit.node_id].score:
                 best[hit.node_id] = candidate
     return list(best.values())

@@ -15,12 +15,15 @@ from recall.pipeline.scoring import Parts, probability
 
 # The slope of the score against its log-odds, at the default threshold. The bonus is set in points of score.
 SCORE_PER_LOG_ODDS = 0.6 * 0.4
+LEAD_OF_NEWER = 0.05  # in log-odds
 
 
 class Verdict(StrEnum):
     SHOWN = "shown"
     BELOW_THRESHOLD = "below_threshold"
     BOOT = "boot"
+    EMPTY = "no_content"
+    COPY = "same_content"
     ALREADY_SEEN = "already_seen"
     OUTRANKED = "outranked"
 
@@ -65,20 +68,46 @@ class Rules:
 
 def select(candidates: Iterable[Candidate], query: Query, rules: Rules) -> list[Candidate]:
     """All of them, best first, each with its verdict."""
-    ranked = sorted((_with_bonus(candidate, rules) for candidate in candidates), key=lambda candidate: -candidate.score)
+    lifted = _newer_first([_with_bonus(candidate, rules) for candidate in candidates], rules)
+    ranked = sorted(
+        lifted, key=lambda candidate: (sum(candidate.parts.values()), candidate.hit.written_at), reverse=True
+    )
     judged, places = [], rules.max_items
+    said = {candidate.hit.terms.copy_key for candidate in ranked if _is_seen(candidate, query)}
     for candidate in ranked:
+        copy_key = candidate.hit.terms.copy_key
         if candidate.is_boot and not query.show_boot:
             verdict = Verdict.BOOT
+        elif candidate.hit.terms.is_empty:
+            verdict = Verdict.EMPTY
         elif candidate.score < rules.threshold:
             verdict = Verdict.BELOW_THRESHOLD
-        elif query.opened.get(str(candidate.hit.uuid)) == candidate.hit.version or candidate.uri in query.already_shown:
+        elif _is_seen(candidate, query):
             verdict = Verdict.ALREADY_SEEN
+        elif copy_key is not None and copy_key in said:
+            verdict = Verdict.COPY
         else:
             verdict = Verdict.SHOWN if places > 0 else Verdict.OUTRANKED
             places -= 1
+            said.add(copy_key)
         judged.append(candidate if verdict == candidate.verdict else replace(candidate, verdict=verdict))
     return judged
+
+
+def _is_seen(candidate: Candidate, query: Query) -> bool:
+    return query.opened.get(str(candidate.hit.uuid)) == candidate.hit.version or candidate.uri in query.already_shown
+
+
+def _newer_first(candidates: Iterable[Candidate], rules: Rules) -> Iterable[Candidate]:
+    """A memory that passes takes along those that may have replaced it, each ahead of the one before."""
+    by_id = {candidate.hit.node_id: candidate for candidate in candidates}
+    for node_id in sorted(by_id, key=lambda node_id: by_id[node_id].hit.written_at):
+        older = by_id[node_id]
+        for newer_id in older.evidence.successors.get(node_id, ()) if older.score >= rules.threshold else ():
+            parts = by_id[newer_id].parts
+            if (lift := sum(older.parts.values()) + LEAD_OF_NEWER - sum(parts.values())) > 0:
+                by_id[newer_id] = replace(by_id[newer_id], parts=parts | {"rivals": parts["rivals"] + lift})
+    return by_id.values()
 
 
 def _with_bonus(candidate: Candidate, rules: Rules) -> Candidate:

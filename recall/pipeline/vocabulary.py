@@ -1,7 +1,7 @@
 """How much each of a prompt's terms says."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from memories.index.lexicon import rarity
 from memories.index.retrieval import term_counts
@@ -22,6 +22,12 @@ class Vocabulary:
             for term in new:
                 self.counts[term] = found.get(term, 0)
                 self.weights[term] = self.weight(term)
+
+    def discount(self, surplus: Mapping[str, int]) -> None:
+        """A word is no commoner for one sentence having been saved five times."""
+        for term in surplus.keys() & self.counts.keys():
+            self.counts[term] = max(self.counts[term] - surplus[term], 1)
+            self.weights[term] = self.weight(term)
 
     def weight(self, term: str) -> float:
         """Rare in the language and rare in this library: from 0 to 1, at any size of library."""

@@ -45,7 +45,7 @@ def test_the_owner_can_scale_a_part(api, model):
 
 def test_priority_reorders_what_is_shown_and_never_forces_anything_in(api):
     api.create("notes://1", "The kestrel nests in the tower.", priority=5)
-    api.create("notes://2", "The kestrel nests in the old tower too.", priority=0)
+    api.create("notes://2", "A kestrel hunts over our long meadow each morning.", priority=0)
     plain = api.scores("kestrel", min_display_score=1)
     assert plain["notes://1"] > plain["notes://2"]
     api.configure({"recall.bonus.priority_base": 0.5, "recall.bonus.priority_step": 0.1})

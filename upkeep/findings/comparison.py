@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from memories.advice import COMPARED_CHARS
+from upkeep.findings.subjects import COMPARED_CHARS
 
 PIECE = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+\s*|.\s*", re.DOTALL)
 

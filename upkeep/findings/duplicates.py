@@ -6,13 +6,14 @@ from collections.abc import Container, Iterator, Mapping, Sequence, Set
 from uuid import UUID
 
 from common.batches import batches
-from memories.advice import COMPARED_CHARS, MIN_COMPARED_TERMS, say_the_same
 from memories.index.calibration import Calibration
 from memories.index.lexicon import rarity, related
+from memories.index.node_terms import MIN_COMPARED_TERMS
 from memories.index.words import normalize
+from memories.twins import say_the_same
 from upkeep.findings.models import FindingKind, finding_id
 from upkeep.findings.neighbours import SKETCH_DIMENSION, Neighbours, nearest, sketches
-from upkeep.findings.subjects import Flaw, Subject, subjects_with_ids
+from upkeep.findings.subjects import COMPARED_CHARS, Flaw, Subject, subjects_with_ids
 from upkeep.findings.vectors import StoredVectors
 
 BATCH = 500

@@ -10,13 +10,13 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Left, Length
 
-from memories.advice import COMPARED_CHARS
 from memories.boot import BOOT_URIS
 from memories.index.words import terms
 from memories.models import Node
 from memories.uris import Uri
 from upkeep.findings.models import FindingKind
 
+COMPARED_CHARS = 2000
 FOLDER_CHARS = 250  # a parent with no more text than this only introduces its children
 READ_CHARS = 8000
 
