@@ -11,6 +11,10 @@ from settings_app.declarations import Values
 RUN_GRACE = timedelta(minutes=10)  # a run on the Recall page needs its prompt, even with storing off
 
 
+def has_prompts_older_than(days: int) -> bool:
+    return LoggedRecall.objects.filter(created_at__lt=timezone.now() - timedelta(days=days)).exclude(prompt="").exists()
+
+
 def erase_old_prompts(values: Values) -> None:
     now = timezone.now()
     oldest = now - timedelta(days=values[KEEP_PROMPTS_DAYS])

@@ -9,6 +9,7 @@ STORE_PROMPTS = LOG.declare(
     True,
     _("Store prompts"),
     _("Needed to read and replay an entry. Turning it off also erases the stored ones; the counts stay."),
+    safer=min,
 )
 KEEP_PROMPTS_DAYS = LOG.declare(
     "recall.log.keep_prompts_days",
@@ -17,4 +18,5 @@ KEEP_PROMPTS_DAYS = LOG.declare(
     _("Older ones are erased; the counts stay."),
     min=1,
     max=3650,
+    safer=min,
 )

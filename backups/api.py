@@ -16,7 +16,7 @@ from access.models import Scope
 from backups.downloads import export_response, file_response
 from backups.folder import BackupKind
 from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
-from backups.restoring import restore_backup
+from backups.restoring import preview_restore, restore_backup
 from backups.services import back_up, backup_status, saved_backup
 from common.errors import Invalid
 from web.shapes import Shape, Text
@@ -31,6 +31,7 @@ class BackupOrder(Shape):
     action = serializers.ChoiceField(["backup", "restore", "restore-file"], default="backup")
     data = serializers.DictField(required=False, help_text="For `restore`: the file.")  # type: ignore[assignment]
     filename = Text(default="", help_text="For `restore-file`.")
+    dry_run = serializers.BooleanField(default=False, help_text="Say what a restore would do, and write nothing.")
 
 
 class SavedBackup(Shape):
@@ -46,11 +47,18 @@ class BackupState(Shape):
     error = Text(allow_null=True, help_text="Why the last backup failed.")
 
 
+class ChangedSetting(Shape):
+    key = Text()
+    before = serializers.JSONField()
+    after = serializers.JSONField()
+
+
 class BackupOutcome(Shape):
     success = serializers.BooleanField(default=True)
-    backup = SavedBackup(help_text="The new backup; after a restore, that of the state before it.")
+    backup = SavedBackup(required=False, help_text="The new backup; after a restore, that of the state before it.")
     memories = serializers.IntegerField(required=False)
     changes = serializers.IntegerField(required=False)
+    settings = ChangedSetting(many=True, required=False)
     notes = serializers.ListField(child=Text(), required=False)
 
 
@@ -91,11 +99,14 @@ def _carry_out(body: Any) -> dict[str, Any]:
         raise Invalid("The body is JSON, but not an object. Send one JSON object.")
     order = BackupOrder.read(body | {"data": None})  # which `backup_from` checks, with better messages
     if order["action"] == "backup":
+        if order["dry_run"]:
+            raise Invalid("`dry_run` goes with the action `restore` or `restore-file`.")
         return {"backup": back_up(BackupKind.MANUAL)}
-    if order["action"] == "restore":
-        restored = restore_backup(backup_from(body.get("data")))
-    else:
-        restored = restore_backup(read_file(saved_backup(order["filename"]).path))
+    is_sent = order["action"] == "restore"
+    backup = backup_from(body.get("data")) if is_sent else read_file(saved_backup(order["filename"]).path)
+    if order["dry_run"]:
+        return vars(preview_restore(backup))
+    restored = restore_backup(backup)
     return vars(restored) | {"backup": restored.previous}
 
 

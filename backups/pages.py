@@ -6,27 +6,27 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
 from backups.downloads import export_response, file_response
 from backups.folder import BackupKind
-from backups.format import Backup
 from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
-from backups.restoring import Restored, restore_backup
+from backups.restoring import Restored, preview_restore, restore_backup
 from backups.services import back_up, backup_failure, backup_status, saved_backup
 from common.errors import Conflict
-from memories.models import Node
-from web.forms import refusals_on
+from web.forms import is_htmx, refusals_as_messages, refusals_on
 
 NOTES_SHOWN = 30
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label=gettext_lazy("Backup file"))
-    confirmed = forms.BooleanField(label=gettext_lazy("Replace all memories and their history with this file's"))
+    file = forms.FileField(
+        label=gettext_lazy("Backup file"), error_messages={"required": gettext_lazy("Choose a file first.")}
+    )
 
 
 def failure_context(request: HttpRequest) -> dict[str, Any]:
@@ -39,11 +39,19 @@ def panel(request: HttpRequest) -> HttpResponse:
 
 
 def backups(request: HttpRequest) -> HttpResponse:
+    """The browser sends an uploaded file again after its preview, so none is kept here."""
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    context: dict[str, Any] = {"form": form, "limit": MAX_UPLOAD_MB}
     if form.is_valid():
         with refusals_on(form):
-            return _report(request, restore_backup(backup_from(parse_json(read_upload(form.cleaned_data["file"])))))
-    return render(request, "backups/backups.html", {"status": backup_status(), "form": form, "limit": MAX_UPLOAD_MB})
+            upload = form.cleaned_data["file"]
+            backup = backup_from(parse_json(read_upload(upload)))
+            context |= {"filename": upload.name, "preview": preview_restore(backup)}
+            if "seal" in request.POST:
+                return _report(request, restore_backup(backup, request.POST["seal"]))
+    if request.method == "POST" and is_htmx(request):
+        return render(request, "backups/upload_preview.html", context)
+    return render(request, "backups/backups.html", context | {"status": backup_status()})
 
 
 @require_POST
@@ -63,10 +71,9 @@ def download(request: HttpRequest, filename: str = "") -> HttpResponseBase:
 def restore(request: HttpRequest, filename: str) -> HttpResponse:
     backup = read_file(saved_backup(filename).path)
     if request.method == "POST":
-        return _report(request, restore_backup(backup))
-    theirs = len(backup.tables.nodes if isinstance(backup, Backup) else backup.tables.paths)
-    context = {"filename": filename, "created_at": backup.created_at, "theirs": theirs, "ours": Node.objects.count()}
-    return render(request, "backups/restore.html", context)
+        with refusals_as_messages(request):
+            return _report(request, restore_backup(backup, request.POST.get("seal")))
+    return render(request, "backups/restore.html", {"filename": filename, "preview": preview_restore(backup)})
 
 
 def _report(request: HttpRequest, restored: Restored) -> HttpResponse:
@@ -76,7 +83,7 @@ def _report(request: HttpRequest, restored: Restored) -> HttpResponse:
         messages.warning(request, note)
     if (more := len(restored.notes) - NOTES_SHOWN) > 0:
         messages.warning(request, _("There are %s more notes. `lore restore FILE` prints them all.") % more)
-    return redirect("backups")
+    return HttpResponseClientRedirect(reverse("backups")) if is_htmx(request) else redirect("backups")
 
 
 urlpatterns = [

@@ -1,21 +1,36 @@
-"""Putting a backup in the place of the library."""
+"""Putting a backup in the place of the library, and saying beforehand what that will do."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
 from backups.folder import BackupFile, BackupKind
-from backups.format import Backup, SettingRow
+from backups.format import Backup
 from backups.from_lore.format import LoreBackup
-from backups.from_lore.migration import migrate_from_lore
+from backups.from_lore.migration import migrate_from_lore, plan_lores_settings
 from backups.loading import all_or_nothing, replace_library
 from backups.services import back_up
-from backups.settings import DIRECTORY
-from common.errors import BadSettings
-from common.text import clip
+from backups.setting_plan import SettingChange, plan_settings
+from common.digests import digest
+from common.errors import Conflict
+from memories.models import Node
 from recall.checks.models import SavedCheck
-from settings_app.declarations import SETTINGS, setting_for
-from settings_app.services import change_settings, current_settings
+from settings_app.services import current_settings
+
+
+@dataclass(frozen=True)
+class Preview:
+    created_at: datetime
+    memories: int
+    memories_now: int
+    settings: list[SettingChange]
+    notes: list[str]
+
+    @property
+    def seal(self) -> str:
+        """Leaves out the memories that are here, since agents go on writing while the owner reads."""
+        return digest(self.created_at, self.memories, [vars(change) for change in self.settings])
 
 
 @dataclass(frozen=True)
@@ -23,38 +38,38 @@ class Restored:
     memories: int
     changes: int
     previous: BackupFile
+    settings: list[SettingChange]
     notes: list[str]
 
 
-def restore_backup(backup: Backup | LoreBackup) -> Restored:
+def preview_restore(backup: Backup | LoreBackup, *, replace: bool = True) -> Preview:
+    """Only Lore's file can be added to the library, instead of replacing it."""
     if isinstance(backup, LoreBackup):
-        migrated = migrate_from_lore(backup, replace=True)
-        return Restored(migrated.memories, migrated.changes, migrated.previous, migrated.notes)
+        plan = plan_lores_settings(backup.tables.app_settings, current_settings(), replace=replace)
+        memories, has_checks = len(backup.tables.paths), False
+    else:
+        plan = plan_settings(backup.tables.settings, current_settings())
+        memories, has_checks = len(backup.tables.nodes), bool(backup.tables.checks)
+    notes = list(plan.notes)
+    if replace and not has_checks and (count := SavedCheck.objects.count()):
+        notes.append(_("The backup has no saved checks, so a restore removes those that are here (%s).") % count)
+    return Preview(backup.created_at, memories, Node.objects.count(), plan.changes, notes)
+
+
+def restore_backup(backup: Backup | LoreBackup, seal: str | None = None) -> Restored:
+    """With a preview's `seal`, it does what that preview said or nothing."""
     with all_or_nothing():
+        preview = preview_restore(backup)
+        if seal not in (None, preview.seal):
+            raise Conflict(
+                _("The file or the settings changed after the preview, so nothing was restored. Look again.")
+            )
+        if isinstance(backup, LoreBackup):
+            moved = migrate_from_lore(backup, replace=True)
+            notes = list(dict.fromkeys([*moved.notes, *preview.notes]))
+            return Restored(moved.memories, moved.changes, moved.previous, preview.settings, notes)
         # Under the locks, so that no write falls between it and the restore.
         previous = back_up(BackupKind.BEFORE_RESTORE)
-        notes = _restore_settings(backup.tables.settings)
-        if not backup.tables.checks and (count := SavedCheck.objects.count()):
-            notes.append(_("The backup has no saved checks, so those that were here (%s) are gone too.") % count)
+        plan_settings(backup.tables.settings, current_settings()).carry_out()
         replace_library(backup.tables)
-    return Restored(len(backup.tables.nodes), len(backup.tables.changes), previous, notes)
-
-
-def _restore_settings(rows: list[SettingRow]) -> list[str]:
-    """A file never chooses where memories, keys or backups go, nor names a model that this machine may lack."""
-    endpoints = {setting.section for setting in SETTINGS.values() if setting.secret}
-    local = {key for key, setting in SETTINGS.items() if setting.section in endpoints or setting is DIRECTORY}
-    values, patch, notes = current_settings(), {}, []
-    for row in rows:
-        try:
-            value = (setting := setting_for(row.key)).validated(row.value)
-        except BadSettings as refusal:
-            notes.append(_("A setting was skipped. %s") % refusal)
-            continue
-        if row.key not in local:
-            patch[row.key] = value
-        elif value != values[setting] and not setting.secret:
-            text = _("`%(key)s` stays as it is on this server. The backup has `%(value)s`; set that if you want it.")
-            notes.append(text % {"key": row.key, "value": clip(setting.as_text(value), 300)})
-    change_settings(patch, reset=(values.stored.keys() & SETTINGS.keys()) - local - patch.keys())
-    return notes
+    return Restored(preview.memories, len(backup.tables.changes), previous, preview.settings, preview.notes)

@@ -7,7 +7,9 @@ from settings_app.declarations import Section, Values
 
 BACKUP = Section("backup", _("Backups"), order=55, panel="backup_panel")
 
-ENABLED = BACKUP.declare("backup.enabled", True, _("Back up daily"), _("Whenever the last daily backup is a day old."))
+ENABLED = BACKUP.declare(
+    "backup.enabled", True, _("Back up daily"), _("Whenever the last daily backup is a day old."), safer=max
+)
 DIRECTORY = BACKUP.declare(
     "backup.directory",
     "",
@@ -21,6 +23,7 @@ RETENTION = BACKUP.declare(
     _("Of each kind, so that other backups never push out the daily ones."),
     min=1,
     max=100,
+    safer=max,
 )
 
 

@@ -36,6 +36,8 @@ class Setting(Generic[T]):
     secret: bool = False
     sent_to: "Setting[str] | None" = None  # for a secret: the URL that it is saved with, and goes to alone
     place_of: Callable[[str], str] = str  # for such a URL: the same for every spelling of one endpoint
+    # Of two values, the one that is more private or keeps more. A restore never changes to the other.
+    safer: Callable[[T, T], T] | None = None
 
     @property
     def type(self) -> str:

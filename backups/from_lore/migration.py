@@ -13,6 +13,7 @@ from backups.from_lore.defaults import DEFAULT_DIGESTS, is_lores_default
 from backups.from_lore.format import LoreBackup
 from backups.loading import add_to_library, all_or_nothing, replace_library
 from backups.services import back_up
+from backups.setting_plan import SettingPlan
 from backups.snapshot import take_snapshot
 from common.errors import BadSettings, Conflict, Invalid
 from common.text import clip, one_line
@@ -20,8 +21,8 @@ from memories import policy
 from memories.caps import PRIORITY_CAPS, cap_holders
 from memories.models import Node, Revision
 from memories.services import WRITABLE
-from settings_app.declarations import SETTINGS
-from settings_app.services import change_settings, current_settings
+from settings_app.declarations import SETTINGS, Values
+from settings_app.services import current_settings
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ def migrate_from_lore(backup: LoreBackup, *, token: str = "", replace: bool = Fa
             add_to_library(tables := conversion.run(), {})
         _verify(conversion, tables)
         notes = [*conversion.notes, *_broken_rules(conversion.brought)]
-        notes += _take_settings(backup.tables.app_settings, replace=replace)
+        plan = plan_lores_settings(backup.tables.app_settings, current_settings(), replace=replace)
+        plan.carry_out()
+        notes += plan.notes
         if token:
             notes.append(_keep_token(token))
     counts = len(backup.tables.paths), len(conversion.brought), conversion.already_here
@@ -81,28 +84,26 @@ def _broken_rules(rows: list[NodeRow]) -> Iterator[str]:
             yield f"Priority {priority} has {holders} memories for {cap} places. They stay, but no more can join."
 
 
-def _take_settings(rows: list[SettingRow], *, replace: bool) -> Iterator[str]:
-    stored, patch, skipped, unchanged = current_settings().stored, {}, [], []
+def plan_lores_settings(rows: list[SettingRow], present: Values, *, replace: bool) -> SettingPlan:
+    patch, notes, skipped, unchanged = {}, [], [], []
     for row in sorted(rows, key=lambda row: row.key):
         value = row.value.get("value") if isinstance(row.value, dict) else row.value
         if row.key not in DEFAULT_DIGESTS:
             skipped.append(clip(row.key, 100))
         elif is_lores_default(row.key, value):
             unchanged.append(row.key)
-        elif not replace and stored.get(row.key, value) != value:
-            yield f"`{row.key}` is already set on this server, and stays as it is."
+        elif not replace and present.stored.get(row.key, value) != value:
+            notes.append(f"`{row.key}` is already set on this server, and stays as it is.")
         else:
             try:
                 patch[row.key] = SETTINGS[row.key].validated(value)
             except BadSettings as refusal:
-                yield f"A setting was skipped. {refusal}"
-    change_settings(patch)
-    if patch:
-        yield f"Settings taken: {', '.join(patch)}."
+                notes.append(f"A setting was skipped. {refusal}")
     if unchanged:
-        yield f"Settings skipped, since they are Lore's defaults: {', '.join(unchanged)}."
+        notes.append(f"Settings skipped, since they are Lore's defaults: {', '.join(unchanged)}.")
     if skipped:
-        yield f"Settings skipped, since Lore's values do not carry over: {', '.join(skipped)}."
+        notes.append(f"Settings skipped, since Lore's values do not carry over: {', '.join(skipped)}.")
+    return SettingPlan(present, patch, notes=[one_line(note) for note in notes])
 
 
 def _keep_token(secret: str) -> str:

@@ -62,9 +62,9 @@ def test_a_restore_is_indexed_and_can_be_taken_back(api, endpoint):
 
 
 def test_settings_come_back_but_a_file_cannot_redirect_anything(api, endpoint):
-    api.configure({"embedding.api_key": "ours", "recall.log.keep_prompts_days": 5})
+    api.configure({"embedding.api_key": "ours", "recall.display.max_display_items": 5})
     before, saved = current_settings().stored, export(api)
-    api.configure({"recall.log.keep_prompts_days": 9, "backup.retention_count": 9})
+    api.configure({"recall.display.max_display_items": 9, "recall.safety.timeout_ms": 900})
     foreign = {"embedding.base_url": "http://a.invalid", "embedding.api_key": "k", "backup.directory": "/a", "no": 1}
     saved["tables"]["settings"] += [{"key": key, "value": value} for key, value in foreign.items()]
     notes = restore(api, saved | {"stats": {}}).json()["notes"]

@@ -9,6 +9,7 @@ ENABLED = DREAM.declare(
     True,
     _("Run daily"),
     _("Only while the view LLM is set. It proposes merges, splits and rewrites, for you to approve or reject."),
+    safer=min,
 )
 CALLS_PER_RUN = DREAM.declare(
     "dream.max_calls_per_run",
@@ -17,4 +18,5 @@ CALLS_PER_RUN = DREAM.declare(
     _("Each makes at most one proposal, and counts among the view LLM's calls a day."),
     min=1,
     max=20,
+    safer=min,
 )

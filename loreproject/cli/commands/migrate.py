@@ -9,6 +9,9 @@ from backups.from_lore.download import download_export
 from backups.from_lore.format import LoreBackup
 from backups.from_lore.migration import migrate_from_lore
 from backups.reading import backup_from, parse_json, read_file
+from backups.restoring import preview_restore
+from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_option
+from loreproject.cli.terminal import can_ask
 
 LORE_PORT = 18901
 NEXT_STEPS = """
@@ -24,7 +27,9 @@ To undo this migration here: lore restore {previous}"""
 @click.option("--from", "source", required=True, metavar="URL|FILE", help="A running Lore, or its backup file.")
 @click.option("--token", envvar="OLD_LORE_TOKEN", show_envvar=True, help="Lore's API_TOKEN. It will work here too.")
 @click.option("--replace", is_flag=True, help="Replace the memories and history that are here, instead of adding.")
-def migrate(source: str, token: str | None, replace: bool) -> None:
+@dry_run_option
+@yes_option
+def migrate(source: str, token: str | None, replace: bool, dry_run: bool, yes: bool) -> None:
     """Bring over Lore's memories with their history. Those that are already here stay."""
     is_url = source.lower().startswith(("http://", "https://"))
     if token is None and sys.stdin.isatty():
@@ -36,6 +41,12 @@ def migrate(source: str, token: str | None, replace: bool) -> None:
     if not isinstance(backup, LoreBackup):
         raise click.ClickException("That is a backup of this kind of server, not of Lore. Use `lore restore FILE`.")
 
+    print_preview(preview := preview_restore(backup, replace=replace))
+    if dry_run:
+        click.echo("Nothing was written.")
+        return
+    if (replace or preview.settings) and not yes and can_ask():
+        click.confirm("Replace the memories that are here?" if replace else "Go ahead?", abort=True)
     done = migrate_from_lore(backup, token=token, replace=replace)
     if replace:
         click.echo("The memories that were here are replaced.")
@@ -44,7 +55,8 @@ def migrate(source: str, token: str | None, replace: bool) -> None:
         f"and {done.already_here:,} were already here. The counts agree."
     )
     for note in done.notes:
-        click.echo(f"- {note}")
+        if note not in preview.notes:
+            click.echo(f"- {note}")
     if not token:
         click.echo("- No token was given, and plugins need one. Run this again with --token, or run `lore connect`.")
     port = (urlsplit(source).port if is_url else None) or LORE_PORT
