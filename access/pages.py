@@ -2,6 +2,7 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.decorators import login_not_required
@@ -20,6 +21,7 @@ from access.models import Scope, Token
 from access.tokens import issue_token, revoke_token
 from common.errors import NotFound
 from web.forms import refusals_on
+from web.outcomes import saved
 
 
 class StaffSignInForm(AuthenticationForm):
@@ -40,13 +42,22 @@ class SignIn(LoginView):
 def first_account(request: HttpRequest) -> HttpResponse:
     key = request.GET.get("key", "")
     if not is_invited(key):
-        return redirect("setup")
+        return _turn_away(request)
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if form.is_valid():
-        if accept_invitation(key, user := form.save(commit=False)):
-            login(request, user, "django.contrib.auth.backends.ModelBackend")
+        if not accept_invitation(key, user := form.save(commit=False)):
+            return _turn_away(request)
+        login(request, user, "django.contrib.auth.backends.ModelBackend")
         return redirect("setup")
     return render(request, "access/first_account.html", {"form": form})
+
+
+def _turn_away(request: HttpRequest) -> HttpResponse:
+    if not has_staff():
+        messages.warning(request, _("That link is no longer valid. Each start of the server prints a new one."))
+    elif not request.user.is_authenticated:
+        messages.warning(request, _("That link only creates the first account, which exists already. Sign in with it."))
+    return redirect("setup")
 
 
 class TokenForm(forms.Form):
@@ -65,7 +76,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
         with refusals_on(form):
             secret = issue_token(form.cleaned_data["name"], Scope(form.cleaned_data["scope"]))
     context = {"form": TokenForm() if secret else form, "secret": secret, "tokens": Token.objects.order_by("name")}
-    return render(request, "access/tokens.html", context)
+    response = render(request, "access/tokens.html", context)
+    return saved(response) if secret else response
 
 
 urlpatterns = [

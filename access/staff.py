@@ -1,8 +1,11 @@
 """Every page is for staff, unless its view says that no sign-in is required."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.contrib.auth.backends import BaseBackend
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -12,6 +15,18 @@ from django_htmx.http import reswap, retarget
 
 from web.forms import is_htmx
 
+ACCOUNT_APPS = ("auth", "axes")
+
+
+class StaffPermissions(BaseBackend):
+    """Staff may do in the admin what they may do in the console. Only accounts need permissions of their own."""
+
+    def has_module_perms(self, user_obj: Any, app_label: str) -> bool:
+        return bool(user_obj.is_active and user_obj.is_staff) and app_label not in ACCOUNT_APPS
+
+    def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
+        return self.has_module_perms(user_obj, perm.partition(".")[0])
+
 
 class StaffOnlyMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
@@ -20,9 +35,17 @@ class StaffOnlyMiddleware(MiddlewareMixin):
             return None
         if is_htmx(request):  # leaving the page would lose what is typed on it
             return reswap(retarget(render(request, "access/signed_out.html", status=401), "#banner"), "innerHTML")
-        return redirect_to_login(request.get_full_path())
+        return redirect_to_login(_page_of(request))
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if not request.path.startswith("/api/"):
             add_never_cache_headers(response)
         return response
+
+
+def _page_of(request: HttpRequest) -> str:
+    """Where to go on after the sign-in. A form's text waits on the form's page, which need not be where it posts."""
+    if request.method == "POST" and (referrer := request.headers.get("Referer")):
+        with suppress(ValueError):
+            return urlsplit(referrer)._replace(scheme="", netloc="").geturl()
+    return request.get_full_path()

@@ -34,6 +34,7 @@ class Day(forms.DateField):
 
 
 class LogFilter(forms.Form):
+    prompt = forms.CharField(label=_("Prompt contains"), required=False)
     id = forms.CharField(label=_("Query or session id"), required=False)
     runtime = forms.ChoiceField(
         label=_("Runtime"), required=False, choices=[("", _("Any")), *((name, name) for name in CLIENT_TYPES)]
@@ -53,6 +54,7 @@ class LogFilter(forms.Form):
         if asked["outcome"] == DEGRADED:
             found = found.exclude(degraded="")
         conditions = {
+            "prompt__icontains": asked["prompt"],
             "client_type": asked["runtime"],
             "outcome": asked["outcome"] != DEGRADED and asked["outcome"],
             "created_at__gte": asked["first_day"] and _midnight(asked["first_day"]),

@@ -70,8 +70,19 @@ class MemoryFields(CueFields):
     )
 
 
+def check_has_title(text: str) -> None:
+    """The form opens with the parent's address, which is not yet a memory's."""
+    uri = Uri.parse(text)
+    if uri.is_root or (text.endswith("/") and Node.objects.at([uri]).exists()):
+        raise forms.ValidationError(_("Add a title at the end, such as %s.") % uri.child("deploy_steps"))
+
+
 class NewMemoryForm(MemoryFields):
-    uri = forms.CharField(label=_("URI"), help_text=_("Such as project://shop/deploy. Its parent must exist."))
+    uri = forms.CharField(
+        label=_("URI"),
+        help_text=_("Such as project://shop/deploy. Its parent must exist."),
+        validators=[check_has_title],
+    )
 
     def draft(self) -> Draft:
         fields = dict(self.cleaned_data)

@@ -17,7 +17,11 @@ from web.forms import LongText
 
 class StoredSettingForm(ServiceForm):
     key = forms.ChoiceField(label=_("Key"), choices=lambda: [(key, key) for key in SETTINGS])
-    text = LongText(label=_("Value"), help_text=_("A secret is never shown, and must be typed again."))
+    text = LongText(
+        label=_("Value"),
+        help_text=_("A secret is never shown, and must be typed again."),
+        widget=forms.Textarea({"rows": 4, "data-secret": True}),
+    )
 
     confirmed = forms.BooleanField(
         label=_("Change the model"), required=False, help_text=_("Tick this to confirm a change of embedding model.")

@@ -8,7 +8,8 @@ from django_htmx.http import reswap, retarget, trigger_client_event
 from settings_app.declarations import SECTIONS, Section, Values
 from settings_app.forms import SectionForm
 from settings_app.services import change_settings, current_settings, patched_settings, try_connection
-from web.forms import refusals_on
+from web.forms import refusals_on, refuse_stale_fields
+from web.outcomes import saved
 
 
 def settings_page(request: HttpRequest) -> HttpResponse:
@@ -30,6 +31,8 @@ def section_panel(request: HttpRequest, name: str) -> HttpResponse:
     feedback: dict[str, Any] = {"form": form}
     if reset := request.POST.getlist("reset") or request.GET.getlist("reset"):
         form.errors.clear()  # a reset applies nothing that was typed
+    elif form.is_valid() and "test" not in request.POST:
+        feedback["stale"] = refuse_stale_fields(form)
     if form.is_valid():
         with refusals_on(form):
             patch = {} if reset else form.patch()
@@ -42,7 +45,10 @@ def section_panel(request: HttpRequest, name: str) -> HttpResponse:
             elif request.POST.get("seen") != seal and (effects := _effects(form.section, values, wanted)):
                 feedback |= {"effects": effects, "seal": seal, "reset": reset}
             else:
-                return _saved(request, SectionForm(form.section, change_settings(patch, reset)), warned=bool(warning))
+                after = SectionForm(form.section, change_settings(patch, reset))
+                if reset:  # a key goes with its endpoint
+                    reset = [*reset, *values.stored.keys() - after.values.stored.keys()]
+                return trigger_client_event(_saved(request, after, reset, warned=bool(warning)), "settings-saved")
     return render(request, "settings_app/feedback.html", feedback)
 
 
@@ -50,9 +56,13 @@ def _effects(section: Section, before: Values, after: Values) -> str:
     return "" if section.values_in(after) == section.values_in(before) else section.effects(before, after)
 
 
-def _saved(request: HttpRequest, form: SectionForm, *, warned: bool) -> HttpResponse:
-    response = render(request, "settings_app/section.html", {"form": form, "saved": True, "warned": warned})
-    return trigger_client_event(reswap(retarget(response, f"#form-{form.section.name}"), "outerHTML"), "settings-saved")
+def _saved(request: HttpRequest, form: SectionForm, reset: list[str], *, warned: bool) -> HttpResponse:
+    context = {"form": form, "saved": True, "warned": warned}
+    if reset:  # only those rows are replaced, so what was typed in the others stays
+        rows = [(setting, field, is_set) for setting, field, is_set in form.rows() if setting.key in reset]
+        return render(request, "settings_app/feedback.html", context | {"reset_rows": rows})
+    response = render(request, "settings_app/section.html", context)
+    return saved(reswap(retarget(response, f"#form-{form.section.name}"), "outerHTML"))
 
 
 urlpatterns = [

@@ -87,14 +87,6 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-theme-switch]")) switchTheme();
   if (target.matches("[data-add-term]")) target.form.querySelector("[data-chips]").addTerm(target.dataset.addTerm);
 });
-// Signing in again in another tab changes the token, and a form that is still open here must not fail for that.
-const csrfToken = () => document.cookie.match(/\blore_csrf=(\w+)/)?.[1];
-document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["X-CSRFToken"] = csrfToken()));
-document.addEventListener("submit", ({ target }) => {
-  if (target.csrfmiddlewaretoken && csrfToken()) target.csrfmiddlewaretoken.value = csrfToken();
-});
-document.addEventListener("htmx:sendError", () => (document.getElementById("offline").hidden = false));
-document.addEventListener("htmx:afterOnLoad", () => (document.getElementById("offline").hidden = true));
 
 document.querySelectorAll("textarea[data-chips]").forEach(makeChips);
 remember("timezone", Intl.DateTimeFormat().resolvedOptions().timeZone);

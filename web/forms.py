@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from common.text import with_newlines
@@ -32,6 +33,25 @@ def refusals_as_messages(request: HttpRequest, kind: type[Refusal] = Refusal) ->
         yield
     except kind as refusal:
         messages.warning(request, str(refusal))
+
+
+def refuse_stale_fields(form: forms.BaseForm) -> list[forms.BoundField]:
+    """For fields with `show_hidden_initial`: refuse once each edited one that somebody else has changed meanwhile."""
+    stale = [
+        field
+        for field in (form[name] for name in form.changed_data)
+        if field.html_initial_name in form.data
+        and all(
+            field.field.has_changed(field.initial, sent) for sent in (form.data[field.html_initial_name], field.data)
+        )
+    ]
+    for field in stale:
+        stored = "" if field.initial is None else str(field.initial)
+        text = _("This was changed meanwhile, so nothing was saved. Save again to replace it. It now reads: %s")
+        form.add_error(field.name, text % stored)
+        form.data = form.data.copy()  # type: ignore[attr-defined]
+        form.data[field.html_initial_name] = stored  # type: ignore[index]
+    return stale
 
 
 class LongText(forms.CharField):

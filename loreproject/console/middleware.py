@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from common.errors import Refusal
 from web import replies
 from web.forms import is_htmx
+from web.outcomes import tell_outcome
 
 # Memories are written by agents, so a page runs no script and fetches nothing that this server does not serve.
 CONTENT_SECURITY_POLICY = (
@@ -37,6 +38,7 @@ class ConsoleMiddleware:
             zone = ZoneInfo(unquote(request.COOKIES["timezone"]))  # set by the console's script
         with timezone.override(zone):
             response = self._get_response(request)
+        tell_outcome(request, response)
         response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
         return response
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -13,14 +14,15 @@ from django.views.decorators.http import require_POST
 from memories.boot import boot_roles_for
 from memories.demo import DEMO_TOP, load_demo, remove_demo
 from memories.forms import author_of
+from memories.history import Author
 from memories.index.spaces import live_spaces
 from memories.index.status import index_status
 from memories.models import Node
-from memories.services import save_boot_nodes
+from memories.services import save_boot_nodes, writing
 from memories.uris import Uri
 from providers.llm import settings as llm
 from settings_app.services import current_settings
-from web.forms import LongText
+from web.forms import LongText, refuse_stale_fields
 
 
 class BootForm(forms.Form):
@@ -36,25 +38,27 @@ class BootForm(forms.Form):
             )
 
     def clean(self) -> None:
-        self.data = self.data.copy()  # type: ignore[attr-defined]
-        for name in self.changed_data:
-            opened_with, stored = self[name].html_initial_name, self.initial.get(name, "")
-            if self.fields[name].has_changed(stored, self.data.get(opened_with)):
-                text = _("This was changed meanwhile, so nothing was saved. Save again to replace it. It now reads: %s")
-                self.add_error(name, text % stored)
-                self.data[opened_with] = stored
+        refuse_stale_fields(self)
+
+    @writing()
+    def save(self, author: Author) -> list[str]:
+        """All of them or none. Returns the warnings, and makes each refusal an error on its field."""
+        contents = {Uri.parse(name): self.cleaned_data[name] for name in self.changed_data}
+        results = save_boot_nodes(contents, author) if contents else []
+        for result in results:
+            if result.detail:
+                self.add_error(str(result.uri), [result.detail, _("The other boot memories were not saved either.")])
+        transaction.set_rollback(bool(self.errors))
+        return [warning for result in results for warning in result.warnings]
 
 
 def setup(request: HttpRequest) -> HttpResponse:
     form = BootForm(request.POST or None)
     if form.is_valid():
-        contents = {Uri.parse(name): form.cleaned_data[name] for name in form.changed_data}
-        for result in save_boot_nodes(contents, author_of(request)) if contents else []:
-            for warning in result.warnings:
-                messages.warning(request, warning)
-            if result.detail:
-                form.add_error(str(result.uri), result.detail)
+        warnings = form.save(author_of(request))
         if not form.errors:
+            for warning in warnings:
+                messages.warning(request, warning)
             messages.success(request, _("Saved the boot memories."))
             return redirect("setup")
     context = {"form": form, "has_demo": Node.objects.at([DEMO_TOP]).exists(), **_model_facts()}

@@ -10,10 +10,12 @@ from markdown_it import MarkdownIt
 
 from memories.pages.browsing import page_of
 from memories.uris import Uri
+from providers.troubles import translated
 from recall.checks.selectors import Marks, marks_in_log
 
 register = template.Library()
 register.simple_tag(marks_in_log)
+register.filter(translated)
 
 # HTML in a memory stays text, and an image stays a link, so that opening a page sends nothing anywhere.
 MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import assert_accessible
+from tests.support.pages import assert_accessible, sign_in
 from tests.support.stack import LiveApi, eventually
 
 DEPLOY = "demo://pedalo/deploy"
@@ -64,14 +64,6 @@ def test_the_language_and_the_theme_are_remembered(page):
     page.get_by_role("button", name="中文").click()
     expect(page.get_by_role("link", name="新建记忆")).to_be_visible()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-
-
-def sign_in(page, address):
-    page.goto(address)
-    page.get_by_label("Username").fill("owner")
-    page.get_by_label("Password").fill("a long password")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
 def test_signing_in_leads_to_the_page_that_was_asked_for(new_page):

@@ -79,3 +79,10 @@ def test_ignoring_recall_and_dropping_the_ids_are_told_apart(api, owner):
     assert (report.total.recalls, report.total.silent, list(report.by_day.values())[-1]) == (31, 1, report.total)
     ((node, tally),) = owner.get("/panels/analytics/memories").context["rows"]
     assert (str(node.uri), tally.shown, tally.used) == (REFUNDS, 30, 10)
+
+
+def test_the_log_is_searched_by_prompt(api, owner):
+    for prompt in ("Where do Kestrels nest?", "100% of otters"):
+        api.prompt(prompt)
+    for typed, start in (("kestrel", "Where do Kestrels nest?"), ("%", "100% of otters")):
+        assert [entry.start for entry in owner.get("/recall/log", {"prompt": typed}).context["entries"]] == [start]

@@ -56,3 +56,23 @@ def test_sign_in_is_throttled(api):
 def test_a_post_from_another_site_is_refused(owner, page):
     owner.handler.enforce_csrf_checks = True
     assert owner.post(page, {"rebuild": 1}).status_code == 403
+
+
+def test_a_used_link_says_so(api):
+    key = renew_invitation()
+    assert "no longer valid" in Client().get("/setup/account?key=old", follow=True).text
+    Client().post(f"/setup/account?key={key}", ACCOUNT)
+    assert "exists already" in Client().get(f"/setup/account?key={key}", follow=True).text
+
+
+def test_a_form_that_meets_an_ended_sign_in_leads_back_to_its_page(api):
+    reply = Client().post("/setup/demo", headers={"Referer": "http://testserver/setup?a=1"})
+    assert reply["Location"] == "/sign-in?next=/setup%3Fa%3D1"
+
+
+def test_staff_may_use_all_of_the_admin_but_the_accounts(api):
+    staff = Client()
+    staff.force_login(User.objects.create_user("staff", is_staff=True), "django.contrib.auth.backends.ModelBackend")
+    assert "/admin/memories/node/" in staff.get("/admin/").text
+    pages = ("memories/node/add", "auth/user", "auth/group", "axes/accessattempt", "memories/change/add")
+    assert [staff.get(f"/admin/{page}/").status_code for page in pages] == [200, 403, 403, 403, 403]
