@@ -20,11 +20,11 @@
     const entries = [], directory = [], seen = new Set();
     let offset = 0;
     for (const each of files) {
-      const hidden = each.webkitRelativePath.match(/^.*?\/\.[^/]*/)?.[0];
+      const hidden = each.webkitRelativePath.match(/^.*?\/\.(?!cursor\/|gitignore$|lore-export$)[^/]*/)?.[0];
       const path = hidden ?? each.webkitRelativePath;
       if (seen.has(path)) continue;
       seen.add(path);
-      const data = new Uint8Array(!hidden && /\.(md|markdown)$/i.test(path) ? await each.arrayBuffer() : 0);
+      const data = new Uint8Array(!hidden && /\.(md|markdown|mdc|gitignore|lore-export)$/i.test(path) ? await each.arrayBuffer() : 0);
       const name = new TextEncoder().encode(path);
       const sizes = [...u32(data.length), ...u32(data.length), ...u16(name.length), ...u16(0)];
       const header = [...u16(20), ...u16(0x800), ...u16(0), ...u32(0x210000), ...u32(crc32(data)), ...sizes];
@@ -60,7 +60,8 @@
     if (packed) detail.formData.set("file", packed);
     packed = null;
     // htmx overlooks a button that stands outside its form and was swapped in later.
-    if (detail.triggeringEvent?.submitter?.name === "write") detail.formData.set("write", "1");
+    const button = detail.triggeringEvent?.submitter;
+    if (button?.name) detail.formData.set(button.name, button.value);
   });
   form.addEventListener("htmx:beforeRequest", () => {
     bar.removeAttribute("value");

@@ -42,7 +42,8 @@ class ImportForm(forms.Form):
 
 
 def import_page(request: HttpRequest) -> HttpResponse:
-    form, report, dry_run = ImportForm(), None, "write" not in request.POST
+    form, report, dry_run = ImportForm(), None, not request.POST.keys() & {"write", "seal"}
+    seal = request.POST.get("seal") or None
     if request.method == "POST":
         form = ImportForm(request.POST, request.FILES)
     if form.is_valid():
@@ -53,6 +54,8 @@ def import_page(request: HttpRequest) -> HttpResponse:
                 read_file(storable(upload.name), upload),
                 Uri.parse(under) if under else None,
                 dry_run=dry_run,
+                apply_edits=bool(seal),
+                seal=seal,
                 author=author_of(request),
                 on_progress=partial(_keep_progress, request),
             )

@@ -38,16 +38,18 @@ def under_project(checkout: Checkout) -> Uri:
     return reduce(Uri.child, map(_title, folders), Uri(PROJECT_DOMAIN, titles[0]))
 
 
+def moved(uri: Uri, under: Uri, to: Uri) -> Uri:
+    return Uri(to.domain, f"{to.path}{uri.path.removeprefix(under.path)}".strip("/"))
+
+
 def with_earlier_import(placed: dict[Uri, Note], under: Uri, earlier: Uri) -> dict[Uri, Note]:
     """Notes that an import put under `earlier` keep their addresses, and only the others go `under`."""
-    former = {
-        uri: Uri(earlier.domain, f"{earlier.path}{uri.path.removeprefix(under.path)}".strip("/"))
-        for uri, note in placed.items()
-        if not note.uri and not note.is_filler
-    }
+    former = {uri: moved(uri, under, earlier) for uri, note in placed.items() if not note.uri and not note.is_filler}
     stored = {node.uri: node.content for node in Node.objects.at(former.values())}
     there = {uri: old for uri, old in former.items() if old in stored}
-    alike = [stored[old] == placed[uri].content for uri, old in there.items() if placed[uri].content.strip()]
+    alike = [
+        stored[old] in (placed[uri].content, placed[uri].body) for uri, old in there.items() if placed[uri].body.strip()
+    ]
     if not any(alike) or sum(alike) < len(alike) / 2:  # another folder of the same name
         return placed
     needed: set[Uri] = set()

@@ -1,6 +1,5 @@
 """The library as Markdown files that import back to the same library."""
 
-import hashlib
 import re
 from io import BytesIO
 from pathlib import Path
@@ -11,7 +10,7 @@ from django.utils.translation import gettext as _
 from common.errors import Conflict, Invalid
 from memories.models import Node
 from memories.transfer.notes import write_note
-from memories.transfer.sources import MANIFEST
+from memories.transfer.sources import MANIFEST, checksum
 from memories.transfer.titles import digest
 
 # The same on every file system, whatever it does with case, accents and long names.
@@ -23,7 +22,7 @@ def export_folder(folder: Path) -> int:
     files = _files()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        earlier = _earlier_export(folder)
+        earlier = _earlier_export(folder, files)
         manifest = folder / MANIFEST
         # Both lists until the end, so that an interrupted export can be run again.
         manifest.write_bytes(_manifest(earlier) + _manifest(files))
@@ -68,17 +67,13 @@ def _file_name(name: str) -> str:
 
 def _manifest(files: dict[str, bytes]) -> bytes:
     """Digests only: they cover the address inside each file, and no path is ever taken from here."""
-    return b"".join(_checksum(data) + b"\n" for data in files.values())
+    return b"".join(checksum(data) + b"\n" for data in files.values())
 
 
-def _checksum(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest().encode()
-
-
-def _earlier_export(folder: Path) -> dict[str, bytes]:
-    """Hidden entries at the top, such as `.git`, are left alone."""
+def _earlier_export(folder: Path, new: dict[str, bytes]) -> dict[str, bytes]:
+    """Hidden entries at the top, such as `.git`, are left alone. An edit that was imported counts as none."""
     manifest = folder / MANIFEST
-    known = set(manifest.read_bytes().split()) if manifest.is_file() else set()
+    known = set((manifest.read_bytes() + _manifest(new)).split()) if manifest.is_file() else set()
     waiting = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
     if manifest.is_symlink():
         waiting.append(manifest)
@@ -87,7 +82,7 @@ def _earlier_export(folder: Path) -> dict[str, bytes]:
         entry = waiting.pop()
         if entry.is_dir() and not entry.is_symlink():
             waiting += entry.iterdir()
-        elif known and not entry.is_symlink() and entry.is_file() and _checksum(data := entry.read_bytes()) in known:
+        elif known and not entry.is_symlink() and entry.is_file() and checksum(data := entry.read_bytes()) in known:
             files[entry.relative_to(folder).as_posix()] = data
         else:
             text = _("`%(path)s` is not from an earlier export, or was edited since. Choose a new or empty folder.")

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import yaml
 
@@ -20,6 +22,7 @@ MISREAD = re.compile(r"\{\{|#\S|(?!\d+\s+#)[^\"'\[{|>#].*\s#\S")
 TEXT_AFTER_CLOSER = re.compile(r"(?:\[.*\]|\".*\"|'.*').")
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 MAX_NESTING = 20
+SYNTAX = re.compile(r"\\(?:U\w{8}|u\w{4}|x\w{2}|.)|[\s:,\[\]{}\"'|>+-]")
 
 
 @dataclass
@@ -27,6 +30,16 @@ class Property:
     line: int
     values: list[str] = field(default_factory=list)
     is_list: bool = False
+    later_lines: list[int] = field(default_factory=list)  # where the key is repeated
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A key with the lines up to the next, as they were written. Those before the first key have a blank one."""
+
+    key: str
+    line: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,14 @@ class Document:
     body: str
     body_line: int
     is_malformed: bool = False  # and so the front matter is still in the body
+    entries: list[Entry] = field(default_factory=list)
+
+    def is_whole(self, entry: Entry) -> bool:
+        """Whether its property holds all of its text. YAML drops what looks like a comment, an alias or a tag."""
+        found = self.properties.get(entry.key)
+        if found is None or found.later_lines:
+            return False
+        return Counter(SYNTAX.sub("", entry.text).casefold()) <= Counter("".join([entry.key, *found.values]).casefold())
 
     def first(self, *keys: str) -> tuple[str, int]:
         """The text and line of the first of these properties that has a value."""
@@ -64,12 +85,27 @@ def parse(text: str, known_keys: Set[str]) -> Document:
         fenced, properties = None, None
     rest = text[fenced.end() :] if fenced and properties is not None else text
     body_line = text.count("\n", 0, len(text) - len(rest.lstrip())) + 1
-    return Document(properties or {}, tidy(rest), body_line, bool(fenced) and properties is None)
+    entries = _entries(fenced["yaml"], first_line, properties) if fenced and properties else []
+    return Document(properties or {}, tidy(rest), body_line, bool(fenced) and properties is None, entries)
+
+
+def fence(entries: list[str]) -> str:
+    return "\n".join(["---", *entries, "---"]) if entries else ""
 
 
 def render(properties: Mapping[str, str | int | list[str]], body: str) -> str:
     lines = "".join(f"{key}: {_flow(value)}\n" for key, value in properties.items())
     return f"---\n{lines}---\n\n{body}\n"
+
+
+def _entries(block: str, first_line: int, properties: dict[str, Property]) -> list[Entry]:
+    lines = block.split("\n")
+    keys = {first_line: ""} | {line: key for key, each in properties.items() for line in (each.line, *each.later_lines)}
+    return [
+        Entry(keys[start], start, text)
+        for start, end in pairwise([*sorted(keys), first_line + len(lines)])
+        if (text := "\n".join(lines[start - first_line : end - first_line]).rstrip())
+    ]
 
 
 def _flow(value: str | int | list[str]) -> str:
@@ -125,6 +161,8 @@ def _properties(block: str, first_line: int) -> dict[str, Property] | None:
                     return None
                 line = first_line + (event.start_mark.line if event.start_mark else 0)
                 current = properties.setdefault(event.value.strip().lower(), Property(line))
+                if current.line != line:
+                    current.later_lines.append(line)
             elif isinstance(event, yaml.CollectionStartEvent):
                 depth, current.is_list = depth + 1, True
                 if depth > MAX_NESTING:

@@ -1,24 +1,26 @@
-"""Bringing Markdown into the library: all of it or none, and never over a memory that is there."""
+"""Bringing Markdown into the library: all of it or none, and over a memory that is there only when asked."""
 
 import secrets
 from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 
 from django.utils.translation import gettext as _
 
 from common.batches import batches
-from common.errors import Invalid
+from common.errors import Conflict, Invalid
 from common.text import clip, storable
 from memories import policy
 from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
-from memories.services import WRITABLE, Draft, create_memories, writing
-from memories.transfer.destinations import Checkout, under_notes, under_project, with_earlier_import
+from memories.services import Draft, Edit, create_memories, update_memory, writing
+from memories.transfer.destinations import Checkout, moved, under_notes, under_project, with_earlier_import
+from memories.transfer.edits import differing_fields, edit_of, why_left_alone
 from memories.transfer.layout import Layout, names_of
 from memories.transfer.notes import Note, NoteReader, check_address, without_credentials
-from memories.transfer.report import OnProgress, Remark, RemarkKind, Report
+from memories.transfer.report import SESSION_PREFIX, OnProgress, Remark, RemarkKind, Report
 from memories.transfer.sources import Source
 from memories.uris import Uri
 from settings_app.services import current_settings
@@ -34,9 +36,12 @@ def import_source(
     *,
     checkout: Checkout | None = None,
     dry_run: bool = False,
+    apply_edits: bool = False,
+    seal: str | None = None,
     author: Author = AUTHOR,
     on_progress: OnProgress = lambda share: None,
 ) -> Report:
+    """With a preview's `seal`, only the edits that it showed are applied."""
     _refuse_empty(source)
     if under:
         check_address(under)
@@ -53,18 +58,25 @@ def import_source(
     placed = _place(notes, source, under, checkout, report)
 
     with nullcontext() if dry_run else writing():
-        new = _missing(placed, report)
-        _fit_priorities(new, report)
+        places = Places(current_settings())
+        new = _compare(placed, source, places, report)
+        _fit_priorities(new, places, report)
         report.added = list(new)
-        if new and not dry_run:
-            report.session_id = f"import:{secrets.token_hex(6)}"
+        if seal not in (None, report.seal):
+            raise Conflict(_("A file or a memory changed after the preview, so nothing was written. Preview it again."))
+        report.are_edits_applied = apply_edits and bool(report.edits) and not dry_run
+        if (new or report.are_edits_applied) and not dry_run:
+            report.session_id = f"{SESSION_PREFIX}{secrets.token_hex(6)}"
+            author = replace(author, session_id=report.session_id)
+            for edit in report.edits if apply_edits else ():
+                update_memory(edit.uri, Edit(**edit.values), author)
             drafts = [
                 Draft(uri.parent, uri.title, note.content, note.disclosure, note.glossary, note.priority, note.examples)
                 for uri, note in new.items()
             ]
             for number, batch in enumerate(batches(drafts, BATCH)):
                 on_progress(READING_SHARE + (1 - READING_SHARE) * number * BATCH / len(drafts))
-                create_memories(batch, replace(author, session_id=report.session_id))
+                create_memories(batch, author)
     on_progress(1)
     return report
 
@@ -72,10 +84,10 @@ def import_source(
 def _place(
     notes: list[Note], source: Source, under: Uri | None, checkout: Checkout | None, report: Report
 ) -> dict[Uri, Note]:
-    layout = Layout(report.remarks)
     if under or not checkout:
-        return layout.arrange(notes, under or under_notes(source))
+        return Layout(report.remarks, source.links).arrange(notes, under or under_notes(source))
     check_address(project := under_project(checkout))
+    layout = Layout(report.remarks, source.links, partial(moved, under=project, to=under_notes(source)))
     in_project = layout.arrange(notes, project)
     placed = with_earlier_import(in_project, project, under_notes(source))
     if kept := [uri for uri in placed if uri not in in_project]:
@@ -100,7 +112,7 @@ def _unused_keys(notes: list[Note]) -> list[Remark]:
     for note in notes:
         for key in note.unused_keys:
             holders[key].append(note)
-    text = _("The property `%(key)s` is left out. Files that have it: %(count)s.")
+    text = _("The property `%(key)s` stays in the content. Files that have it: %(count)s.")
     return [
         Remark(
             RemarkKind.FITTED,
@@ -112,25 +124,31 @@ def _unused_keys(notes: list[Note]) -> list[Remark]:
     ]
 
 
-def _missing(placed: dict[Uri, Note], report: Report) -> dict[Uri, Note]:
+def _compare(placed: dict[Uri, Note], source: Source, places: Places, report: Report) -> dict[Uri, Note]:
+    """Report on the notes that the library has, and return the others."""
     present = {node.uri: node for node in Node.objects.at(placed)}
     for uri, note in placed.items():
         if not (node := present.get(uri)):
             continue
-        fields = [name for name in WRITABLE if getattr(node, name) != getattr(note, name)]
-        if "priority" in fields and note.priority in PRIORITY_CAPS and node.priority == policy.DEFAULT_PRIORITY:
+        fields = [] if note.is_filler else differing_fields(node, note)
+        may_be_capped = note.priority in PRIORITY_CAPS and node.priority == policy.DEFAULT_PRIORITY
+        if "priority" in fields and may_be_capped and why_left_alone(node, note, fields, source):
             fields.remove("priority")  # as an earlier import leaves it when the priority is full
-        if fields and not note.is_filler:
-            text = _("%(uri)s differs in: %(fields)s. To take the file's, delete the memory or import somewhere else.")
-            values = {"uri": uri.quoted, "fields": ", ".join(fields)}
-            report.remarks.append(Remark(RemarkKind.DIFFERS, note.file, text % values))
+        reason = why_left_alone(node, note, fields, source) if fields else ""
+        if not reason and "priority" in fields and not places.take(uri, note.priority):
+            text = _("Priority %(priority)s is full, so it stays as it is.") % {"priority": note.priority}
+            report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
+            fields.remove("priority")
+        if reason:
+            report.remarks.append(Remark(RemarkKind.DIFFERS, note.file, reason))
+        elif fields:
+            report.edits.append(edit_of(node, note, fields))
         else:
             report.unchanged += 1
     return {uri: note for uri, note in placed.items() if uri not in present}
 
 
-def _fit_priorities(new: dict[Uri, Note], report: Report) -> None:
-    places = Places(current_settings())
+def _fit_priorities(new: dict[Uri, Note], places: Places, report: Report) -> None:
     for uri, note in new.items():
         if not places.take(uri, note.priority):
             text = _("Priority %(priority)s is full, so it becomes 2.") % {"priority": note.priority}

@@ -2,20 +2,21 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
 
 from common.errors import Invalid
+from common.sections import Cut, cut_as_before, cut_by_heading
 from common.text import clip, one_line
 from memories.models import Node
 from memories.policy import MAX_CONTENT_BYTES
-from memories.splitting import DISCLOSURE_CHARS, cut_by_heading
+from memories.splitting import DISCLOSURE_CHARS
 from memories.transfer.notes import Note, terms_for_name, without_credentials
 from memories.transfer.report import Remark, RemarkKind
-from memories.transfer.sources import AGENT_FILES
+from memories.transfer.sources import AGENT_FILES, is_agent_file
 from memories.transfer.titles import digest, title_for
 from memories.uris import Uri, check_size
 
@@ -31,8 +32,11 @@ def names_of(file: str) -> Names:
 
 
 class Layout:
-    def __init__(self, remarks: list[Remark]) -> None:
-        self._remarks = remarks
+    def __init__(
+        self, remarks: list[Remark], links: Mapping[str, str], formerly: Callable[[Uri], Uri] = lambda uri: uri
+    ) -> None:
+        """`formerly` gives another address that an earlier import may have used."""
+        self._remarks, self._links, self._formerly = remarks, links, formerly
         self._placed: dict[Uri, Note] = {}
 
     def arrange(self, notes: list[Note], under: Uri) -> dict[Uri, Note]:
@@ -45,9 +49,10 @@ class Layout:
             elif note.uri:
                 self._placed[note.uri] = note
         self._place_by_name([note for note in notes if not note.uri], under)
+        self._drop_twins()
         for uri, note in list(self._placed.items()):
-            if not note.uri and not note.is_filler and PurePosixPath(note.file).name.lower() in AGENT_FILES:
-                self._split(uri, note, *cut_by_heading(note.content))
+            if _is_cut(note):
+                self._cut(uri, note)
         for uri, note in list(self._placed.items()):
             self._fit(uri, note)
         for uri, note in list(self._placed.items()):
@@ -79,6 +84,49 @@ class Layout:
                     text = _("It becomes %(uri)s.") % {"uri": uri.quoted}
                     self._remarks.append(Remark(RemarkKind.RENAMED, by_names[names].file, text))
 
+    def _earlier(self, uri: Uri) -> Node | None:
+        return Node.objects.at([uri]).first() or Node.objects.at([self._formerly(uri)]).first()
+
+    def _drop_twins(self) -> None:
+        """A link is its target's twin. So is an agent file with its neighbour's text, as a browser sends a link."""
+        firsts: dict[tuple[Uri, str], str] = {}
+        twins: dict[str, list[Uri]] = defaultdict(list)
+        for uri, note in sorted(self._placed.items(), key=lambda item: item[1].file in self._links):
+            if not note.uri and not note.is_filler:
+                file = self._links.get(note.file, note.file)
+                twins[firsts.setdefault((uri.parent, note.content), file) if _is_cut(note) else file].append(uri)
+        for group in (group for group in twins.values() if len(group) > 1):
+            kept = next(filter(self._earlier, group), group[0])
+            for uri in group:
+                if uri != kept:
+                    self._drop(uri, self._placed[kept].file)
+
+    def _drop(self, uri: Uri, twin: str) -> None:
+        text = _("It has the same text as `%s`.") % twin
+        self._remarks.append(Remark(RemarkKind.SKIPPED, self._placed.pop(uri).file, text))
+
+    def _cut(self, uri: Uri, note: Note) -> None:
+        if earlier := self._earlier(uri):
+            titles = {child.content: child.uri.title for child in earlier.children.all()}
+            opening, sections = cut_as_before(note.body, earlier.content.removeprefix(note.head), list(titles))
+        elif twin := self._stored_twin(uri, note):
+            self._drop(uri, str(twin.uri))
+            return
+        else:
+            titles, (opening, sections) = {}, cut_by_heading(note.body)
+        self._split(uri, note, (note.head + opening, sections), titles)
+
+    def _stored_twin(self, uri: Uri, note: Note) -> Node | None:
+        """As when CLAUDE.md was imported yesterday, and the AGENTS.md that it links to is today."""
+        opening, sections = cut_by_heading(note.body)
+        texts = {text for _heading, text in sections}
+        neighbours = (self._earlier(uri.parent.child(title_for(names_of(name)[-1]))) for name in AGENT_FILES)
+        for node in filter(None, neighbours):
+            has_opening = node.content in (opening, note.head + opening)
+            if has_opening and texts <= {child.content for child in node.children.all()}:
+                return node
+        return None
+
     def _claim(self, parent: Uri, title: str, name: str, note: Note) -> Uri:
         for attempt in count():
             uri = parent.child(f"{title}_{digest(f'{name}/{attempt}')}" if attempt else title)
@@ -89,24 +137,30 @@ class Layout:
         self._placed[uri] = note
         return uri
 
-    def _split(self, uri: Uri, note: Note, opening: str, sections: list[tuple[str, str]]) -> list[Uri]:
-        note.content, children = opening, []
-        for heading, text in sections:
+    def _split(self, uri: Uri, note: Note, cut: Cut, titles: dict[str, str]) -> list[Uri]:
+        """A section whose text is in `titles` keeps that title, whatever namesake has come before it."""
+        (note.content, sections), children = cut, []
+        for heading, text in sorted(sections, key=lambda section: section[1] not in titles):
             child = Note(note.file, text, clip(one_line(heading), DISCLOSURE_CHARS))
-            children.append(self._claim(uri, title_for(heading), heading, child))
+            children.append(self._claim(uri, titles.pop(text, "") or title_for(heading), heading, child))
         return children
 
     def _fit(self, uri: Uri, note: Note) -> None:
         if len(note.content.encode()) <= MAX_CONTENT_BYTES:
             return
-        opening, sections = cut_by_heading(note.content)
+        opening, sections = cut_by_heading(note.body)
+        opening = note.head + opening
         if not sections or len(opening.encode()) > MAX_CONTENT_BYTES:
             first, *rest = _parts(opening)
             opening, sections = first, [*((f"part {number}", text) for number, text in enumerate(rest, 2)), *sections]
         text = _("The content is over 256 KB, so it goes on in %(count)s memories under %(uri)s.")
         self._remarks.append(Remark(RemarkKind.FITTED, note.file, text % {"count": len(sections), "uri": uri.quoted}))
-        for child in self._split(uri, note, opening, sections):
+        for child in self._split(uri, note, (opening, sections), {}):
             self._fit(child, self._placed[child])
+
+
+def _is_cut(note: Note) -> bool:
+    return not note.uri and not note.is_filler and is_agent_file(note.file)
 
 
 def _by_claim(uri: Uri, rivals: dict[Names, Note]) -> list[Names]:
@@ -118,7 +172,7 @@ def _by_claim(uri: Uri, rivals: dict[Names, Note]) -> list[Names]:
     def rank(names: Names) -> tuple[bool, bool, bool]:
         return (
             not (holder and names[-1] in holder.glossary),
-            not (holder and holder.content == rivals[names].content),
+            not (holder and holder.content in (rivals[names].content, rivals[names].body)),
             names[-1] != uri.title,
         )
 

@@ -1,7 +1,7 @@
 """One file as the fields of a memory, fitted to the library's rules."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
@@ -36,6 +36,11 @@ class Note:
     examples: list[str] = field(default_factory=list)
     is_filler: bool = False  # made only because its children need a parent
     unused_keys: dict[str, int] = field(default_factory=dict)  # with their lines
+    head: str = ""  # the start of the content that is front matter, with the gap after it
+
+    @property
+    def body(self) -> str:
+        return self.content.removeprefix(self.head)
 
 
 def write_note(memory: Memory) -> str:
@@ -74,6 +79,8 @@ class NoteReader:
     def __init__(self, file: str, text: str, remarks: list[Remark]) -> None:
         self._file, self._remarks = file, remarks
         self._document: Document = front_matter.parse(text, KNOWN_KEYS)
+        self._told: set[Remark] = set()
+        self._unfit_lines: set[int] = set()
 
     def read(self, name: str) -> Note:
         document = self._document
@@ -81,21 +88,41 @@ class NoteReader:
             self._fitted(_("The front matter is not valid YAML, so it stays in the content."), 1)
         uri = self._uri()
         priority, priority_line = self._priority()
+        body, disclosure = self._content(), self._disclosure("" if uri else name)
+        glossary, examples, unused_keys = self._glossary("" if uri else name), self._examples(), self._unused_keys(uri)
+        head = self._head(unused_keys, is_all=not body and not uri)
+        head += "\n\n" if head and body else ""
+        content = without_credentials(head + body) if head else body
         return Note(
             self._file,
-            self._content(),
-            self._disclosure("" if uri else name),
-            self._glossary("" if uri else name),
+            content,
+            disclosure,
+            glossary,
             priority,
             priority_line,
             uri,
-            self._examples(),
-            unused_keys=self._unused_keys(),
+            examples,
+            unused_keys=unused_keys,
+            head=head if content.startswith(head) else "",
         )
 
-    def _unused_keys(self) -> dict[str, int]:
+    def _head(self, unused_keys: Container[str], *, is_all: bool) -> str:
+        """The front matter that no field holds in full, or all of it if the memory would be empty. It is read last."""
+        kept = (
+            self._safe(entry.text, entry.line)
+            for entry in self._document.entries
+            if is_all
+            or entry.key in unused_keys
+            or entry.line in self._unfit_lines
+            or not self._document.is_whole(entry)
+        )
+        return without_credentials(front_matter.fence(list(kept)))
+
+    def _unused_keys(self, uri: Uri | None) -> dict[str, int]:
         """Those that mean nothing here, and those that lose to another, as `summary` does beside `description`."""
         document, read = self._document, set(KNOWN_KEYS)
+        if not uri:
+            read -= {"lore_exact"}
         for rivals in (DISCLOSURE_KEYS, NAME_KEYS):
             read -= {key for key in rivals if document.first(key)[0] not in ("", document.first(*rivals)[0])}
         return {key: found.line for key, found in document.properties.items() if key not in read}
@@ -182,11 +209,13 @@ class NoteReader:
             else:
                 message = _("This may be a credential (%(kind)s), and is kept. If it is one, take it out.")
             remark = Remark(RemarkKind.CREDENTIAL, self._file, message % {"kind": each.kind}, line)
-            if remark not in self._remarks[-1:]:
+            if remark not in self._told:
+                self._told.add(remark)
                 self._remarks.append(remark)
         return without_credentials(text) if found else text
 
     def _fitted(self, text: str, line: int) -> None:
+        self._unfit_lines.add(line)
         self._remarks.append(Remark(RemarkKind.FITTED, self._file, text, line))
 
 

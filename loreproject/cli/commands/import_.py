@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,7 +8,7 @@ from client.hook.errors import HookError
 from client.hook.project import find_project, repositories_around
 from common.errors import Invalid
 from common.text import one_line
-from loreproject.cli.terminal import console
+from loreproject.cli.terminal import can_ask, console
 from loreproject.stack.address import Address
 from memories.transfer.destinations import Checkout
 from memories.transfer.importing import import_source
@@ -24,19 +25,24 @@ LISTED = 20
     "--under", metavar="URI", help="Where the notes go. Default: the repository's project, or notes://FOLDER."
 )
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
+@click.option("--apply-edits", is_flag=True, help="Take the edits that were made to an export's files, without asking.")
 @click.option("--all", "list_all", is_flag=True, help=f"Do not stop the report's lists at {LISTED} lines.")
-def import_(path: Path, under: str | None, dry_run: bool, list_all: bool) -> None:
+def import_(path: Path, under: str | None, dry_run: bool, apply_edits: bool, list_all: bool) -> None:
     """Import a folder of Markdown, a ZIP archive of one, or one file such as CLAUDE.md."""
+    limit, checkout = None if list_all else LISTED, None if under else _checkout_of(path)
+    run = partial(import_source, read_path(path), Uri.parse(under) if under else None, checkout=checkout)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Reading" if dry_run else "Importing", total=1)
-        report = import_source(
-            read_path(path),
-            Uri.parse(under) if under else None,
-            checkout=None if under else _checkout_of(path),
-            dry_run=dry_run,
-            on_progress=lambda share: progress.update(task, completed=share),
+        report = run(
+            dry_run=dry_run, apply_edits=apply_edits, on_progress=lambda share: progress.update(task, completed=share)
         )
-    _print(report, dry_run, None if list_all else LISTED)
+    _print(report, dry_run, limit)
+    if not report.edits or report.are_edits_applied:
+        return
+    if not dry_run and can_ask() and click.confirm(f"Apply the edits ({len(report.edits):,})?"):
+        _print_outcome(run(apply_edits=True, seal=report.seal))
+    else:
+        click.echo(f"Edits that were not applied: {len(report.edits):,}. To apply them, run it with --apply-edits.")
 
 
 def _checkout_of(path: Path) -> Checkout | None:
@@ -61,9 +67,23 @@ def _print(report: Report, dry_run: bool, limit: int | None) -> None:
     for kind, remarks in report.groups:
         lines = [f"{remark.place}: {remark.text}" for remark in remarks]
         _list(str(kind.label), lines, None if kind == RemarkKind.CREDENTIAL else limit)
+    for edit in report.edits[:limit]:
+        _list(
+            f"Edited: {edit.uri}",
+            [f"{each.field} {sign} {text}" for each in edit.differences for sign, text in each.lines],
+            limit,
+        )
+    if limit and len(report.edits) > limit:
+        click.echo(f"{len(report.edits) - limit:,} more were edited, which --all lists.\n")
     verb = "Nothing was written. Would add" if dry_run else "Added"
     noun = "memory" if len(report.added) == 1 else "memories"
     click.echo(f"{verb} {len(report.added):,} {noun}; {report.unchanged:,} already there.")
+    _print_outcome(report)
+
+
+def _print_outcome(report: Report) -> None:
+    if report.are_edits_applied:
+        click.echo(f"Edits applied: {len(report.edits):,}.")
     if report.session_id:
         click.echo(f"To review or undo it, open http://{Address.from_environment().local}{report.activity_path}")
 

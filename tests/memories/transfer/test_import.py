@@ -52,7 +52,7 @@ def test_prose_between_two_rules_is_kept(vault):
 def test_loose_front_matter_is_read_and_broken_front_matter_is_kept(vault):
     loose, broken = "---\ndescription: Deploys: how\nmetadata:\n  type: user\n---\nA", "---\ntags: [a\n---\nB"
     report = import_folder(vault({"a.md": loose, "b.md": broken}))
-    assert library()["notes://vault/a"][:2] == ("A", "Deploys: how")
+    assert library()["notes://vault/a"][:2] == ("---\nmetadata:\n  type: user\n---\n\nA", "Deploys: how")
     assert library()["notes://vault/b"][0] == broken
     assert sorted(places(report, "fitted")) == ["a.md:3", "b.md:1"]
 
@@ -62,13 +62,13 @@ def test_loose_front_matter_is_read_and_broken_front_matter_is_kept(vault):
 )
 def test_a_description_that_yaml_would_misread_is_kept_whole(vault, text):
     import_folder(vault({"a.md": f"---\ndescription: {text}\n\ntags: [a, b] # why\npriority: 3 #low\n---\nA"}))
-    assert library()["notes://vault/a"] == ("A", text, ["a", "b"], 3)
+    assert library()["notes://vault/a"] == ("---\ntags: [a, b] # why\npriority: 3 #low\n---\n\nA", text, ["a", "b"], 3)
 
 
 @pytest.mark.parametrize("tags", ["#a #b", "a #b", "\n  - #a\n  - #b", "\n- a\n- #b", "a, b # a comment"])
 def test_tags_with_hashes_are_not_comments(vault, tags):
     import_folder(vault({"a.md": f"---\ntags: {tags}\nsummary: |\n  see: #4\n  - #5\n---\nA"}))
-    assert library()["notes://vault/a"][:3] == ("A", "see: #4 - #5", ["a", "b"])
+    assert library()["notes://vault/a"][1:3] == ("see: #4 - #5", ["a", "b"])
 
 
 def test_a_property_that_loses_to_another_is_reported(vault):
