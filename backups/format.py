@@ -16,7 +16,8 @@ from memories.models import Change
 from memories.uris import Uri, check_domain, check_size
 
 FORMAT: Final = "lore-server-backup"
-VERSION = 2
+VERSION = 3
+VERSION_WITHOUT_SPLITS = 2  # its history has no merges either
 VERSION_WITHOUT_CHECKS = 1  # it has no examples either
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
@@ -90,8 +91,10 @@ class Tables(BaseModel):
 
     def least_version(self) -> int:
         """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
+        if any(row.operation in (Change.Operation.SPLIT, Change.Operation.MERGE) for row in self.changes):
+            return VERSION
         has_more = self.checks or any(row.examples for row in (*self.nodes, *self.revisions))
-        return VERSION if has_more else VERSION_WITHOUT_CHECKS
+        return VERSION_WITHOUT_SPLITS if has_more else VERSION_WITHOUT_CHECKS
 
     def counts(self) -> dict[str, int]:
         return {name: len(rows) for name, rows in self}

@@ -27,6 +27,7 @@ urlpatterns = [
         for app in ("access", "agents", "analytics", "backups", "recall", "settings_app")
     ),
     path("", include("loreproject.console.setup")),
+    *(path(address, RedirectView.as_view(pattern_name="findings")) for address in ("upkeep", "upkeep/")),
     *(path("upkeep/", include(f"{app}.pages")) for app in ("recall.checks", "upkeep.findings", "upkeep.dream")),
     path("", include("memories.pages.urls")),
     path("", include("memories.pages.activity")),

@@ -1,19 +1,23 @@
 """The admin writes through the same services as everything else, so caps, history and indexing hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Concat
 from django.http import HttpRequest
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from common.errors import Refusal
+from common.digests import digest
+from common.errors import Conflict, Refusal
 from memories.forms import CueFields, MemoryFields, NewMemoryForm, Versioned, author_of
 from memories.index.updates import rebuild_index
 from memories.models import Change, Glossary, Node, Revision
-from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory, writing
+from memories.services import Draft, create_memory, delete_memory, move_memory, one_change, set_priority, writing
 from memories.uris import Uri
 from web.admin import ReadOnlyAdmin, ServiceAdmin, ServiceForm
 
@@ -39,7 +43,7 @@ class NodeForm(GlossaryForm):
             else super().get_initial_for_field(field, field_name)
         )
 
-    @writing()
+    @one_change()
     def write(self) -> Node:
         uri, author = Uri.parse(self.cleaned_data["address"]), author_of(self.request)
         if not self.instance.pk:
@@ -49,14 +53,13 @@ class NodeForm(GlossaryForm):
         return node if uri == self.opened.uri else move_memory(node.uri, uri, author).node
 
 
-def for_each(description: Any, name: str, write: Callable[[Node, HttpRequest], object]) -> Callable[..., None]:
+def for_all(description: Any, name: str, write: Callable[[QuerySet[Node], HttpRequest], object]) -> Callable[..., None]:
     """A bulk action that applies to all of the selected nodes, or to none."""
 
     def action(model_admin: admin.ModelAdmin, request: HttpRequest, nodes: QuerySet[Node]) -> None:  # type: ignore[type-arg]
         try:
             with writing():
-                for node in nodes:
-                    write(node, request)
+                write(nodes, request)
         except Refusal as refusal:
             model_admin.message_user(request, str(refusal), messages.ERROR)
         else:
@@ -66,44 +69,79 @@ def for_each(description: Any, name: str, write: Callable[[Node, HttpRequest], o
     return admin.action(description=description, permissions=["change"])(action)
 
 
-def _prioritise(priority: int) -> Callable[[Node, HttpRequest], object]:
-    return lambda node, request: update_memory(node.uuid, Edit(priority=priority), author_of(request))
+def _prioritise(priority: int) -> Callable[[QuerySet[Node], HttpRequest], object]:
+    return lambda nodes, request: set_priority([node.uuid for node in nodes], priority, author_of(request))
+
+
+def _seal(nodes: Iterable[Node]) -> str:
+    """Any write in one of their subtrees changes it."""
+    return digest(
+        sorted({row for node in nodes for row in Node.objects.subtree(node.uri).values_list("uuid", "version")})
+    )
+
+
+class SearchedByUri(admin.ModelAdmin):  # type: ignore[type-arg]
+    search_fields: Any = ("full_uri", "content", "disclosure", "glossary")
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        full_uri = Concat("domain", Value("://"), "path", output_field=TextField())
+        return super().get_search_results(request, queryset.alias(full_uri=full_uri), search_term)
 
 
 @admin.register(Node)
-class NodeAdmin(ServiceAdmin):
+class NodeAdmin(SearchedByUri, ServiceAdmin):
     form = NodeForm
     fields = ("address", "content", "disclosure", "glossary", "priority", "version", "seen")
     list_display = ("__str__", "priority", "disclosure", "updated_at")
     list_filter = ("domain", "priority")
     list_per_page = 50
-    search_fields = ("path", "disclosure")
     ordering = ("domain", "path")
     actions = (
-        for_each(_("Set priority 0"), "priority_0", _prioritise(0)),
-        for_each(_("Set priority 1"), "priority_1", _prioritise(1)),
-        for_each(_("Set priority 2"), "priority_2", _prioritise(2)),
-        for_each(_("Rebuild"), "rebuild", lambda node, request: rebuild_index(node)),
+        for_all(_("Set priority 0"), "priority_0", _prioritise(0)),
+        for_all(_("Set priority 1"), "priority_1", _prioritise(1)),
+        for_all(_("Set priority 2"), "priority_2", _prioritise(2)),
+        for_all(_("Rebuild"), "rebuild", lambda nodes, request: [rebuild_index(node) for node in nodes]),
     )
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         doomed = sorted({str(below) for node in objs for below in Node.objects.subtree(node.uri).addresses()})
         protected = [str(node) for node in objs if node.is_boot]
-        return doomed[:LISTED_BEFORE_DELETE], {Node._meta.verbose_name_plural: len(doomed)}, set(), protected
+        listed = doomed[:LISTED_BEFORE_DELETE] + ["…"] * (len(doomed) > LISTED_BEFORE_DELETE)
+        return listed, {Node._meta.verbose_name_plural: len(doomed)}, set(), protected
 
-    @writing()
+    def delete_view(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        return self._sealed(request, partial(super().delete_view, request, *args, **options))
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Node]) -> Any:
+        return self._sealed(request, partial(super().response_action, request, queryset))
+
+    def _sealed(self, request: HttpRequest, view: Callable[[], Any]) -> Any:
+        """A confirmation carries the seal of what it lists. If a delete is refused, so is the admin's log of it."""
+        try:
+            with writing():
+                response = view()
+                context = getattr(response, "context_data", None) or {}
+                if "model_count" in context:
+                    context["seal"] = _seal(context.get("queryset") or [context["object"]])
+                return response
+        except Conflict as conflict:
+            self.message_user(request, str(conflict), messages.WARNING)
+            return redirect(request.get_full_path())
+
+    @one_change()
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Node]) -> None:
+        if request.POST.get("seal") != _seal(queryset):
+            raise Conflict(_("Something under it has changed meanwhile, so nothing was deleted. Check the list again."))
         for node in queryset.order_by("-path"):  # children before their parents
             delete_memory(node.uri, author_of(request))
 
 
 @admin.register(Glossary)
-class GlossaryAdmin(ServiceAdmin):
+class GlossaryAdmin(SearchedByUri, ServiceAdmin):
     form = GlossaryForm
     fields = ("glossary", "version", "seen")
     list_display = ("__str__", "glossary")
     list_per_page = 50
-    search_fields = ("path", "glossary")
     ordering = ("domain", "path")
     has_add_permission = ReadOnlyAdmin.has_add_permission
     has_delete_permission = ReadOnlyAdmin.has_delete_permission
@@ -116,6 +154,5 @@ class ChangeAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Revision)
-class RevisionAdmin(ReadOnlyAdmin):
+class RevisionAdmin(SearchedByUri, ReadOnlyAdmin):
     list_display = ("__str__", "version", "deleted")
-    search_fields = ("path",)

@@ -1,6 +1,6 @@
 """Only a few memories may have priority 0 or 1. Boot nodes take no place."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 from functools import cached_property
 from uuid import UUID
 
@@ -43,11 +43,15 @@ def cap_holders(priority: int, leaving: Container[UUID] = ()) -> list[Uri]:
     return sorted(node.uri for node in nodes if not node.is_boot and node.uuid not in leaving)
 
 
-def check_caps(entering: Iterable[Node], settings: Values, visibility: Visibility) -> None:
+def check_caps(entering: Sequence[Node], settings: Values, visibility: Visibility) -> None:
     places = Places(settings)
     for node in entering:
         if not places.take(node.uri, node.priority):
             holders, cap = places.holders[node.priority], PRIORITY_CAPS[node.priority]
+            if len(holders) < cap:
+                text = _("Priority %(priority)s has room for %(free)s more, and this needs %(count)s. Choose fewer.")
+                count = sum(each.priority == node.priority and not each.is_boot for each in entering)
+                raise Invalid(text % {"priority": node.priority, "free": cap - len(holders), "count": count})
             raise Invalid(
                 _(
                     "Priority %(priority)s is full: %(count)s of %(cap)s places are taken. Use priority "

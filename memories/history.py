@@ -47,6 +47,15 @@ def record_change(
     return change
 
 
+def join_changes(changes: Sequence[Change], operation: Change.Operation | None) -> None:
+    """The last takes the others' revisions, and `operation` if there is one."""
+    *earlier, last = (change.pk for change in changes)
+    Revision.objects.filter(change__id__any=earlier).update(change=last)
+    Change.objects.filter(pk__any=earlier).delete()
+    if operation:
+        Change.objects.filter(pk=last).update(operation=operation)
+
+
 def latest_revision(node_uuid: UUID) -> Revision:
     if latest := Revision.objects.filter(node_uuid=node_uuid).order_by("version").last():
         return latest

@@ -101,13 +101,15 @@ class Glossary(Node):
 
 
 class Change(models.Model):
-    """One accepted write, which may touch many nodes."""
+    """One action, which may touch many nodes, and one of them more than once."""
 
     class Operation(models.TextChoices):
         CREATE = "create", _("Created")
         UPDATE = "update", _("Edited")
         MOVE = "move", _("Moved")
         DELETE = "delete", _("Deleted")
+        SPLIT = "split", _("Split up")
+        MERGE = "merge", _("Merged")
         UNDO = "undo", _("Undone")  # may remove some nodes, bring back others, and edit or move the rest
 
     operation = models.TextField(choices=Operation)

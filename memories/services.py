@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Value
+from django.db.models import F, Max, Value
 from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -21,7 +21,7 @@ from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
 from memories.caps import check_caps
-from memories.history import ROWS_PER_INSERT, Author, record_change
+from memories.history import ROWS_PER_INSERT, Author, join_changes, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, by_level
 from memories.selectors import node_at, node_with_uuid
@@ -87,6 +87,16 @@ def writing() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def one_change(operation: Change.Operation | None = None) -> Iterator[None]:
+    """All that is written inside is one change in the history. Without `operation`, its last write names it."""
+    with writing():
+        latest = Change.objects.aggregate(pk=Max("pk", default=0))["pk"]
+        yield
+        if made := list(Change.objects.filter(pk__gt=latest).order_by("pk")):  # under the lock, all are ours
+            join_changes(made, operation)
+
+
 def create_memory(draft: Draft, author: Author) -> Receipt:
     settings = current_settings()
     (node,) = _create([draft], author, settings)
@@ -95,7 +105,7 @@ def create_memory(draft: Draft, author: Author) -> Receipt:
 
 def create_memories(drafts: Sequence[Draft], author: Author) -> list[Node]:
     """Create all of them or none. A parent may be among them, before its children."""
-    return _create(drafts, author, current_settings())
+    return _create(drafts, author, current_settings()) if drafts else []
 
 
 @writing()
@@ -177,6 +187,18 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
         sorted(new_terms - old_terms),
         sorted(old_terms - new_terms),
     )
+
+
+@one_change()
+def set_priority(node_uuids: Sequence[UUID], priority: int, author: Author) -> None:
+    """Of all of them or none."""
+    nodes = [node_with_uuid(node_uuid, author.visibility) for node_uuid in node_uuids]
+    entering = [node for node in nodes if node.priority != priority]
+    for node in entering:
+        node.priority = priority
+    check_caps(entering, current_settings(), author.visibility)  # together, so that a refusal names real holders
+    for node in entering:
+        update_memory(node.uuid, Edit(priority=priority), author)
 
 
 @writing()

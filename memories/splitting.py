@@ -1,18 +1,21 @@
 """Turning one broad memory into a parent with focused children."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
 from itertools import count, pairwise
 from uuid import UUID
 
 from markdown_it import MarkdownIt
 
 from common.text import clip, one_line, with_newlines
+from memories.heirs import hand_down_examples
 from memories.history import Author
 from memories.index.views import SENTENCE_END
 from memories.index.words import terms
-from memories.models import Node
-from memories.services import Draft, Edit, create_memories, update_memory, writing
+from memories.models import Change, Node
+from memories.selectors import node_with_uuid
+from memories.services import Draft, Edit, create_memories, one_change, update_memory
 
 MAX_PARTS = 30
 TITLE_WORDS = 4
@@ -20,6 +23,9 @@ DISCLOSURE_CHARS = 100
 SMALL_WORDS = frozenset(
     ["a", "an", "the", "is", "are", "to", "of", "in", "on", "for", "and", "we", "our", "by", "with"]
 )
+
+# Told the parent and its new children, inside that transaction. This is how saved checks, layers up, follow their text.
+SPLIT_LISTENERS: list[Callable[[Sequence[Node]], None]] = []
 
 
 def propose_split(node: Node) -> tuple[str, list[Draft]]:
@@ -49,10 +55,31 @@ def glossary_in(text: str, glossary: Sequence[str]) -> list[str]:
     return [entry for entry in glossary if own.issuperset(terms(entry))]
 
 
-@writing()
 def split_memory(node_uuid: UUID, parent: Edit, children: Sequence[Draft], author: Author) -> list[Node]:
-    """Returns the parent, and then its new children."""
-    return [update_memory(node_uuid, parent, author).node, *create_memories(children, author)]
+    """Returns the parent, and then its new children. Each example goes to the part that it is about."""
+    node = node_with_uuid(node_uuid)
+    stays = Node(
+        content=node.content if parent.content is None else parent.content,
+        disclosure=parent.disclosure or node.disclosure,
+    )
+    parts = [stays, *(Node(content=child.content, disclosure=child.disclosure) for child in children)]
+    hand_down_examples(node.examples, parts)  # it may wait for the embedder, so it comes before the lock
+    drafts = [replace(child, examples=part.examples) for child, part in zip(children, parts[1:], strict=True)]
+    edit = replace(parent, examples_remove=[example for draft in drafts for example in draft.examples])
+    with one_change(Change.Operation.SPLIT if drafts else None):
+        family = [update_memory(node_uuid, edit, author).node, *create_memories(drafts, author)]
+        for listener in SPLIT_LISTENERS:
+            listener(family)
+    return family
+
+
+def written_since(opened: str, present: str) -> str:
+    """What a text has gained, in whole paragraphs unless it was only appended to."""
+    opened, present = with_newlines(opened).rstrip(), with_newlines(present).rstrip()
+    if present.startswith(f"{opened}\n"):
+        return present.removeprefix(opened).strip("\n")
+    known = set(opened.split("\n\n"))
+    return "\n\n".join(paragraph for paragraph in present.split("\n\n") if paragraph not in known)
 
 
 def _first_words(text: str) -> str:

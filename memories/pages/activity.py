@@ -24,12 +24,13 @@ from memories.pages.browsing import page_of
 from memories.pages.editing import LISTED_BEFORE_DELETE, report_saved
 from memories.purge import doomed_with, purge_memory
 from memories.undo.plan import Step
-from memories.undo.services import preview_undo, restore_version, undo
+from memories.undo.services import preview_undo, restore_version, revision_of, undo
 from memories.uris import Uri
 from web.forms import refusals_as_messages
 
 PER_PAGE = 20
 SHOWN_PER_CHANGE = 3
+LOST_LISTED = 10
 
 
 class Filters(forms.Form):
@@ -89,7 +90,15 @@ def restore(request: HttpRequest, node_uuid: UUID, version: int) -> HttpResponse
             raise Invalid(_("The form is incomplete. Reload the page, and try again.")) from None
         with refusals_as_messages(request):
             report_saved(request, restore_version(node_uuid, version, author_of(request), seen=seen))
-    return redirect("memory_past", node_uuid)
+        return redirect("memory_past", node_uuid)
+    latest, wanted = latest_revision(node_uuid), revision_of(node_uuid, version)
+    wanted.domain, wanted.path = latest.domain, latest.path
+    context = {
+        "latest": latest,
+        "version": version,
+        "differences": differences(None if latest.deleted else latest, wanted),
+    }
+    return render(request, "memories/activity_restore.html", context)
 
 
 def purge(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
@@ -128,6 +137,8 @@ def _undo(request: HttpRequest, changes: QuerySet[Change], **context: Any) -> Ht
     rows = [(step, _effect(step), differences(*step.sides())) for step in steps]
     totals = Counter(map(_effect, plan.steps)).most_common()
     context |= {"seal": plan.seal, "steps": steps, "rows": rows, "totals": totals, "left": left}
+    lost = plan.lost_sentences()
+    context |= {"lost": lost[:LOST_LISTED], "lost_count": len(lost)}
     return render(request, "memories/activity_undo.html", context)
 
 

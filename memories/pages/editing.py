@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.forms import formset_factory
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -18,7 +19,7 @@ from memories.models import Node, Revision
 from memories.pages.browsing import page_of, render_beside_tree
 from memories.selectors import node_with_uuid
 from memories.services import Draft, Edit, Receipt, create_memory, delete_memory, move_memory, update_memory, writing
-from memories.splitting import MAX_PARTS, propose_split, split_memory
+from memories.splitting import MAX_PARTS, propose_split, split_memory, written_since
 from memories.uris import Uri
 from web.forms import refusals_on
 
@@ -51,7 +52,7 @@ def edit(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             return _saved(request, form.write_edit(author_of(request)))
-    return render_beside_tree(request, "form", node.uri, form=form, node=node)
+    return render_beside_tree(request, "form", node.uri, form=form, node=node, back=_came_from(request))
 
 
 @require_POST
@@ -102,7 +103,7 @@ def split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
             with refusals_on(parent):
                 count = _split(request, parent, children.cleaned_data)
                 messages.success(request, _("Children made: %(count)s.") % {"count": count})
-                return redirect(page_of(node.uri))
+                return redirect(_came_from(request) or page_of(node.uri))
     else:
         opening, drafts = propose_split(node)
         handed_down = {term for draft in drafts for term in draft.glossary}
@@ -110,21 +111,29 @@ def split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
             node, content=opening, glossary=[term for term in node.glossary if term not in handed_down]
         )
         children = SplitChildren(initial=[vars(draft) for draft in drafts], prefix="child")
-    return render_beside_tree(request, "split", node.uri, node=node, form=parent, children=children)
+    back = _came_from(request)
+    return render_beside_tree(request, "split", node.uri, node=node, form=parent, children=children, back=back)
 
 
 def _split(request: HttpRequest, parent: SplitParentForm, rows: list[dict[str, Any]]) -> int:
-    """A part that is not ticked stays in the parent, with its terms."""
+    """A part that is not ticked stays in the parent with its terms, and so does what others added meanwhile."""
     left = [row for row in rows if row and not row["keep"]]
     drafts = [
         Draft(parent.node.uri, row["title"], row["content"], row["disclosure"], row["glossary"])
         for row in rows
         if row.get("keep")
     ]
+    opened, node = parent.opened, parent.node
+    texts = [
+        parent.cleaned_data["content"],
+        *(row["content"] for row in left),
+        written_since(opened.content, node.content),
+    ]
+    terms = [term for row in (parent.cleaned_data, *left) for term in row["glossary"]]
     edit = replace(
         parent.edit(),
-        content="\n\n".join(filter(str.strip, [parent.cleaned_data["content"], *(row["content"] for row in left)])),
-        glossary=[term for row in (parent.cleaned_data, *left) for term in row["glossary"]],
+        content="\n\n".join(filter(str.strip, texts)),
+        glossary=[*terms, *set(node.glossary) - set(opened.glossary)],
     )
     with parent.catching_up():
         split_memory(parent.node.uuid, edit, drafts, author_of(request))
@@ -138,7 +147,13 @@ def _seal(subtree: QuerySet[Node]) -> str:
 
 def _saved(request: HttpRequest, receipt: Receipt) -> HttpResponse:
     report_saved(request, receipt)
-    return redirect(page_of(receipt.node.uri))
+    return redirect(_came_from(request) or page_of(receipt.node.uri))
+
+
+def _came_from(request: HttpRequest) -> str:
+    """The page of ours that sent the owner here, if it asked to be returned to."""
+    address = request.GET.get("next", "")
+    return address if address.startswith("/") and url_has_allowed_host_and_scheme(address, None) else ""
 
 
 def _offer_to_recreate(request: HttpRequest, node_uuid: UUID) -> HttpResponse:

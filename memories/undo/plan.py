@@ -1,6 +1,6 @@
 """Fits the wishes of an undo into the library as it is now, and says why the others are left. Writes nothing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 from uuid import UUID
@@ -12,8 +12,9 @@ from common.errors import Refusal
 from memories import policy
 from memories.caps import Places
 from memories.models import Node
+from memories.sentences import missing_from, sentences_in
 from memories.services import WRITABLE, refuse_boot
-from memories.undo.wishes import State, Wish
+from memories.undo.wishes import State, Wish, changed_later
 from memories.uris import Uri, check_size
 from settings_app.declarations import Values
 from settings_app.services import current_settings
@@ -58,24 +59,42 @@ class Plan:
         """Differs if the undo would now do anything other than what a preview showed."""
         return digest([(step.node_uuid, step.version, step.uri) for step in self.steps])
 
+    def lost_sentences(self) -> list[str]:
+        """Those that a live memory holds now, and none would afterwards."""
+        edits = [step for step in self.steps if step.now.exists]
+        kept = [step.wanted.content for step in self.steps if step.wanted.exists]
+        going = missing_from(kept, (sentence for step in edits for sentence in sentences_in(step.now.content)))
+        others = Node.objects.exclude(uuid__any=[step.node_uuid for step in edits])
+        return missing_from(others.values_list("content", flat=True).iterator(), going)
+
 
 class Place(NamedTuple):
     uri: Uri
     parent: UUID | None
 
 
-def plan_for(all_wishes: Mapping[UUID, Wish]) -> Plan:
+def plan_for(all_wishes: Mapping[UUID, Wish], ties: Sequence[set[UUID]] = ()) -> Plan:
+    """The memories of a tie go back together or not at all."""
     tree = _tree()
     settings = current_settings()
     left = {key: reason for key, wish in all_wishes.items() if (reason := wish.obstacle or _broken_rule(wish))}
+    halfway = {key for key, wish in all_wishes.items() if wish.halfway}
+    left |= {key: changed_later() for tie in ties for key in tie & halfway}
     while True:  # leaving one memory alone can stand in the way of another
         wishes = {key: wish for key, wish in all_wishes.items() if key not in left}
         layout, found = _lay_out(tree, wishes)
         withheld = {wish.wanted.uri for key in left if _arrives(wish := all_wishes[key])}
-        found = found or _misplaced(layout, wishes, withheld) or _over_caps(wishes, settings)
+        found = (
+            _held_back(ties, left, all_wishes)
+            or found
+            or _misplaced(layout, wishes, withheld)
+            or _over_caps(wishes, settings)
+        )
         if not found:
             break
         left |= found
+    partly = _("It goes back only as far as someone else's change, which stays.")
+    left = dict.fromkeys(halfway, partly) | left
     return Plan(
         sorted(_steps(tree, layout, wishes), key=lambda step: (step.uri, step.node_uuid)),
         sorted((Left(key, all_wishes[key].now.uri, reason) for key, reason in left.items()), key=lambda row: row.uri),
@@ -109,6 +128,16 @@ def _broken_rule(wish: Wish) -> str:
     except Refusal as refusal:
         return str(refusal)
     return ""
+
+
+def _held_back(ties: Sequence[set[UUID]], left: Obstacles, wishes: Mapping[UUID, Wish]) -> Obstacles:
+    text = _("It shares a split or a merge with %(uri)s, which cannot go back. Settle that first.")
+    return {
+        key: text % {"uri": min(wishes[other].now.uri for other in stuck).quoted}
+        for tie in ties
+        if (stuck := tie & left.keys())
+        for key in tie - stuck
+    }
 
 
 def _lay_out(tree: Mapping[UUID, Place], wishes: Mapping[UUID, Wish]) -> tuple[dict[UUID, Uri], Obstacles]:

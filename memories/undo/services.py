@@ -1,6 +1,6 @@
 """Taking changes back, and restoring versions. Each is itself a change in the history, so it can be undone too."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from hashlib import md5
@@ -18,12 +18,17 @@ from memories.models import Change, Node, Revision, by_level
 from memories.selectors import node_with_uuid
 from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
 from memories.undo.plan import Plan, Step, plan_for
+from memories.undo.ties import ties_of
 from memories.undo.wishes import State, Wish, wishes_for
+
+# Told which memories went back, inside that transaction. This is how saved checks, layers up, follow their text.
+UNDO_LISTENERS: list[Callable[[Collection[UUID]], None]] = []
 
 
 @writing()  # though it only reads: its several queries must see one library
 def preview_undo(changes: QuerySet[Change]) -> Plan:
-    return plan_for(wishes_for(changes))
+    change_ids, ties = ties_of(set(changes.values_list("pk", flat=True)))
+    return plan_for(wishes_for(change_ids), ties)
 
 
 @writing()
@@ -37,13 +42,17 @@ def undo(changes: QuerySet[Change], author: Author, *, seal: str | None = None) 
     return plan
 
 
+def revision_of(node_uuid: UUID, version: int) -> Revision:
+    if revision := Revision.objects.filter(node_uuid=node_uuid, version=version).first():
+        return revision
+    text = _("%(uri)s has no such version. Choose one from its history.")
+    raise NotFound(text % {"uri": latest_revision(node_uuid).uri.quoted})
+
+
 @writing()
 def restore_version(node_uuid: UUID, version: int, author: Author, *, seen: int | None = None) -> Receipt:
     """Give a memory the fields of one of its versions. It stays where it is; a deleted one returns to where it was."""
-    latest = latest_revision(node_uuid)
-    revision = Revision.objects.filter(node_uuid=node_uuid, version=version).first()
-    if not revision:
-        raise NotFound(_("%(uri)s has no such version. Choose one from its history.") % {"uri": latest.uri.quoted})
+    latest, revision = latest_revision(node_uuid), revision_of(node_uuid, version)
     if seen not in (None, latest.version):
         raise Conflict(_("It has changed since you opened its history, so nothing was restored. Check it again."))
     if Node.objects.filter(uuid=node_uuid).exists():
@@ -74,6 +83,8 @@ def _carry_out(steps: Sequence[Step], author: Author) -> None:
     record_change(Change.Operation.UNDO, nodes, author, removed=removed)
     index_nodes([node for node in kept if node.uuid in stored])
     index_nodes([node for node in kept if node.uuid not in stored], new=True)
+    for listener in UNDO_LISTENERS:
+        listener({step.node_uuid for step in steps})
 
 
 def _set_times(nodes: Sequence[Node], stored: dict[UUID, Node]) -> None:

@@ -1,17 +1,16 @@
 """What taking back some changes asks of each memory, judged by that memory's own history.
 
 A field goes back only if it still holds what the change wrote. So a later edit of another field survives, and a later
-edit of the same field leaves the whole memory alone.
+edit of the same field keeps the memory from going back past that edit.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from common.errors import Conflict
@@ -46,12 +45,14 @@ class Wish:
     version: int  # the latest
     placed: bool  # it goes to `wanted.uri`. Otherwise it stays under its parent, wherever that goes
     obstacle: str = ""
+    halfway: bool = False  # `wanted` is as far back as it can go, and some earlier changes stay
 
 
 class Entry(NamedTuple):
     """A revision without its text."""
 
     pk: int
+    version: int
     undone: bool
     operation: str
 
@@ -62,16 +63,23 @@ class Stretch:
 
     before: int | None
     after: int
+    first_version: int
     operations: list[str] = field(default_factory=list)
 
 
-def wishes_for(changes: QuerySet[Change]) -> dict[UUID, Wish]:
-    change_ids = set(changes.values_list("pk", flat=True))
-    touched = list(Revision.objects.filter(change__id__any=change_ids).values_list("node_uuid", flat=True).distinct())
+def changed_later() -> str:
+    return _("It was changed again later. Undo that change first, or restore a version from its history.")
+
+
+def wishes_for(change_ids: Collection[int]) -> dict[UUID, Wish]:
+    touched = list(
+        Revision.objects.filter(change__id__any=list(change_ids)).values_list("node_uuid", flat=True).distinct()
+    )
     histories: dict[UUID, list[Entry]] = defaultdict(list)
     revisions = Revision.objects.filter(node_uuid__any=touched).order_by("version")
-    for node_uuid, pk, change_id, operation in revisions.values_list("node_uuid", "pk", "change", "change__operation"):
-        histories[node_uuid].append(Entry(pk, change_id in change_ids, operation))
+    rows = revisions.values_list("node_uuid", "pk", "version", "change", "change__operation")
+    for node_uuid, pk, version, change_id, operation in rows:
+        histories[node_uuid].append(Entry(pk, version, change_id in change_ids, operation))
 
     stretches = {node_uuid: list(_stretches(history)) for node_uuid, history in histories.items()}
     needed = {
@@ -91,7 +99,7 @@ def _stretches(history: list[Entry]) -> Iterator[Stretch]:
     for undone, group in groupby(history, key=lambda entry: entry.undone):
         entries = list(group)
         if undone:
-            yield Stretch(before, entries[-1].pk, [entry.operation for entry in entries])
+            yield Stretch(before, entries[-1].pk, entries[0].version, [entry.operation for entry in entries])
         before = entries[-1].pk
 
 
@@ -107,9 +115,12 @@ def _wish(latest: Memory, stretches: list[Stretch], snapshots: dict[int, Revisio
             after = State.of(snapshots[stretch.after])
             # Moves can end at the address where they began, but under another parent.
             moved = Change.Operation.MOVE in stretch.operations or Change.Operation.UNDO in stretch.operations
+            earlier = _take_back(state, _before(stretch, snapshots), after)
             placed |= moved and state.uri == after.uri
-            state = _take_back(state, _before(stretch, snapshots), after)
+            state = earlier
     except Conflict as conflict:
+        if state != now:
+            return Wish(now, state, latest.version, placed or state.uri != now.uri, halfway=True)
         return Wish(now, original, latest.version, placed=False, obstacle=str(conflict))
     return Wish(now, state, latest.version, placed or state.uri != now.uri)
 
@@ -118,20 +129,19 @@ def _before(stretch: Stretch, snapshots: dict[int, Revision]) -> State:
     if stretch.before:
         return State.of(snapshots[stretch.before])
     after = State.of(snapshots[stretch.after])
-    if stretch.operations[0] == Change.Operation.CREATE:
-        return replace(after, exists=False)
     if stretch.operations[0] == Change.Operation.DELETE:  # history that came from elsewhere may begin anywhere
         return replace(after, exists=True)
+    if stretch.operations[0] == Change.Operation.CREATE or stretch.first_version == 1:
+        return replace(after, exists=False)
     raise Conflict(_("Its history holds no earlier version. Edit it by hand."))
 
 
 def _take_back(state: State, before: State, after: State) -> State:
-    changed_later = _("It was changed again later. Undo that change first, or restore a version from its history.")
     if before.exists != after.exists:
         if state.exists == before.exists:
             return state
         if state != after:
-            raise Conflict(changed_later)
+            raise Conflict(changed_later())
         return before
     names = [name for name in after.differs_in(before) if name in state.differs_in(before)]
     if not after.exists or not names:
@@ -139,5 +149,5 @@ def _take_back(state: State, before: State, after: State) -> State:
     if not state.exists:
         raise Conflict(_("It was deleted later. Undo that first."))
     if set(names) & set(state.differs_in(after)):
-        raise Conflict(changed_later)
+        raise Conflict(changed_later())
     return replace(state, **{name: getattr(before, name) for name in names})

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST
 from common.errors import Invalid
 from memories.forms import author_of
 from memories.index.node_status import wait_until_embedded
+from memories.services import Receipt
 from recall.checks.expectations import Expectation
 from recall.checks.forecast import forecast
 from recall.checks.models import Result, SavedCheck
@@ -23,6 +24,7 @@ from recall.checks.rerun import outdated_checks, recall_state, rerun_now
 from recall.checks.selectors import addresses_of, failing_first, marks_of
 from recall.checks.services import MAX_CHECKS, remove_check, save_check
 from recall.checks.teaching import TEACHABLE, teach_and_check
+from recall.diagnosis import Cause
 from recall.runs import run_of
 from settings_app.declarations import Values
 from settings_app.services import current_settings
@@ -74,13 +76,24 @@ def mark(request: HttpRequest) -> HttpResponse:
 def teach_memory(request: HttpRequest) -> HttpResponse:
     run, node_uuid = run_of(request), _choice(request).cleaned_data["node_uuid"]
     with refusals_as_messages(request):
-        receipt, check = teach_and_check(run.prompt, run.project_at_hand(), node_uuid, author_of(request))
-        messages.success(request, _("Taught %(uri)s. Its page lists the example.") % {"uri": receipt.node.uri})
-        wait_until_embedded(receipt.node)
-        rerun_now([check])
+        report_taught(request, *teach_and_check(run.prompt, run.project_at_hand(), node_uuid, author_of(request)))
     if asked_about := request.POST.get("memory"):
         return redirect(f"{reverse('recall')}?{urlencode(run.address | {'memory': asked_about})}")
     return redirect("checks")
+
+
+def report_taught(request: HttpRequest, receipt: Receipt, check: SavedCheck) -> None:
+    """An example is no promise: other memories may still fill the block."""
+    wait_until_embedded(receipt.node)
+    rerun_now([check])
+    if check.result != Result.FAILS:
+        messages.success(request, _("Taught %(uri)s. Its page lists the example.") % {"uri": receipt.node.uri})
+        return
+    if check.cause == Cause.OUTRANKED:
+        text = _("%(uri)s has the example, but the check still fails: other memories fill the block. Narrow those.")
+    else:
+        text = _("%(uri)s has the example, but the check still fails. Open it under Checks to see why.")
+    messages.warning(request, text % {"uri": receipt.node.uri.quoted})
 
 
 @require_POST

@@ -29,6 +29,9 @@ def test_a_conversation_is_undone_a_version_restored_and_a_memory_purged(new_pag
 
     page.locator("#left").get_by_role("link").click()
     page.locator("#history summary", has_text="v1").click()
+    page.get_by_role("link", name="Restore v1").click()
+    expect(page.locator("del")).to_have_text("Corrected.")
+    check(page)
     page.get_by_role("button", name="Restore v1").click()
     expect(page.locator(".content")).to_have_text("Run make.")
     page.get_by_role("link", name="See the whole change").first.click()

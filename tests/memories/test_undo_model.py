@@ -20,13 +20,14 @@ from common.errors import Refusal
 from memories.history import Author
 from memories.index.models import StoredTerms, TermCount
 from memories.models import Change, Node, Revision
-from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, update_memory
+from memories.services import Draft, Edit, create_memory, delete_memory, move_memory, one_change, update_memory
+from memories.splitting import split_memory
 from memories.transfer.exporting import export_folder
-from memories.undo.services import undo
+from memories.undo.services import preview_undo, undo
 from memories.uris import Uri
 from tests.memories.transfer.library import import_folder
 
-TITLES, TEXTS = st.sampled_from("abc"), st.sampled_from(["One.", "Two.", "第三。"])
+TITLES, TEXTS = st.sampled_from("abc"), st.sampled_from(["One.", "Two.", "第三。", "Four.\nFive.", "Six.\nSeven."])
 PRIORITIES, PICKS = st.sampled_from([2, 3]), st.integers(0, 11)
 
 
@@ -41,10 +42,15 @@ class Written(NamedTuple):
     session: str
     before: dict
     after: dict
+    moves_text: bool
 
 
 def stored():
     return {row[0]: Note(*row[1:]) for row in Node.objects.values_list("uuid", "path", "content", "priority")}
+
+
+def sentences(notes):
+    return {line for note in notes.values() for line in note.content.splitlines()}
 
 
 def at(path):
@@ -103,18 +109,18 @@ class Library(RuleBasedStateMachine):
         parents = ["", *self.paths()]
         return at(parents[number % len(parents)]).child(title)
 
-    def become(self, notes):
+    def become(self, notes, moves_text=False):
         change_id = Change.objects.order_by("pk").values_list("pk", flat=True).last()
         if self.log and change_id == self.log[-1].change_id:
             assert notes == self.notes
         else:
-            self.log.append(Written(change_id, self.author.session_id, self.notes, notes))
+            self.log.append(Written(change_id, self.author.session_id, self.notes, notes, moves_text))
         self.notes = notes
 
     @initialize()
     def a_small_tree(self):
         for parent, title in ((0, "a"), (1, "b"), (0, "c")):
-            self.create(parent, title, "One.")
+            self.create(parent, title, f"First of {title}.\nSecond of {title}.")
         self.begin_a_conversation()
 
     @rule()
@@ -159,6 +165,33 @@ class Library(RuleBasedStateMachine):
         delete_memory(uri, self.author)
         self.become({key: note for key, note in self.notes.items() if not uri.contains(at(note.path))})
 
+    @precondition(lambda self: self.notes)
+    @rule(which=PICKS, title=TITLES)
+    def split(self, which, title):
+        key, note = self.pick(which)
+        stays, _, goes = note.content.rpartition("\n")
+        uri = at(note.path).child(title)
+        if goes and uri.path not in self.paths():
+            _, child = split_memory(key, Edit(stays), [Draft(uri.parent, title, goes)], self.author)
+            self.become(self.notes | {key: note._replace(content=stays), child.uuid: Note(uri.path, goes, 2)}, True)
+
+    @precondition(lambda self: self.notes)
+    @rule(one=PICKS, other=PICKS)
+    def merge(self, one, other):
+        (key, stays), (gone, goes) = self.pick(one), self.pick(other)
+        if key != gone and not any(path.startswith(f"{goes.path}/") for path in self.paths()):
+            merged = stays._replace(content=f"{stays.content}\n{goes.content}")
+            with one_change(Change.Operation.MERGE):
+                delete_memory(at(goes.path), self.author)
+                update_memory(key, Edit(merged.content), self.author)
+            self.become({each: note for each, note in self.notes.items() if each != gone} | {key: merged}, True)
+
+    @precondition(lambda self: any(written.moves_text for written in self.log))
+    @rule(back=PICKS)
+    def undo_a_split_a_merge_or_an_undo_of_one(self, back):
+        moves = [written for written in self.log if written.moves_text]
+        self.take_back([moves[-1 - back % len(moves)]])
+
     @rule(back=PICKS)
     def undo_a_change(self, back):
         self.take_back([self.log[-1 - back % len(self.log)]])
@@ -192,8 +225,16 @@ class Library(RuleBasedStateMachine):
     def take_back(self, span):
         before, after, is_latest = span[0].before, span[-1].after, span[-1] is self.log[-1]
         self.begin_a_conversation()
-        plan = undo(Change.objects.filter(pk__in=[written.change_id for written in span]), self.author)
+        changes = Change.objects.filter(pk__in=[written.change_id for written in span])
+        announced = preview_undo(changes).lost_sentences()
+        plan = undo(changes, self.author)
         left, actual = {row.node_uuid for row in plan.left}, stored()
+        assert sentences(self.notes) - sentences(actual) == set(announced)
+        if moves_text := len(span) == 1 and span[0].moves_text:
+            touched = {key for key in {*before, *after} if before.get(key) != after.get(key)}
+            assert not (left and plan.steps), "it was undone in part"
+            if all(self.notes.get(key) in (before.get(key), after.get(key)) for key in touched):
+                assert not announced
         if is_latest:
             assert (actual, left) == (before, set())
         for key in {*before, *after, *self.notes, *actual}:
@@ -214,7 +255,7 @@ class Library(RuleBasedStateMachine):
                         assert ends == holds
             else:
                 assert result is None
-        self.become(actual)
+        self.become(actual, moves_text)
 
     @invariant()
     def the_library_is_the_model_and_a_tree(self):

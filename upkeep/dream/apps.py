@@ -6,6 +6,10 @@ class DreamConfig(AppConfig):
 
     def ready(self) -> None:
         from memories.purge import PURGE_LISTENERS
-        from upkeep.dream.successions import remove_splits_that_made
+        from memories.splitting import SPLIT_LISTENERS
+        from memories.undo.services import UNDO_LISTENERS
+        from upkeep.dream.successions import follow_successions, record_split, remove_splits_that_made
 
         PURGE_LISTENERS.append(remove_splits_that_made)
+        SPLIT_LISTENERS.append(record_split)
+        UNDO_LISTENERS.append(follow_successions)

@@ -15,9 +15,9 @@ from memories.uris import Uri
 from recall.checks.expectations import saved_expectations
 from upkeep.dream.changes import outcome_of
 from upkeep.dream.effects import Effect, Turned
-from upkeep.dream.flaws import Flaw
+from upkeep.dream.flaws import Code, Flaw
 from upkeep.dream.models import Proposal
-from upkeep.dream.review import effect_of, is_risky
+from upkeep.dream.review import effect_of, flaws_of, is_risky
 from upkeep.dream.successions import prompt_key
 from upkeep.findings.models import FindingKind
 
@@ -54,9 +54,14 @@ class Card:
     def finding(self) -> str:
         return str(FindingKind(self.proposal.finding_kind).label)
 
-    @property
+    @cached_property
     def flaws(self) -> list[Flaw]:
-        return [Flaw(*stored) for stored in self.proposal.flaws]
+        return flaws_of(self.proposal)
+
+    @property
+    def errors(self) -> list[str]:
+        """Of the endpoint, which say nothing about the memory."""
+        return [flaw.details for flaw in self.flaws if flaw.code == Code.NO_ANSWER]
 
     @property
     def is_risky(self) -> bool:

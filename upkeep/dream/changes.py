@@ -8,17 +8,27 @@ from django.utils.translation import gettext as _
 
 from common.errors import Conflict, Refusal
 from memories import policy
+from memories.heirs import hand_down_examples
 from memories.history import Author
-from memories.index.words import terms
-from memories.models import Memory, Node
-from memories.services import WRITABLE, Draft, Edit, delete_memory, refuse_boot, update_memory, writing
-from memories.splitting import free_title, glossary_in, split_memory
+from memories.models import Change, Memory, Node
+from memories.services import (
+    WRITABLE,
+    Draft,
+    Edit,
+    create_memories,
+    delete_memory,
+    one_change,
+    refuse_boot,
+    update_memory,
+)
+from memories.splitting import free_title, glossary_in
 from upkeep.dream.facts import compare
 from upkeep.dream.flaws import Code, Flaw
-from upkeep.dream.models import Proposal
+from upkeep.dream.models import Action, Proposal
 from upkeep.dream.prompt import Merge, Rewrite, Split
 
 STORED = ("domain", "path", *WRITABLE)
+OPERATIONS: dict[str, Change.Operation] = {Action.MERGE: Change.Operation.MERGE, Action.SPLIT: Change.Operation.SPLIT}
 
 
 @dataclass(frozen=True)
@@ -70,9 +80,13 @@ def outcome_of(proposal: Proposal) -> list[Node]:
     return [Node(**fields) for fields in proposal.after]
 
 
-@writing()
 def carry_out(proposal: Proposal, author: Author) -> list[Node]:
     """The trial and the approval both do this. Returns what `outcome_of` describes, saved."""
+    with one_change(OPERATIONS.get(proposal.action)):
+        return _write(proposal, author)
+
+
+def _write(proposal: Proposal, author: Author) -> list[Node]:
     for source in proposal.sources:
         refuse_boot(source.uri)
         if not Node.objects.filter(uuid=source.node_uuid, version=source.version).exists():
@@ -84,18 +98,9 @@ def carry_out(proposal: Proposal, author: Author) -> list[Node]:
             raise Conflict(text % {"uri": goes.uri.quoted})
         delete_memory(goes.uri, author, recursive=False)
     first, *children = outcome_of(proposal)
-    edit = Edit(**_fields(first, WRITABLE))
-    if not children:
-        return [update_memory(proposal.first.node_uuid, edit, author).node]
+    stays = update_memory(proposal.first.node_uuid, Edit(**_fields(first, WRITABLE)), author).node
     drafts = [Draft(first.uri, child.uri.title, **_fields(child, WRITABLE)) for child in children]
-    return split_memory(proposal.first.node_uuid, edit, drafts, author)
-
-
-def closest(prompt: str, family: Sequence[Memory]) -> int:
-    """The place of the one that shares most words with it. In a tie, the first: a parent leads to its children."""
-    asked = set(terms(prompt))
-    shared = [len(asked.intersection(terms(f"{each.disclosure} {each.content}"))) for each in family]
-    return shared.index(max(shared))
+    return [stays, *create_memories(drafts, author)]
 
 
 def _children(parent: Node, answer: Split) -> list[Node]:
@@ -119,9 +124,7 @@ def _children(parent: Node, answer: Split) -> list[Node]:
 
 def _hand_down(parent: Node, children: Sequence[Node]) -> None:
     parent.glossary = [term for term in parent.glossary if not any(term in child.glossary for child in children)]
-    family, examples = [parent, *children], parent.examples
-    for place, member in enumerate(family):
-        member.examples = [example for example in examples if closest(example, family) == place]
+    hand_down_examples(parent.examples, [parent, *children])
 
 
 def _fields(memory: Memory, names: Sequence[str]) -> dict[str, Any]:

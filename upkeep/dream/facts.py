@@ -8,6 +8,7 @@ from common.text import clip, one_line
 from credentials.spotting import masked
 from memories.index.words import terms
 from memories.models import Memory
+from memories.sentences import sentences_in, wording
 from upkeep.dream.flaws import Code, Flaw
 
 LISTED = 8
@@ -52,6 +53,21 @@ def compare(before: Sequence[Memory], after: Sequence[Memory]) -> Iterator[Flaw]
     now = len(NEGATION.findall(new))
     if not max(negations) <= now <= len(NEGATION.findall(old)) or (now and not min(negations)):
         yield Flaw(Code.NEGATION)
+
+
+def left_out(before: Sequence[Memory], after: Sequence[Memory]) -> Iterator[Flaw]:
+    """A split only moves sentences, so each must be in a part. A merge or a rewrite may put one in other words."""
+    parts = [
+        wording(text)
+        for memory in after
+        for text in (memory.content, memory.disclosure, memory.uri.title.replace("_", " "))
+    ]
+    words = set(terms(after[0].content))
+    for sentence in dict.fromkeys(sentence for memory in before for sentence in sentences_in(memory.content)):
+        own, sought = set(terms(sentence)), wording(sentence)
+        reworded = len(after) == 1 and len(own - words) <= RUINOUS * len(own)
+        if not reworded and not any(sought in part for part in parts):
+            yield Flaw(Code.LEAVES_OUT, masked(sentence))
 
 
 def _absent(text: str, other: str) -> str:

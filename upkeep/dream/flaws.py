@@ -15,6 +15,7 @@ class Code(models.TextChoices):
     BREAKS_RULE = "breaks_rule", _("The change would break a rule of the library.")
     INVENTS = "invents", _("It adds details that the text did not have:")
     DROPS = "drops", _("It drops these details:")
+    LEAVES_OUT = "leaves_out", _("It leaves out this sentence:")
     LOSES_WORDS = "loses_words", _("Much of the old wording is gone.")
     ADDS_WORDS = "adds_words", _("Much of the wording is new.")
     NEGATION = "negation", _("A “not” or “never” comes or goes. Check that the meaning is the same.")

@@ -19,7 +19,6 @@ from providers.llm.settings import is_configured
 from settings_app.services import current_settings
 from upkeep.dream import review
 from upkeep.dream.cards import Card
-from upkeep.dream.flaws import Code
 from upkeep.dream.models import Proposal, Run
 from upkeep.dream.runs import request_run, unfinished_run
 from upkeep.dream.settings import CALLS_PER_RUN, ENABLED
@@ -89,13 +88,14 @@ def _progress() -> dict[str, Any]:
 def _errors_of(run: Run) -> list[str]:
     """They are kept with the last proposal, which a purge deletes: an endpoint's error may quote the memory."""
     last = run.proposals.order_by("pk").last() if run.ending == Run.Ending.MODEL_FAILED else None
-    return [flaw.details for flaw in Card(last).flaws if flaw.code == Code.NO_ANSWER] if last else []
+    return Card(last).errors if last else []
 
 
 def _run_row(run: Run) -> dict[str, Any]:
     cards = [Card(proposal) for proposal in run.proposals.all()]
     in_force = any(card.proposal.state == Proposal.State.APPLIED and not card.is_undone for card in cards)
-    return {"run": run, "cards": cards, "can_undo": in_force}
+    answered, errors = [card for card in cards if not card.errors], [text for card in cards for text in card.errors]
+    return {"run": run, "cards": answered, "errors": errors, "can_undo": in_force}
 
 
 urlpatterns = [

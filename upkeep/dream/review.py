@@ -9,8 +9,10 @@ from common.errors import Conflict, NotFound
 from memories.history import Author
 from memories.models import Node
 from memories.services import writing
-from upkeep.dream.changes import carry_out
+from upkeep.dream.changes import carry_out, outcome_of
 from upkeep.dream.effects import Effect
+from upkeep.dream.facts import left_out
+from upkeep.dream.flaws import Flaw
 from upkeep.dream.models import Proposal, Settled
 from upkeep.dream.subjects import fingerprint
 from upkeep.dream.successions import record_successions
@@ -21,9 +23,14 @@ def effect_of(proposal: Proposal) -> Effect | None:
     return None if proposal.effect is None else Effect.model_validate(proposal.effect)
 
 
+def flaws_of(proposal: Proposal) -> list[Flaw]:
+    outcome = outcome_of(proposal)
+    return [*(Flaw(*stored) for stored in proposal.flaws), *(left_out(proposal.sources, outcome) if outcome else ())]
+
+
 def is_risky(proposal: Proposal) -> bool:
     effect = effect_of(proposal)
-    return bool(proposal.flaws or (effect and (effect.breaks or effect.unjudged)))
+    return bool(flaws_of(proposal) or (effect and (effect.breaks or effect.unjudged)))
 
 
 @writing()
@@ -35,7 +42,7 @@ def approve(proposal_id: int, author: Author, *, despite_warnings: bool = False)
         raise Conflict(_("It is still being tried, so nothing was saved. Wait for its effect."))
     if is_risky(proposal) and not despite_warnings:
         raise Conflict(_("It comes with warnings, so nothing was saved. Read them first."))
-    record_successions(proposal, family, effect.best_places)
+    record_successions(proposal.action, proposal.sources[-1].node_uuid, family, effect.best_places)
     _settle(proposal, Proposal.State.APPLIED)
     # The log may go on finding fault with it, and the model would polish its own words for ever.
     for node in family:

@@ -1,16 +1,17 @@
 """What was expected of a merged or split memory passes to its heirs, and comes back when that is undone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 
 from common.digests import digest
-from memories.models import Node
+from memories.heirs import closest
+from memories.history import latest_revision
+from memories.models import Node, Revision
 from memories.services import writing
 from recall.checks.models import SavedCheck
-from upkeep.dream.changes import closest
 from upkeep.dream.models import Action, Proposal, Succession
 
 
@@ -19,34 +20,46 @@ def prompt_key(prompt: str, project: str) -> str:
     return digest(project, prompt)
 
 
-def record_successions(proposal: Proposal, family: Sequence[Node], best_places: Mapping[str, int]) -> None:
+def record_split(family: Sequence[Node]) -> None:
+    """One that the owner made by hand, and that had no trial."""
+    record_successions(Action.SPLIT, family[0].uuid, family, {})
+
+
+def record_successions(action: str, origin: UUID, family: Sequence[Node], best_places: Mapping[str, int]) -> None:
     """`best_places` says, by a prompt's key, which of the family did best in the trial."""
-    origin = proposal.sources[-1].node_uuid
     checks = _checks_on(origin)
+    places = {key: best_places.get(key, closest(check.prompt, family)) for key, check in checks.items()}
     for place, heir in enumerate(family):
         if heir.uuid != origin:
             passing = {
                 key: {"should": check.should}
                 for key, check in checks.items()
                 # No child should answer what the parent should not.
-                if not check.should or best_places.get(key, closest(check.prompt, family)) == place
+                if not check.should or places[key] == place
             }
-            _hand_over(Succession(action=proposal.action, origin=origin, heir=heir.uuid, checks=passing))
+            _hand_over(Succession(action=action, origin=origin, heir=heir.uuid, checks=passing))
 
 
-def follow_successions() -> None:
-    """Goes by which memories exist, so it is right whichever way a change was undone, or done again."""
+def follow_successions(went_back: Collection[UUID] = ()) -> None:
+    """A memory that returns takes its checks back. One that goes passes them on only if an undo took its text along.
+
+    `went_back` holds the memories of that undo. After a plain delete a check stays where it is, and fails.
+    """
     origin, heir = (Exists(Node.objects.filter(uuid=OuterRef(name))) for name in ("origin", "heir"))
     merge, split = Q(action=Action.MERGE), Q(action=Action.SPLIT)
     merged_on = Exists(Succession.objects.filter(merge, origin=OuterRef("heir"), in_force=True))
-    lapsed = Succession.objects.filter(merge & origin | split & origin & ~heir & ~merged_on, in_force=True)
-    begun = Succession.objects.filter(merge & ~origin & heir | split & heir, in_force=False)
+    unsplit = Q(heir__any=list(went_back)) | Q(origin__any=list(went_back))
+    lapsed = Succession.objects.filter(merge & origin | split & unsplit & origin & ~heir & ~merged_on, in_force=True)
+    remerged = merge & Q(origin__any=list(went_back)) & ~origin
+    begun = Succession.objects.filter((remerged | split) & heir, in_force=False)
     if lapsed.exists() or begun.exists():
         with writing():
             for succession in lapsed.order_by("-pk"):
-                _take_back(succession)
+                if succession.action == Action.MERGE or _went_into(succession.origin, succession.heir, went_back):
+                    _take_back(succession)
             for succession in begun.order_by("pk"):
-                _hand_over(succession)
+                if succession.action == Action.SPLIT or _went_into(succession.heir, succession.origin, went_back):
+                    _hand_over(succession)
 
 
 def heirs_by_origin() -> dict[UUID, list[UUID]]:
@@ -61,6 +74,15 @@ def remove_splits_that_made(node_uuids: Sequence[UUID]) -> None:
     """For a purge. A proposal holds its children's text, but its keys lead only to the memories that the model read."""
     parents = Succession.objects.filter(action=Action.SPLIT, heir__in=node_uuids).values("origin")
     Proposal.objects.filter(action=Action.SPLIT, first__node_uuid__in=parents).delete()
+
+
+def _went_into(stays: UUID, gone: UUID, went_back: Collection[UUID]) -> bool:
+    """Whether the undo gave the text of one memory to the other. It may not have had to change them both."""
+    if stays in went_back and gone in went_back:
+        return True
+    theirs = Revision.objects.filter(node_uuid=gone).order_by("version").values_list("content", flat=True)
+    held = latest_revision(stays).content
+    return any(text and text in held for text in (theirs.first(), theirs.last()))
 
 
 def _hand_over(succession: Succession) -> None:

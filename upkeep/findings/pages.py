@@ -15,6 +15,7 @@ from common.text import one_line, storable
 from memories.forms import author_of
 from memories.pages.editing import report_saved
 from memories.services import Edit
+from recall.checks.pages import report_taught
 from upkeep.findings import services
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.harm import CLASHING, RATES
@@ -81,7 +82,7 @@ def _act(request: HttpRequest, finding_id: UUID, action: str) -> None:
                 raise Invalid(_("Write the situation in which the memory matters, then save."))
             report_saved(request, services.edit_memory(finding_id, seal, Edit(disclosure=disclosure), author))
         case "teach":
-            report_saved(request, services.teach_missed(finding_id, seal, query_id, author))
+            report_taught(request, *services.teach_missed(finding_id, seal, query_id, author))
         case "demote":
             report_saved(request, services.demote(finding_id, seal, author))
         case "delete" | "delete_other":

@@ -14,6 +14,7 @@ from memories.policy import DEFAULT_PRIORITY
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, delete_memory, update_memory, writing
 from memories.visibility import EVERYTHING, Visibility
+from recall.checks.models import SavedCheck
 from recall.checks.teaching import teach_and_check
 from upkeep.findings.freshness import catch_up
 from upkeep.findings.models import Dismissal, Finding
@@ -29,12 +30,8 @@ def current_findings() -> QuerySet[Finding]:
 
 def stored_findings(*, dismissed: bool = False, visibility: Visibility = EVERYTHING) -> QuerySet[Finding]:
     """Without those about a memory that has changed since it was judged."""
-    unchanged = Finding.objects.filter(
-        _still_at("node_uuid", "version", visibility),
-        Q(other_uuid=None) | _still_at("other_uuid", "other_version", visibility),
-    )
     is_dismissed = Exists(Dismissal.objects.filter(pk=OuterRef("pk")))
-    return unchanged.filter(is_dismissed if dismissed else ~is_dismissed)
+    return _up_to_date(visibility).filter(is_dismissed if dismissed else ~is_dismissed)
 
 
 def seal_of(finding: Finding) -> str:
@@ -63,14 +60,13 @@ def change_terms(finding_id: UUID, seal: str, terms: Sequence[str], author: Auth
     return edit_memory(finding_id, seal, Edit(glossary_add=terms) if add else Edit(glossary_remove=terms), author)
 
 
-def teach_missed(finding_id: UUID, seal: str, query_id: str, author: Author) -> Receipt:
+def teach_missed(finding_id: UUID, seal: str, query_id: str, author: Author) -> tuple[Receipt, SavedCheck]:
     """A missed prompt becomes an example and a saved check. That waits for the embedder, so it holds no lock."""
     finding = _unchanged(finding_id, seal)
     recall = LoggedRecall.objects.filter(pk=as_query_id(query_id)).exclude(prompt="").first()
     if recall is None:
         raise NotFound(_("Its prompts are no longer stored."))
-    receipt, _check = teach_and_check(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, author)
-    return receipt
+    return teach_and_check(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, author)
 
 
 def demote(finding_id: UUID, seal: str, author: Author) -> Receipt:
@@ -90,8 +86,15 @@ def delete_one(finding_id: UUID, seal: str, author: Author, *, other: bool = Fal
     return delete_memory(node.uri, author, recursive=False)
 
 
+def _up_to_date(visibility: Visibility = EVERYTHING) -> QuerySet[Finding]:
+    return Finding.objects.filter(
+        _still_at("node_uuid", "version", visibility),
+        Q(other_uuid=None) | _still_at("other_uuid", "other_version", visibility),
+    )
+
+
 def _unchanged(finding_id: UUID, seal: str) -> Finding:
-    finding = stored_findings().filter(pk=finding_id).first()
+    finding = _up_to_date().filter(pk=finding_id).first()
     if finding is None or seal_of(finding) != seal:
         raise Conflict(_("The memory or the finding has changed meanwhile, so nothing was done. Look at it again."))
     return finding

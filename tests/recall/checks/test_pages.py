@@ -112,3 +112,15 @@ def test_bad_requests_are_refused_with_a_cause(api, owner, client):
     assert owner.get("/upkeep/checks/teach").status_code == 405
     assert mark(client, True, prompt="x").status_code == 302
     assert not SavedCheck.objects.exists()
+
+
+def test_teaching_says_so_if_the_check_still_fails(api, library, owner, monkeypatch):
+    monkeypatch.setattr("recall.checks.pages.wait_until_embedded", lambda node: results())
+    api.configure({"recall.display.max_display_items": 1})
+    api.create("notes://rival", f"{MISSED}? The manager signs.", disclosure=MISSED)
+    taught(MISSED, "notes://rival")
+    address = f"/upkeep/checks/teach?{urlencode({'prompt': MISSED})}"
+    page = owner.post(address, {"node_uuid": node().uuid}, follow=True).text
+    assert ("still fails: other memories fill the block" in page, "Taught " in page) == (True, False)
+    page = owner.post(address, {"node_uuid": node("notes://rival").uuid}, follow=True).text
+    assert "Taught notes://rival" in page

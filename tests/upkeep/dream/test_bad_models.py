@@ -153,3 +153,13 @@ def test_an_empty_balance_ends_the_run_and_is_no_verdict_on_a_memory(api, dream)
     dream.llm.fault = lambda request: (400, {"error": {"message": "Your credit balance is too low."}})
     assert [dream.run().ending for _ in range(4)] == ["model_failed"] * 4
     assert dream.run(REWRITE).proposals.get().state == "pending"
+
+
+def test_a_wrong_key_is_at_the_top_of_the_page_and_under_no_memory(api, dream):
+    add_twins(api)
+    dream.find("disclosure", PORT)
+    dream.llm.fault = lambda request: (401, {})
+    assert [dream.run().calls for _ in range(4)] == [1] * 4
+    top, _, runs = dream.page().partition('class="card run"')
+    assert re.search("The model failed. .*401", top)
+    assert not any(text in runs for text in ("Answer refused", PORT, "No other finding"))

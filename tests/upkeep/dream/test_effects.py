@@ -149,3 +149,31 @@ def test_writers_get_their_turn_and_never_wait_for_the_embedder(api, dream, endp
     monkeypatch.setattr(effects, "carry_out", lambda *given: made.append(1) or carry_out(*given))
     assert effect_of(dream.propose(MERGE, "duplicate", TWIN, PORT)).checks == 3
     assert (len(made), set(locked)) == (turns, {0})
+
+
+@pytest.mark.parametrize("only_deletes", [False, True])
+def test_a_delete_after_an_undone_merge_is_no_merge_but_a_redo_is(api, dream, only_deletes):
+    add_twins(api)
+    for uri in (PORT, TWIN) if only_deletes else ():
+        api.update(uri, content=MERGE["content"], disclosure=MERGE["matters_when"], glossary_add=["healthz", "nginx"])
+    check(HEALTH, TWIN)
+    proposal = dream.propose(MERGE, "duplicate", TWIN, PORT)
+    dream.decide(proposal, "approve")
+    for path in ("shop_port", "api_port", "shop_port"):
+        undo(Change.objects.filter(pk=Change.objects.latest("pk").pk), Author("test"))
+        assert checks(dream) == {(HEALTH, path, True)}
+    api.node("DELETE", TWIN)
+    dream.work()
+    assert (checks(dream), all_pass()) == ({(HEALTH, None, True)}, False)
+
+
+def test_a_check_stays_with_a_child_that_is_deleted_until_the_split_is_undone(api, dream):
+    add_broad(api)
+    check(BIRDS, OPS)
+    proposal = dream.propose(SPLIT, "broad", OPS)
+    dream.decide(proposal, "approve")
+    api.node("DELETE", f"{OPS}/kestrels")
+    dream.work()
+    assert checks(dream) == {(BIRDS, None, True)}
+    dream.undo(proposal.run)
+    assert checks(dream) == {(BIRDS, "ops", True)}

@@ -164,3 +164,25 @@ def test_so_does_a_restore(dream, merge):
     with all_or_nothing():
         replace_library(take_snapshot().tables)
     assert not Proposal.objects.exists()
+
+
+def test_the_children_stay_if_their_parent_cannot_go_back(api, dream):
+    add_broad(api)
+    proposal = dream.propose(SPLIT, "broad", OPS)
+    dream.decide(proposal, "approve")
+    assert Change.objects.get(session_id=proposal.run.session_id).operation == "split"
+    api.update(OPS, append="Since May.")
+    before = dream.library()
+    dream.undo(proposal.run)
+    assert dream.library() == before
+
+
+@pytest.mark.parametrize("kind", ["broad", "disclosure"])
+def test_a_sentence_that_lands_nowhere_is_shown_and_flagged(api, dream, kind):
+    add_broad(api)
+    content = api.read(OPS)["content"]
+    api.update(OPS, append="Lock the gate.")
+    proposal = dream.propose(SPLIT if kind == "broad" else REWRITE | {"content": content}, kind, OPS)
+    assert "It leaves out this sentence: Lock the gate." in dream.page()
+    assert dream.page().count("It leaves out") == 2  # in the proposal, and in its run
+    assert "comes with warnings" in dream.decide(proposal, "approve")

@@ -78,3 +78,27 @@ def test_the_page_is_for_staff_escapes_memories_and_takes_any_query(api, owner):
     gone = f"/upkeep/findings/{uuid4()}"
     assert b"That finding is gone" in owner.post(gone, {"action": "dismiss"}, follow=True).content
     assert owner.get(gone).status_code == 405
+
+
+def test_a_dismissed_finding_can_still_be_fixed(api, owner):
+    add_twins(api)
+    (report,) = reports()
+    act(owner, report, "dismiss")
+    assert "Deleted p://old" in act(owner, report, "delete_other")
+
+
+@pytest.mark.parametrize("address", ["/upkeep", "/upkeep/"])
+def test_upkeep_leads_to_findings(owner, address):
+    assert owner.get(address).url == "/upkeep/findings"
+
+
+@pytest.mark.parametrize("action", ["edit", "split"])
+def test_edit_and_split_return_to_the_list_and_to_no_other_site(api, owner, action):
+    page = f"/memories/{api.create('p://bare', 'One. Two.')['node_uuid']}"
+    listing, query = "/upkeep/findings?kind=disclosure", "?next=/upkeep/findings%3Fkind%3Ddisclosure"
+    reports()
+    assert f'href="{page}/edit{query}"' in owner.get(listing).text
+    assert f'href="{listing}">Cancel' in owner.get(f"{page}/{action}{query}").text
+    form = {"content": "One. Two.", "priority": 2, "child-TOTAL_FORMS": 0, "child-INITIAL_FORMS": 0}
+    assert owner.post(f"{page}/{action}{query}", form).url == listing
+    assert owner.post(f"{page}/{action}?next=//example.invalid", form).url == "/memories?uri=p://bare"
