@@ -30,7 +30,7 @@ class SettingChange:
         text = _("`%(key)s` changes from `%(before)s` to `%(after)s`.")
         text %= {"key": self.key, "before": before, "after": after}
         if self.key == STORE_PROMPTS.key:
-            return f"{text} {_('That erases the stored prompts, which no backup holds.')}"
+            return text + " " + _("That erases the stored prompts, which no backup holds.")
         return text
 
 

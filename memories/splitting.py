@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import count
 from uuid import UUID
 
 from markdown_it import MarkdownIt
 
+from common.sections import between_lines, cut_by_heading
 from common.text import clip, one_line, with_newlines
 from memories.heirs import hand_down_examples
 from memories.history import Author
@@ -87,26 +88,6 @@ def _first_words(text: str) -> str:
     return clip(one_line(SENTENCE_END.split(text, maxsplit=1)[0]).lstrip("-*# "), DISCLOSURE_CHARS)
 
 
-def cut_by_heading(content: str) -> tuple[str, list[tuple[str, str]]]:
-    """The text before the first cut, and each section's heading and text, at the highest level that has several."""
-    tokens = MarkdownIt().parse(content)
-    for level in ("h1", "h2", "h3", "h4"):
-        headings = {
-            token.map[0]: inline.content
-            for token, inline in pairwise(tokens)
-            if (token.type, token.tag, token.level) == ("heading_open", level, 0) and token.map
-        }
-        if len(headings) > 1:
-            opening, *texts = _between(content, [0, *headings])
-            return opening, list(zip(headings.values(), texts, strict=True))
-    return content, []
-
-
-def _between(content: str, starts: list[int]) -> list[str]:
-    lines = content.split("\n")
-    return ["\n".join(lines[start:end]).strip("\n") for start, end in pairwise([*starts, len(lines)])]
-
-
 def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
     opening, sections = cut_by_heading(content)
     if sections:
@@ -116,7 +97,7 @@ def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
     for opener, depth in (("paragraph_open", 0), ("list_item_open", 1)):
         starts = [token.map[0] for token in tokens if (token.type, token.level) == (opener, depth) and token.map]
         if len(starts) > 1:
-            opening, *texts = _between(content, [0, *starts])
+            opening, *texts = between_lines(content, [0, *starts])
             return opening, [("", text) for text in texts]
     sentences = list(filter(str.strip, SENTENCE_END.split(content))) if "```" not in content else []
     return ("", [("", sentence.strip()) for sentence in sentences]) if len(sentences) > 1 else (content, [])

@@ -36,8 +36,7 @@ def test_a_file_is_restored_once(page, stack, tmp_path):
     download.value.save_as(tmp_path / "backup.json")
     before = page.locator("tr", has_text="Before a restore").count()
     page.get_by_label("Backup file").set_input_files(tmp_path / "backup.json")
-    page.get_by_label("Replace all memories").check()
-    press_twice(page.get_by_role("button", name="Restore the file"))
+    press_twice(page.get_by_role("button", name="Restore"))
     expect(page.get_by_text("Memories restored")).to_be_visible()
     expect(page.locator("tr", has_text="Before a restore")).to_have_count(before + 1)
 

@@ -60,6 +60,14 @@ def test_an_earlier_import_is_not_doubled_and_only_what_is_new_goes_under_the_pr
     assert written() - before.keys() == {"project://my_shop/claude/logs"}
 
 
+def test_an_earlier_import_elsewhere_decides_where_a_file_is_cut(repository):
+    import_folder(repository / "CLAUDE.md")
+    before = written()
+    (repository / "CLAUDE.md").write_text(RULES + "\n# Logs\nUse Loki.\n\n# Mail\nUse SES.\n")
+    run(repository / "CLAUDE.md")
+    assert written() - before == {"project://my_shop/claude/logs", "project://my_shop/claude/mail"}
+
+
 def test_another_folder_of_the_same_name_is_no_earlier_import(api, repository):
     api.create("notes://docs", "")
     api.create("notes://docs/deploy", "Copy the files by FTP.")
