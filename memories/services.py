@@ -254,7 +254,7 @@ def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receip
     return receipt
 
 
-@writing()
+@one_change()
 def save_boot_nodes(contents: Mapping[Uri, str], author: Author) -> list[BootResult]:
     if not contents or contents.keys() - BOOT_URIS:
         raise Invalid(

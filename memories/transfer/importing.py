@@ -15,7 +15,7 @@ from memories import policy
 from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
-from memories.services import Draft, Edit, create_memories, update_memory, writing
+from memories.services import Draft, Edit, create_memories, one_change, update_memory
 from memories.transfer.destinations import Checkout, moved, under_notes, under_project, with_earlier_import
 from memories.transfer.edits import differing_fields, edit_of, why_left_alone
 from memories.transfer.layout import Layout, names_of
@@ -57,7 +57,7 @@ def import_source(
         report.remarks.append(Remark(RemarkKind.FITTED, exported.file, text % {"uri": under.quoted}))
     placed = _place(notes, source, under, checkout, report)
 
-    with nullcontext() if dry_run else writing():
+    with nullcontext() if dry_run else one_change():
         places = Places(current_settings())
         new = _compare(placed, source, places, report)
         _fit_priorities(new, places, report)

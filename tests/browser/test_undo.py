@@ -48,3 +48,33 @@ def test_a_conversation_is_undone_a_version_restored_and_a_memory_purged(new_pag
     assert page.goto(f"/memories/{node_uuid}").status == 404
     for uri in ("undone://shop", "undone://notes"):
         api.node("DELETE", uri)
+
+
+def test_a_split_keeps_what_came_meanwhile_and_is_undone_whole(page, stack):
+    api, whole = stack.api, "Kestrels nest in the tower.\n\nInvoices go out monthly."
+    node_uuid = api.create("parted://notes", whole)["node_uuid"]
+    page.goto(f"/memories/{node_uuid}/split?next=/upkeep/findings")
+    api.update("parted://notes", append="Gates close at dusk.")
+    page.get_by_role("button", name="Split").click()
+    expect(page.get_by_text("since you opened it")).to_be_visible()
+    page.get_by_role("button", name="Split").click()
+    page.wait_for_url("**/upkeep/findings")
+    assert api.read("parted://notes")["content"] == "Gates close at dusk."
+
+    page.goto("/activity")
+    page.get_by_role("link", name="Undo", exact=True).first.click()
+    page.get_by_role("button", name="Undo", exact=True).click()
+    expect(page.get_by_text("Memories changed: 3")).to_be_visible()
+    assert api.read("parted://notes")["content"] == f"{whole}\n\nGates close at dusk."
+    page.get_by_role("link", name="Undo", exact=True).nth(2).click()
+    expect(page.locator("#lost li")).to_have_text("Gates close at dusk.")
+
+    page.goto("/admin/memories/node/?q=parted://notes")
+    page.get_by_role("link", name="parted://notes").click()
+    page.get_by_role("link", name="Delete").click()
+    api.create("parted://notes/new")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("nothing was deleted")).to_be_visible()
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("was deleted successfully")).to_be_visible()
+    assert not api.exists("parted://notes")

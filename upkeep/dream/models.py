@@ -20,6 +20,10 @@ class Action(models.TextChoices):
 class Run(models.Model):
     class Ending(models.TextChoices):
         DONE = "done", _("No other finding calls for a merge, a split or a rewrite.")
+        GAVE_UP = (
+            "gave_up",
+            _("Some findings wait for another model, since this one's answers about them were refused."),
+        )
         CAPPED = "capped", _("It stopped at `dream.max_calls_per_run`. The next run goes on from there.")
         BACKLOG = "backlog", _("It stopped because many proposals wait for you. Approve or reject some.")
         OVER_BUDGET = "over_budget", _("The day's calls were used up. Wait, or raise `view_llm.max_calls_per_day`.")

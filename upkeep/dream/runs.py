@@ -20,7 +20,7 @@ from upkeep.dream.models import Proposal, Run
 from upkeep.dream.proposing import propose, try_untried
 from upkeep.dream.review import mark_outdated
 from upkeep.dream.settings import CALLS_PER_RUN, ENABLED
-from upkeep.dream.subjects import next_subject
+from upkeep.dream.subjects import gave_up_on_any, next_subject
 from upkeep.dream.successions import follow_successions
 from upkeep.findings.models import Finding
 from upkeep.findings.services import current_findings
@@ -83,7 +83,7 @@ def _work_through(run: Run, findings: Sequence[Finding]) -> Run.Ending:
         if not is_configured(values) or (run.day and not values[ENABLED]):
             return Run.Ending.TURNED_OFF
         if not (subject := next_subject(run, findings, values[MODEL])):
-            return Run.Ending.DONE
+            return Run.Ending.GAVE_UP if gave_up_on_any(findings, values[MODEL]) else Run.Ending.DONE
         if run.calls >= values[CALLS_PER_RUN]:
             return Run.Ending.CAPPED
         if Proposal.objects.pending().count() >= MAX_PENDING:

@@ -55,21 +55,31 @@ def next_subject(run: Run, findings: Iterable[Finding], model: str) -> Subject |
     """The most harmful one that is open. One that the model has failed on waits for the others."""
     taken = {*Proposal.objects.pending(), *run.proposals.exclude(state=Proposal.State.LEFT)}
     busy = {source.node_uuid for proposal in taken for source in proposal.sources}
-    settled = set(Settled.objects.values_list("pk", flat=True))
+    settled = set(Settled.objects.values_list("pk", flat=True)) | _given_up(model)
     failures = Proposal.objects.filter(state=Proposal.State.REFUSED, model=model)
     refusals = Counter(failures.values_list("fingerprint", flat=True))
-    # A failure of the endpoint is no verdict on a memory, so it only sends it to the back of the queue.
-    verdicts = Counter(failures.exclude(flaws__0__0=Code.NO_ANSWER).values_list("fingerprint", flat=True))
     again = []
     for subject in _subjects(findings):
         key = subject.fingerprint
-        if key in settled or verdicts[key] >= MAX_REFUSALS or any(node.uuid in busy for node in subject.nodes):
+        if key in settled or any(node.uuid in busy for node in subject.nodes):
             continue
         if subject.revisions():
             if not refusals[key]:
                 return subject
             again.append(subject)
     return min(again, key=lambda subject: refusals[subject.fingerprint], default=None)
+
+
+def gave_up_on_any(findings: Iterable[Finding], model: str) -> bool:
+    given_up = _given_up(model)
+    return bool(given_up) and any(subject.fingerprint in given_up for subject in _subjects(findings))
+
+
+def _given_up(model: str) -> set[str]:
+    """A failure of the endpoint is no verdict on a memory, so it only sends it to the back of the queue."""
+    refused = Proposal.objects.filter(state=Proposal.State.REFUSED, model=model).exclude(flaws__0__0=Code.NO_ANSWER)
+    counts = Counter(refused.values_list("fingerprint", flat=True))
+    return {key for key, count in counts.items() if count >= MAX_REFUSALS}
 
 
 def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
