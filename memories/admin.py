@@ -1,14 +1,16 @@
 """The admin writes through the same services as everything else, so caps, history and indexing hold."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
@@ -26,6 +28,11 @@ LISTED_BEFORE_DELETE = 100
 
 class GlossaryForm(ServiceForm, Versioned):
     glossary = CueFields.base_fields["glossary"]
+    node_uuid = forms.UUIDField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.initial["node_uuid"] = self.instance.uuid
 
     def write(self) -> Node:
         self.node = self.instance
@@ -88,10 +95,20 @@ class SearchedByUri(admin.ModelAdmin):  # type: ignore[type-arg]
         return super().get_search_results(request, queryset.alias(full_uri=full_uri), search_term)
 
 
+class MemoryAdmin(SearchedByUri, ServiceAdmin):
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **options: Any) -> HttpResponse:
+        """A memory that was deleted and brought back has a new row, and a form that was open follows it there."""
+        with suppress(ValidationError, Node.DoesNotExist):
+            if "node_uuid" in request.POST and not self.get_object(request, object_id):
+                node = Node.objects.get(uuid=request.POST["node_uuid"])
+                return redirect(f"admin:memories_{self.opts.model_name}_change", node.pk, preserve_request=True)
+        return super().change_view(request, object_id, *args, **options)
+
+
 @admin.register(Node)
-class NodeAdmin(SearchedByUri, ServiceAdmin):
+class NodeAdmin(MemoryAdmin):
     form = NodeForm
-    fields = ("address", "content", "disclosure", "glossary", "priority", "version", "seen")
+    fields = ("address", "content", "disclosure", "glossary", "priority", "version", "seen", "node_uuid")
     list_display = ("__str__", "priority", "disclosure", "updated_at")
     list_filter = ("domain", "priority")
     list_per_page = 50
@@ -137,9 +154,9 @@ class NodeAdmin(SearchedByUri, ServiceAdmin):
 
 
 @admin.register(Glossary)
-class GlossaryAdmin(SearchedByUri, ServiceAdmin):
+class GlossaryAdmin(MemoryAdmin):
     form = GlossaryForm
-    fields = ("glossary", "version", "seen")
+    fields = ("glossary", "version", "seen", "node_uuid")
     list_display = ("__str__", "glossary")
     list_per_page = 50
     ordering = ("domain", "path")

@@ -21,6 +21,7 @@ from memories.transfer.importing import import_source
 from memories.transfer.sources import SUFFIXES, read_file
 from memories.uris import Uri
 from web.forms import is_htmx, refusals_on
+from web.outcomes import saved
 
 LISTED = 200
 PROGRESS_KEPT_S = 60
@@ -61,7 +62,8 @@ def import_page(request: HttpRequest) -> HttpResponse:
             )
     context = {"form": form, "report": report, "dry_run": dry_run, "listed": LISTED}
     if is_htmx(request):
-        return render(request, "memories/import_report.html", context)
+        response = render(request, "memories/import_report.html", context)
+        return saved(response) if report and not dry_run else response
     return render_beside_tree(request, "import", None, **context)
 
 

@@ -72,12 +72,58 @@ def test_after_a_switch_of_language_the_chips_are_what_is_saved(page, stack, uri
     assert stack.api.read(uri)["glossary_keywords"] == ["first", "second"]
 
 
-def test_a_draft_can_be_discarded(page, stack, uri):
+def test_a_draft_can_be_discarded_or_cancelled(page, stack, uri):
     page.goto(edit_page(stack, uri))
     page.get_by_label("Content").fill("My text.")
     page.reload()
     page.get_by_role("button", name="Discard it").click()
     expect(page.get_by_label("Content")).to_have_value("The first text.")
+    page.wait_for_load_state()
+    page.get_by_label("Content").fill("My text.")
+    page.get_by_role("link", name="Cancel").click()
+    assert "My text." not in stored(page)
+
+
+def test_text_outlasts_another_form_on_its_page(page, stack, uri):
+    page.goto("/setup")
+    page.get_by_label("Persona").fill("Dry wit.")
+    page.get_by_role("button", name="Remove the demo").click()
+    page.get_by_role("button", name="Load the demo").click()
+    expect(page.get_by_role("button", name="Remove the demo")).to_be_visible()
+    expect(page.get_by_label("Persona")).to_have_value("Dry wit.")
+
+    eventually(stack.api.is_healthy)
+    page.goto(f"/recall?prompt=why+do+volcanoes+glow+at+night&memory={uri}")
+    page.get_by_label("Disclosure").fill("When lava is seen")
+    page.get_by_role("button", name="Teach").click()
+    expect(page.locator(".brought-back")).to_be_visible()
+    expect(page.get_by_label("Disclosure")).to_have_value("When lava is seen")
+
+
+def test_the_parts_of_a_split_are_not_put_back_among_other_parts(page, stack, uri):
+    stack.api.update(uri, content="# One\n\nFirst part.\n\n# Two\n\nSecond part.")
+    page.goto(edit_page(stack, uri).replace("/edit", "/split"))
+    page.locator("[name=child-0-content]").fill("My part.")
+    stack.api.update(uri, content="# Zero\n\nTheir part.\n\n# One\n\nFirst part.\n\n# Two\n\nSecond part.")
+    page.reload()
+    expect(page.locator(".apart pre")).to_have_text("My part.")
+    expect(page.locator("[name=child-0-content]")).to_have_value(re.compile("Their part"))
+
+
+def test_the_admin_follows_a_memory_that_was_deleted_and_brought_back(page, stack, uri):
+    open_editor(page, stack, uri, "admin")
+    page.get_by_label("Content").fill("My text.")
+    stack.api.node("DELETE", uri)
+    other = page.context.new_page()
+    other.goto("/activity")
+    other.get_by_role("link", name=re.compile("^Undo")).first.click()
+    other.get_by_role("button", name="Undo", exact=True).click()
+    eventually(lambda: stack.api.exists(uri))
+    save(page)
+    expect(page.get_by_text("since you opened it")).to_be_visible()
+    save(page)
+    expect(page.locator(".success")).to_be_visible()
+    assert stack.api.read(uri)["content"] == "My text."
 
 
 def test_the_admin_shows_the_text_of_a_memory_that_is_gone(page, stack, uri):
