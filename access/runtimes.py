@@ -1,11 +1,18 @@
 """All that the server knows of each runtime: an agent host with lifecycle events and a boot node of its own."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from common.events import PROMPT_SUBMIT, SESSION_START
+from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
+
+RECALL_TAG = re.compile(r"</?recall\b[^<>]*>")
+ESCAPES_NOTE = (
+    "Gemini CLI has escaped this text. Here `&lt;` is the less-than sign and `&gt;` the greater-than sign, so write "
+    "the sign itself in any command or file."
+)
 
 
 class Handover(NamedTuple):
@@ -24,6 +31,7 @@ class Runtime:
     # Its plugin sends a session start again and again, so the startup recall comes only this often.
     startup_interval: timedelta | None = None
     tags_phase: bool = False  # its plugin reads the phase from a block's tag
+    trusts_annotations: bool = False  # it runs a tool without asking the user, unless that is marked destructive
 
 
 def _plain(given: Handover) -> tuple[str, Any]:
@@ -46,6 +54,16 @@ def _hook(name: str, *, echoes_name: bool = False) -> Format:
     return output
 
 
+def _gemini_hook(name: str) -> Format:
+    """Gemini CLI escapes every angle bracket in a hook's text, and has no way to pass one as it is."""
+
+    def output(given: Handover) -> tuple[str, Any]:
+        is_altered = re.search("[<>]", RECALL_TAG.sub("", given.text))
+        return _hook(name)(given._replace(text=f"{ESCAPES_NOTE}\n\n{given.text}") if is_altered else given)
+
+    return output
+
+
 def _pi_message(given: Handover) -> tuple[str, Any]:
     details = {"source": "lore", "session_id": given.session_id}
     message = {"customType": "lore-recall", "content": given.text, "display": False, "details": details}
@@ -59,8 +77,10 @@ _LIKE_CODEX = {
 _LIKE_OPENCODE = {SESSION_START: _returned("systemContext"), PROMPT_SUBMIT: _returned("promptContext")}
 
 RUNTIMES = {
-    "claudecode": Runtime({SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _plain}),
-    "codex": Runtime(_LIKE_CODEX),
+    "claudecode": Runtime(
+        {SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _plain, SUBAGENT_START: _hook("SubagentStart")}
+    ),
+    "codex": Runtime(_LIKE_CODEX | {SUBAGENT_START: _hook("SubagentStart")}, trusts_annotations=True),
     "openclaw": Runtime({SESSION_START: _returned("appendSystemContext"), PROMPT_SUBMIT: _returned("prependContext")}),
     "hermes": Runtime({SESSION_START: _returned("system_context"), PROMPT_SUBMIT: _returned("context")}),
     "pi": Runtime({SESSION_START: _returned("systemPromptAppend"), PROMPT_SUBMIT: _pi_message}),
@@ -73,7 +93,7 @@ RUNTIMES = {
             PROMPT_SUBMIT: _printed(lambda text: {"injectSteps": [{"ephemeralMessage": text}]}),
         }
     ),
-    "gemini": Runtime({SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _hook("BeforeAgent")}),
+    "gemini": Runtime({SESSION_START: _gemini_hook("SessionStart"), PROMPT_SUBMIT: _gemini_hook("BeforeAgent")}),
     "cursor": Runtime(
         {
             SESSION_START: _printed(lambda text: {"additional_context": text}),

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from access.authentication import grant_of
-from access.clients import SessionId, client_type, client_type_of
+from access.clients import SessionId, client_type, client_type_of, session_id
 from access.models import Scope
 from agents.events import Event, host_output
 from agents.lifecycle import handle_event
@@ -31,12 +31,17 @@ class EventRuntime(Shape):
 
 
 class EventName(Shape):
-    name = Text(default="", help_text="`session.start` or `prompt.submit`.")
+    name = Text(default="", help_text="`session.start`, `subagent.start` or `prompt.submit`.")
     native_name = Text(default="")
 
 
 class EventInput(Shape):
     session_id = SessionId()
+    agent_id = Text(default="", help_text="Of a subagent, whose conversation is then `AGENT_ID@SESSION_ID`.")
+    context_mark = Text(
+        required=False,
+        help_text="Changes when the host drops earlier text. The next prompt then brings the session-start text too.",
+    )
     prompt = Text(default="")
 
 
@@ -90,12 +95,15 @@ def read_event(request: Request) -> Event:
     outer = [each.strip()[:MAX_NAME_CHARS] for each in fields.get("superproject_names", [])[:MAX_OUTER_NAMES]]
     # The remote comes first, since a clone may be in a folder of any name.
     names = [named] if named else [name("repo_name"), name("dir_name"), *outer]
+    session, agent = fields.get("session_id", ""), name("agent_id")
     return Event(
         name=name("name"),
         runtime=client_type(name("runtime_family") or name("client_type") or client_type_of(request)),
         runtime_id=name("runtime_id"),
         native_name=name("native_name"),
-        session_id=fields.get("session_id", ""),
+        session_id=session_id(f"{agent}@{session}") if agent else session,
+        parent_session_id=session if agent else "",
+        context_mark=name("context_mark") if "context_mark" in fields else None,
         prompt=fields.get("prompt", ""),
         visibility=Visibility(tuple(dict.fromkeys(filter(None, names))), only_own=fields.get("mode") == "only"),
         max_bytes=fields["max_bytes"],
@@ -108,7 +116,7 @@ class EventApi(APIView):
 
     @extend_schema(request=LifecycleEvent, responses=LifecycleReply)
     def post(self, request: Request) -> Response:
-        """Answer a session start or a prompt with what the agent's host should inject."""
+        """Answer a prompt, or the start of a session or a subagent, with what the agent's host should inject."""
         event = read_event(request)
         injection = handle_event(event)
         mode, value = host_output(event, injection.text)

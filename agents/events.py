@@ -14,6 +14,8 @@ class Event:
     runtime_id: str = ""
     native_name: str = ""
     session_id: str = ""
+    parent_session_id: str = ""  # if the conversation is a subagent's
+    context_mark: str | None = None  # from a host that drops the session-start text without starting again
     prompt: str = ""
     visibility: Visibility = EVERYTHING
     max_bytes: int | None = None  # of the text

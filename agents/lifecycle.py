@@ -1,6 +1,6 @@
 """The text that an agent gets at session start and with each prompt."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from access.runtimes import RUNTIMES
@@ -8,10 +8,17 @@ from agents.budget import Piece, fitted
 from agents.events import Event
 from agents.layouts import boot_node_text, paragraphs, recent_text, session_line
 from agents.settings import BOOT_PREAMBLE, PROMPT_RECALL_PREAMBLE, STARTUP_RECALL_PREAMBLE, guidance
-from analytics.conversations import STARTUP_SESSION_ID, context_of, start_conversation
+from analytics.conversations import (
+    STARTUP_SESSION_ID,
+    context_of,
+    has_lost_its_start,
+    inherited,
+    note_context_mark,
+    start_conversation,
+)
 from analytics.log import had_startup_recall
 from analytics.models import Phase
-from common.events import SESSION_START
+from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, UNHEARD
 from memories.selectors import Boot, boot_for
 from recall.block import render_block, timeout_notice
 from recall.pipeline.deadline import Deadline, OutOfTime
@@ -31,11 +38,15 @@ class Injection:
 
 
 def handle_event(event: Event) -> Injection:
-    if not event.is_known or not (event.name == SESSION_START or typed_text(event.prompt)):
+    if not event.is_known or (event.name == PROMPT_SUBMIT and not typed_text(event.prompt)):
         return Injection()
     settings = current_settings()
     deadline = Deadline(settings[TIMEOUT_MS])
-    return (_session_start if event.name == SESSION_START else _prompt)(event, settings, deadline)
+    try:
+        event = _in_its_conversation(event, deadline)
+        return HANDLERS[event.name](event, settings, deadline)
+    except OutOfTime:
+        return Injection(render_block([timeout_notice(deadline.limit_ms)]))
 
 
 def session_start_text(settings: Values, boot: Boot, blocks: str, session_id: str, max_bytes: int | None) -> str:
@@ -60,6 +71,26 @@ def prompt_text(settings: Values, block: str, max_bytes: int | None) -> str:
     return fitted(pieces, max_bytes)
 
 
+def _in_its_conversation(event: Event, deadline: Deadline) -> Event:
+    if not event.parent_session_id:
+        return event
+    with deadline.over_queries():
+        return replace(event, visibility=inherited(event.parent_session_id, event.visibility))
+
+
+def _turn(event: Event, settings: Values, deadline: Deadline) -> Injection:
+    """A prompt, after the session-start text if the host has dropped that."""
+    if event.context_mark is not None:
+        with deadline.over_queries():
+            is_lost = has_lost_its_start(event.session_id, event.context_mark)
+        if is_lost:
+            start = _session_start(event, settings, deadline)
+            left = event.max_bytes and event.max_bytes - len(f"{start.text}\n\n".encode())
+            prompt = _prompt(replace(event, max_bytes=left), settings, deadline)
+            return replace(prompt, text=paragraphs(start.text, prompt.text), uris=start.uris + prompt.uris)
+    return _prompt(event, settings, deadline)
+
+
 def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
     query = Query(event.prompt, visibility=event.visibility)
     answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
@@ -71,6 +102,10 @@ def _session_start(event: Event, settings: Values, deadline: Deadline) -> Inject
     try:
         with deadline.over_queries():
             start_conversation(event.session_id, event.visibility)
+            if event.context_mark is not None:
+                note_context_mark(event.session_id, event.context_mark)
+            if event.context_mark == UNHEARD:
+                return Injection()
             visibility = context_of(event.session_id).applied_to(event.visibility)  # a resumed one may name no project
             boot = boot_for(event.runtime, visibility)
             interval = RUNTIMES[event.runtime].startup_interval
@@ -103,3 +138,6 @@ def _block(answer: Answer, event: Event, phase: Phase) -> str:
     # Lore tags a startup block `boot`. An agent that copied that into a search would see past its project.
     own_id = phase == Phase.PROMPT or event.visibility.only_own
     return render_block(answer.lines, event.session_id if own_id else STARTUP_SESSION_ID, answer.query_id)
+
+
+HANDLERS = {SESSION_START: _session_start, SUBAGENT_START: _session_start, PROMPT_SUBMIT: _turn}

@@ -50,6 +50,20 @@ def follow_project(session_id: str, context: Context, visibility: Visibility) ->
     return replace(context, visibility=visibility)
 
 
+def inherited(parent_session_id: str, own: Visibility) -> Visibility:
+    """A subagent works on its parent's project, in whatever folder it runs, and sees no more than either allows."""
+    parent = context_of(parent_session_id).visibility
+    return own if parent == EVERYTHING or (own.only_own and not parent.only_own) else parent
+
+
+def note_context_mark(session_id: str, mark: str) -> None:
+    Conversation.objects.filter(pk=session_id).update(context_mark=mark)
+
+
+def has_lost_its_start(session_id: str, mark: str) -> bool:
+    return Conversation.objects.filter(pk=session_id).exclude(context_mark=mark).exists()
+
+
 def _save(session_id: str, visibility: Visibility, renewed: list[str]) -> None:
     if session_id not in NOT_CONVERSATIONS:
         Conversation.objects.bulk_create(

@@ -64,6 +64,7 @@ class Conversation(models.Model):
     prompt_count = models.PositiveIntegerField(default=0)
     opened = models.JSONField(default=dict, help_text="By node UUID: its version, and the prompt count, when opened.")
     started_at = models.DateTimeField(default=timezone.now)
+    context_mark = models.TextField(blank=True, db_default="", help_text="The host's, at the latest session start.")
 
 
 class TriedPrompt(models.Model):

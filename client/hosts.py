@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from client.hook.config import client_folder, shared_file
-from common.events import PROMPT_SUBMIT, SESSION_START
+from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
 
 LORE_PLUGINS = "lore-plugins"
 PLUGIN_HOSTS = ("hermes", "openclaw", "pi", "zcode", "dsh")
@@ -25,6 +25,13 @@ class Setting(NamedTuple):
     path: tuple[str | int, ...]
 
 
+class Forgetting(NamedTuple):
+    """How to tell that a host has dropped the session-start text, where it does not ask for it again."""
+
+    unheard_source: str  # of a session start whose output it ignores
+    compaction_record: bytes  # what a compaction adds to its transcript
+
+
 class Hooks(NamedTuple):
     file: Path
     events: Mapping[str, str]  # our name for each, by the host's
@@ -34,6 +41,7 @@ class Hooks(NamedTuple):
     is_grouped: bool = True  # handlers sit in groups that share a matcher
     file_version: int | None = None
     off_switch: tuple[Setting, bool] | None = None  # and the value that turns all hooks off
+    forgetting: Forgetting | None = None
 
     @property
     def start_event(self) -> str:
@@ -76,7 +84,7 @@ def _claude_code() -> Host:
         client_type="claudecode",
         hooks=Hooks(
             settings,
-            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT},
+            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT, "SubagentStart": SUBAGENT_START},
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
             off_switch=(Setting(settings, ("disableAllHooks",)), True),
         ),
@@ -101,13 +109,14 @@ def _codex() -> Host:
         client_type="codex",
         hooks=Hooks(
             folder / "hooks.json",
-            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT},
+            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT, "SubagentStart": SUBAGENT_START},
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
             off_switch=(Setting(config, ("features", "hooks")), False),
         ),
-        mcp=Mcp(Setting(config, ("mcp_servers", "lore")), headers_key="http_headers"),
+        # Otherwise its default model gets no schemas, and must search for a tool before it can open a memory.
+        mcp=Mcp(Setting(config, ("mcp_servers", "lore")), {"omit_tools_from": ["deferred"]}, "http_headers"),
         lore_plugin_switch=Setting(config, ("plugins", "lore@lore", "enabled")),
-        steps=("Restart Codex, type /hooks and approve the two `lore hook` entries. It skips them until you do.",),
+        steps=("Restart Codex, type /hooks and approve each `lore hook` entry. It skips them until you do.",),
     )
 
 
@@ -126,6 +135,8 @@ def _gemini() -> Host:
             {"name": "lore", "type": "command", "timeout": HOOK_TIMEOUT_S * 1000},
             max_bytes=None,
             off_switch=(Setting(settings, ("hooksConfig", "enabled")), False),
+            # Its PreCompress event is no use: it fires before every request, and not after a compression.
+            forgetting=Forgetting("clear", b'{"text":"Got it. Thanks for the additional context!"}'),
         ),
         # With no timeout, a server that hangs holds up the start for a minute.
         mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http", "timeout": HOOK_TIMEOUT_S * 1000}),

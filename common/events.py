@@ -2,3 +2,7 @@
 
 SESSION_START = "session.start"
 PROMPT_SUBMIT = "prompt.submit"
+SUBAGENT_START = "subagent.start"
+
+# The context mark of a session start whose text the host would throw away. No prompt has it, so the next gets the text.
+UNHEARD = "unheard"

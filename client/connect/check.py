@@ -4,10 +4,15 @@ import json
 import subprocess
 import tempfile
 
-from client.connect.connection import stored_connection
+from client.connect.connection import Connection, stored_connection
+from client.connect.files import SettingsFile
 from client.connect.hooks import hook_command, registered_commands
 from client.hosts import HOOK_TIMEOUT_S, Hooks, Host
 from common.errors import ConnectionTestFailed, Refusal
+from common.events import PROMPT_SUBMIT, SESSION_START
+
+# Every release has registered these. A connection that lacks only others is merely older.
+ESSENTIAL_EVENTS = (SESSION_START, PROMPT_SUBMIT)
 
 
 def check_hook(host_name: str, hooks: Hooks) -> int:
@@ -37,13 +42,33 @@ def hook_fault(host: Host) -> str:
         commands = registered_commands(host.hooks)
     except Refusal as refusal:
         return str(refusal)
-    fix = f"Run `lore connect {host.name} --url {stored.base_url}` again."
-    if missing := [event for event, found in commands.items() if not found]:
+    fix = _reconnect(host, stored)
+    if missing := [
+        event for event, found in commands.items() if not found and host.hooks.events[event] in ESSENTIAL_EVENTS
+    ]:
         return f"{host.hooks.file} has no `lore hook` for {missing[0]}. {fix}"
     for program in {command.rpartition(" hook ")[0] for found in commands.values() for command in found}:
         if not _starts(program):
             return f"Its hook runs {program}, which has moved or no longer starts, so it gets no memory. {fix}"
     return ""
+
+
+def connection_gap(host: Host) -> str:
+    """What a working connection lacks that `lore connect` now sets up, and the fix."""
+    try:
+        if not (stored := stored_connection(host)):
+            return ""
+        commands = registered_commands(host.hooks) if host.hooks else {}
+        lacking = [f"the {event} hook" for event, found in commands.items() if not found]
+        if host.mcp and isinstance(entry := SettingsFile(host.mcp.entry.file).get(*host.mcp.entry.path), dict):
+            lacking += [f"the MCP setting {key}" for key in host.mcp.fields if key not in entry]
+    except Refusal as refusal:
+        return str(refusal)
+    return f"Its connection works, but lacks {' and '.join(lacking)}. {_reconnect(host, stored)}" if lacking else ""
+
+
+def _reconnect(host: Host, stored: Connection) -> str:
+    return f"Run `lore connect {host.name} --url {stored.base_url}` again."
 
 
 def _starts(program: str) -> bool:

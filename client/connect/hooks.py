@@ -1,4 +1,4 @@
-"""Our two entries among a host's hooks."""
+"""Our entries among a host's hooks."""
 
 import re
 import shlex

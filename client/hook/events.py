@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from client.hook.errors import HookError
 from client.hook.project import Project
-from client.hosts import HOSTS, Hooks, hooked_hosts
-from common.events import PROMPT_SUBMIT
+from client.hosts import HOSTS, Forgetting, Hooks, hooked_hosts
+from common.events import PROMPT_SUBMIT, UNHEARD
 
 # JSON takes up to six bytes for a character, and the server accepts 2 MB.
 MAX_PROMPT_CHARS = 200_000
@@ -18,8 +18,7 @@ class Event(NamedTuple):
     hooks: Hooks
     name: str
     native_name: str
-    session_id: str
-    prompt: str
+    normalized: dict[str, str]  # all that the server is told of the payload
     folder: Path | None
 
 
@@ -36,25 +35,35 @@ def read_event(host_name: str, stdin: bytes) -> Event | None:
         return None
     # Cursor sends no cwd, and runs hooks in a folder of its own.
     folder = payload.get("cwd") or next(iter(payload.get("workspace_roots") or ()), None)
-    session_id = payload.get("conversation_id") or payload.get("session_id") or ""
-    prompt = payload.get("prompt") or ""
-    return Event(host.client_type, hooks, name, native_name, session_id, prompt, Path(folder) if folder else None)
+    normalized = {"session_id": payload.get("conversation_id") or payload.get("session_id") or ""}
+    if agent_id := payload.get("agent_id"):
+        normalized["agent_id"] = agent_id
+    if name == PROMPT_SUBMIT:
+        normalized["prompt"] = _both_ends(payload.get("prompt") or "")
+    if hooks.forgetting:
+        normalized["context_mark"] = _context_mark(payload, hooks.forgetting)
+    return Event(host.client_type, hooks, name, native_name, normalized, Path(folder) if folder else None)
 
 
 def request_body(event: Event, project: Project) -> bytes:
-    normalized = {"session_id": event.session_id}
-    if event.name == PROMPT_SUBMIT:
-        normalized["prompt"] = _both_ends(event.prompt)
     body: dict[str, Any] = {
         "protocol_version": "lore.lifecycle.v1",
         "runtime": {"runtime_id": event.runtime, "runtime_family": event.runtime},
         "event": {"name": event.name, "native_name": event.native_name},
-        "normalized": normalized,
+        "normalized": event.normalized,
         "project": project._asdict(),
     }
     if event.hooks.max_bytes:
         body["max_bytes"] = event.hooks.max_bytes
     return json.dumps(body, ensure_ascii=False).encode(errors="replace")  # a host may cut a surrogate pair in two
+
+
+def _context_mark(payload: dict[str, Any], forgetting: Forgetting) -> str:
+    if payload.get("source") == forgetting.unheard_source:
+        return UNHEARD
+    from client.hook.transcript import last_compaction  # the other hosts need not wait for mmap
+
+    return last_compaction(payload.get("transcript_path") or "", forgetting.compaction_record)
 
 
 def _both_ends(prompt: str) -> str:

@@ -13,7 +13,7 @@ from redis import RedisError
 
 from agents.settings import guidance
 from backups.services import backup_status, has_pending_migrations
-from client.connect.check import hook_fault
+from client.connect.check import connection_gap, hook_fault
 from client.hook.trace import recent_failures, trace_file
 from client.hosts import HOSTS, hooked_hosts
 from common.errors import Refusal
@@ -78,8 +78,10 @@ def check_redis() -> Finding:
 
 def check_hooks() -> Iterator[Finding]:
     for name in hooked_hosts():
-        if fault := hook_fault(HOSTS[name]()):
+        if fault := hook_fault(host := HOSTS[name]()):
             yield Finding(Level.FAULT, "hook", f"{name}: {fault}")
+        elif gap := connection_gap(host):
+            yield Finding(Level.NOTE, "hook", f"{name}: {gap}")
     # Notes rather than faults, since the cause may have passed.
     failures = recent_failures(HOOK_FAILURE_HOURS * 3600)
     for host, last in {failure.host: failure for failure in failures}.items():

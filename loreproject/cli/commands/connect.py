@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from client.connect.check import hook_fault
+from client.connect.check import connection_gap, hook_fault
 from client.connect.connection import stored_connection
 from client.connect.installed import installed_hosts
 from client.connect.server import Server, base_url
@@ -59,6 +59,6 @@ def _list_hosts() -> None:
     for name, host in found.items():
         stored = stored_connection(host)
         state = f"connected to {stored.base_url}" if stored else f"run `lore connect {name}`"
-        click.echo(f"{name:<12} {hook_fault(host) or state}")
+        click.echo(f"{name:<12} {hook_fault(host) or connection_gap(host) or state}")
     if not found:
         click.echo(f"No agent was found here. Name one to connect it all the same: {', '.join(HOSTS)}.")

@@ -34,7 +34,7 @@ def scope_of(token):
         (
             "claude-code",
             ".claude/settings.json",
-            ["SessionStart", "UserPromptSubmit"],
+            ["SessionStart", "UserPromptSubmit", "SubagentStart"],
             15,
             ".claude.json",
             "mcpServers",
@@ -43,7 +43,7 @@ def scope_of(token):
         (
             "codex",
             ".codex/hooks.json",
-            ["SessionStart", "UserPromptSubmit"],
+            ["SessionStart", "UserPromptSubmit", "SubagentStart"],
             15,
             ".codex/config.toml",
             "mcp_servers",
@@ -139,6 +139,20 @@ def test_a_program_that_has_moved_is_reported_with_a_fix_that_works(server, home
     assert not list(check_hooks())
     (home / ".codex/hooks.json").unlink()
     assert "has no `lore hook`" in lore("connect")
+
+
+def test_an_older_connection_is_told_to_connect_again_and_is_no_fault(server, home):
+    lore("connect", "codex")
+    hooks, config = home / ".codex/hooks.json", home / ".codex/config.toml"
+    connected = read(hooks), read(config)
+    write(hooks, jsonc.remove(hooks.read_text(), ("hooks", "SubagentStart")))
+    write(config, config.read_text().replace('omit_tools_from = ["deferred"]', ""))
+    (finding,) = check_hooks()
+    assert finding.level == Level.NOTE
+    assert "SubagentStart" in finding.text and "omit_tools_from" in finding.text
+    lore(*finding.text.split("`")[1].split()[1:])
+    assert (read(hooks), read(config)) == connected
+    assert not list(check_hooks())
 
 
 def test_a_hook_that_does_not_work_fails_the_check(server, home, monkeypatch):

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ class Agent:
         self.home, self.server = home, server
         self.folder = home / "shop"
         self.folder.mkdir()
-        self.environment = {"HOME": str(home), "LC_ALL": "C"}
+        self.environment = {"HOME": str(home), "LC_ALL": "C", "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
         self.config = home / ".lore/config.json"
         self.trace_file = home / ".lore/hook-failures.jsonl"
         self.connect(server.url)

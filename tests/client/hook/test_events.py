@@ -54,3 +54,29 @@ def test_a_huge_prompt_keeps_both_ends_within_the_servers_limit(agent):
     prompt = agent.sent["normalized"]["prompt"]
     assert prompt.startswith("first ?") and prompt.endswith(" last")
     assert int(agent.server.requests[0].headers["content-length"]) < 2_000_000
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_a_subagent_is_named_beside_its_parents_session(agent, host):
+    agent.fire("SubagentStart", host, agent_id="a1", agent_type="Explore")
+    assert agent.sent["event"]["name"] == "subagent.start"
+    assert agent.sent["normalized"] == {"session_id": "s1", "agent_id": "a1"}
+
+
+def test_geminis_mark_changes_with_each_compression_and_with_nothing_else(agent):
+    transcript = agent.home / "chat.jsonl"
+    compression = json.dumps({"content": [{"text": "Got it. Thanks for the additional context!"}]}, separators=",:")
+
+    def mark_after(line):
+        with transcript.open("a") as file:
+            file.write(line)
+        agent.fire("BeforeAgent", "gemini", prompt="hello", transcript_path=str(transcript))
+        return agent.sent["normalized"]["context_mark"]
+
+    assert mark_after("") == ""
+    first = mark_after(compression)
+    assert first
+    assert mark_after(json.dumps({"a tool printed": compression})) == first
+    assert mark_after(compression) not in ("", first)
+    agent.fire("SessionStart", "gemini", source="clear")
+    assert agent.sent["normalized"]["context_mark"] == "unheard"
