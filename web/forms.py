@@ -50,7 +50,7 @@ def refuse_stale_fields(form: forms.BaseForm) -> list[forms.BoundField]:
         text = _("This was changed meanwhile, so nothing was saved. Save again to replace it. It now reads: %s")
         form.add_error(field.name, text % stored)
         form.data = form.data.copy()  # type: ignore[attr-defined]
-        form.data[field.html_initial_name] = stored  # type: ignore[index]
+        form.data[field.html_initial_name] = stored
     return stale
 
 
