@@ -16,9 +16,10 @@ from memories.models import Change
 from memories.uris import Uri, check_domain, check_size
 
 FORMAT: Final = "lore-server-backup"
-VERSION = 3
-VERSION_WITHOUT_SPLITS = 2  # its history has no merges either
-VERSION_WITHOUT_CHECKS = 1  # it has no examples either
+VERSION = 4
+# The versions that brought these.
+CHECKS_SINCE, SPLITS_AND_MERGES_SINCE = 2, 3
+FIELDS_SINCE = {"examples": 2, "likely_prompts": 4}
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
 
@@ -39,6 +40,7 @@ class State(BaseModel):
     disclosure: str
     glossary: list[str]
     examples: list[str] = []
+    likely_prompts: list[str] = []
     priority: int = Field(ge=0, lt=2**31)
     version: int = Field(ge=1, lt=2**30)
 
@@ -91,10 +93,13 @@ class Tables(BaseModel):
 
     def least_version(self) -> int:
         """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
+        states = (*self.nodes, *self.revisions)
+        needed = [since for name, since in FIELDS_SINCE.items() if any(getattr(row, name) for row in states)]
+        if self.checks:
+            needed.append(CHECKS_SINCE)
         if any(row.operation in (Change.Operation.SPLIT, Change.Operation.MERGE) for row in self.changes):
-            return VERSION
-        has_more = self.checks or any(row.examples for row in (*self.nodes, *self.revisions))
-        return VERSION_WITHOUT_SPLITS if has_more else VERSION_WITHOUT_CHECKS
+            needed.append(SPLITS_AND_MERGES_SINCE)
+        return max(needed, default=1)
 
     def counts(self) -> dict[str, int]:
         return {name: len(rows) for name, rows in self}

@@ -41,7 +41,9 @@ class GlossaryForm(ServiceForm, Versioned):
 
 class NodeForm(GlossaryForm):
     address = NewMemoryForm.base_fields["uri"]
-    content, disclosure, priority = (MemoryFields.base_fields[name] for name in ("content", "disclosure", "priority"))
+    content, disclosure, likely_prompts, priority = (
+        MemoryFields.base_fields[name] for name in ("content", "disclosure", "likely_prompts", "priority")
+    )
 
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
         return (
@@ -88,7 +90,7 @@ def _seal(nodes: Iterable[Node]) -> str:
 
 
 class SearchedByUri(admin.ModelAdmin):  # type: ignore[type-arg]
-    search_fields: Any = ("full_uri", "content", "disclosure", "glossary")
+    search_fields: Any = ("full_uri", "content", "disclosure", "glossary", "likely_prompts")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         full_uri = Concat("domain", Value("://"), "path", output_field=TextField())
@@ -108,7 +110,17 @@ class MemoryAdmin(SearchedByUri, ServiceAdmin):
 @admin.register(Node)
 class NodeAdmin(MemoryAdmin):
     form = NodeForm
-    fields = ("address", "content", "disclosure", "glossary", "priority", "version", "seen", "node_uuid")
+    fields = (
+        "address",
+        "content",
+        "disclosure",
+        "glossary",
+        "likely_prompts",
+        "priority",
+        "version",
+        "seen",
+        "node_uuid",
+    )
     list_display = ("__str__", "priority", "disclosure", "updated_at")
     list_filter = ("domain", "priority")
     list_per_page = 50

@@ -6,6 +6,7 @@ from functools import cache
 
 from django.utils.translation import gettext as _
 
+from common.text import clip
 from memories.boot import BOOT_ROLES, BOOT_URIS, boot_roles_for
 from memories.index.lexicon import rarity
 from memories.index.words import terms
@@ -26,6 +27,7 @@ GENERAL_WORDS = (
 )
 COMMONPLACE_RARITY = 0.2
 LIKELIEST_TWINS = 5
+QUOTED_PROMPT_CHARS = 80
 # Hosts take about 9,000 bytes at session start, and the guidance and the recall blocks need the rest.
 BOOT_BUDGET_BYTES = 6000
 
@@ -43,6 +45,8 @@ def advice_on(node: Node, written: Collection[str], settings: Values, visibility
             advice.append(text % {"uri": twins[0].uri.quoted})
         if node.is_boot:
             advice += _on_boot_size()
+        elif settings[DISCLOSURE_WARNINGS_ON]:
+            advice += _on_likely_prompts(node, written)
     return advice
 
 
@@ -64,6 +68,17 @@ def _on_disclosure(disclosure: str) -> list[str]:
     if not telling_terms(disclosure):
         return [_("The disclosure would fit any prompt. Name the concrete situation, such as a task or an error.")]
     return []
+
+
+def _on_likely_prompts(node: Node, written: Collection[str]) -> list[str]:
+    if not node.content.strip():  # so it is never recalled
+        return []
+    if not node.likely_prompts:
+        return [_("It has no likely prompts. Add four things that a user might type when it is needed.")]
+    if "likely_prompts" in written:
+        return []
+    text = _("Do its likely prompts still fit? If not, replace them: %(prompts)s")
+    return [text % {"prompts": " | ".join(clip(prompt, QUOTED_PROMPT_CHARS) for prompt in node.likely_prompts)}]
 
 
 def _on_boot_size() -> list[str]:

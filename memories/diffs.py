@@ -6,6 +6,7 @@ from difflib import unified_diff
 from itertools import islice, zip_longest
 
 from memories.models import Memory, Revision
+from memories.policy import LISTS
 
 MAX_DIFF_LINES = 200
 MAX_COMPARED_LINES = 2000  # comparing takes time in the square of this
@@ -44,8 +45,7 @@ def _as_lines(memory: Memory) -> dict[str, list[str]]:
         "uri": [str(memory.uri)],
         "priority": [str(memory.priority)],
         "disclosure": memory.disclosure.splitlines(),
-        "glossary": list(memory.glossary),
-        "examples": list(memory.examples),
+        **{name: list(getattr(memory, name)) for name in LISTS},
         "content": memory.content.splitlines(),
     }
 

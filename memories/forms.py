@@ -27,20 +27,24 @@ def author_of(request: HttpRequest) -> Author:
     return Author(request.user.get_username(), ADMIN)
 
 
-class GlossaryField(LongText):
-    """A term a line, which the console's script turns into chips."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(label=_("Glossary"), widget=forms.Textarea({"rows": 3, "data-chips": _("Remove")}), **options)
+class Lines(LongText):
+    """A list, with an item a line."""
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list | tuple) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [term.strip() for term in super().clean(value).split("\n") if term.strip()]
+        return [item.strip() for item in super().clean(value).split("\n") if item.strip()]
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(self.prepare_value(initial), data)
+
+
+class GlossaryField(Lines):
+    """The console's script turns its lines into chips."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(label=_("Glossary"), widget=forms.Textarea({"rows": 3, "data-chips": _("Remove")}), **options)
 
 
 class OneLine(forms.CharField):
@@ -62,6 +66,11 @@ class CueFields(forms.Form):
 
 class MemoryFields(CueFields):
     content = LongText(label=_("Content"), rows=12, help_text=_("One topic, in Markdown."))
+    likely_prompts = Lines(
+        label=_("Likely prompts"),
+        rows=4,
+        help_text=_("Up to eight things that someone might type when it is needed, one a line, in everyday words."),
+    )
     priority = forms.IntegerField(
         label=_("Priority"),
         initial=DEFAULT_PRIORITY,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 
 from common.text import clip, one_line
 from memories.index.space_embedding import embed_in
@@ -10,19 +11,22 @@ from memories.index.words import terms
 from memories.models import Memory
 from providers.embedders.base import EmbedderError, Role
 
+PROMPT_LISTS = ("examples", "likely_prompts")
 EMBED_TIMEOUT_S = 5
 EMBEDDED_CHARS = 1000
 
 
-def hand_down_examples(examples: Sequence[str], family: Sequence[Memory]) -> None:
-    """Share a parent's examples among what is left of it and its new children, none of which is saved."""
-    for member in family:
-        member.examples = []
-    places = {example: _closest_by_words(example, family) for example in examples}
+def hand_down_prompts(parent: Memory, family: Sequence[Memory]) -> None:
+    """Share a parent's prompts among what is left of it and its new children, none of which is saved."""
+    lists = {name: getattr(parent, name) for name in PROMPT_LISTS}
+    for member, name in product(family, lists):
+        setattr(member, name, [])
+    places = {prompt: _closest_by_words(prompt, family) for prompts in lists.values() for prompt in prompts}
     if not family[0].content.strip():  # so it cannot keep those that share no word with any part, as is usual
-        places |= _closest_by_meaning([example for example in examples if len(places[example]) > 1], family, places)
-    for example, (place, *_others) in places.items():
-        family[place].examples.append(example)
+        places |= _closest_by_meaning([prompt for prompt in places if len(places[prompt]) > 1], family, places)
+    for name, prompts in lists.items():
+        for prompt in prompts:
+            getattr(family[places[prompt][0]], name).append(prompt)
 
 
 def closest(prompt: str, family: Sequence[Memory]) -> int:

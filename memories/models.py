@@ -46,6 +46,8 @@ class Memory(models.Model):
     glossary = ArrayField(models.TextField(), default=list, blank=True)
     # Prompts that it was taught to answer.
     examples = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
+    # What its writer expects a user to type when it is needed.
+    likely_prompts = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
     priority = models.PositiveIntegerField()
     version = models.PositiveIntegerField(default=1)
 

@@ -1,8 +1,10 @@
 """The rules that a memory's fields must follow, and the advice that comes with a write."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from common.errors import Invalid
 from common.text import clip, one_line
@@ -17,15 +19,53 @@ MAX_GLOSSARY_TERMS = 64
 MAX_TERM_CHARS = 100
 MAX_EXAMPLES = 32
 MAX_EXAMPLE_CHARS = 500  # more than recall ever looks up at once
+MAX_LIKELY_PROMPTS = 8
 
 
 def tidy_glossary(terms: Iterable[str]) -> list[str]:
     return sorted({term.strip() for term in terms} - {""})
 
 
-def tidy_examples(prompts: Iterable[str]) -> list[str]:
+def tidy_prompts(prompts: Iterable[str]) -> list[str]:
     """Oldest first, each on one line."""
     return list(dict.fromkeys(filter(None, map(one_line, prompts))))
+
+
+class ListRule(NamedTuple):
+    tidy: Callable[[Iterable[str]], list[str]]
+    max_items: int
+    max_chars: int
+    too_many: Any  # a lazy message, as is the next
+    too_long: Any
+
+
+# A memory's list fields. Writes, limits, the check for credentials, history, undo and merges all go by this table.
+LISTS = {
+    "glossary": ListRule(
+        tidy_glossary,
+        MAX_GLOSSARY_TERMS,
+        MAX_TERM_CHARS,
+        gettext_lazy(
+            "That makes %(count)s glossary terms, and the limit is %(limit)s. Keep those that people "
+            "type, or split the memory."
+        ),
+        gettext_lazy("The glossary term `%(item)s` is over %(limit)s characters. Use a few words."),
+    ),
+    "examples": ListRule(
+        tidy_prompts,
+        MAX_EXAMPLES,
+        MAX_EXAMPLE_CHARS,
+        gettext_lazy("That makes %(count)s examples, and the limit is %(limit)s. Remove some, or split the memory."),
+        gettext_lazy("The example `%(item)s` is over %(limit)s characters. Keep the sentence that asks."),
+    ),
+    "likely_prompts": ListRule(
+        tidy_prompts,
+        MAX_LIKELY_PROMPTS,
+        MAX_EXAMPLE_CHARS,
+        gettext_lazy("That makes %(count)s likely prompts, and the limit is %(limit)s. Keep those that differ most."),
+        gettext_lazy("The likely prompt `%(item)s` is over %(limit)s characters. Use one short sentence."),
+    ),
+}
 
 
 def check_fields(node: Node) -> None:
@@ -39,31 +79,13 @@ def check_fields(node: Node) -> None:
             _("The disclosure is over %(limit)s characters. Name one situation in one sentence.")
             % {"limit": f"{MAX_DISCLOSURE_CHARS:,}"}
         )
-    if len(node.glossary) > MAX_GLOSSARY_TERMS:
-        raise Invalid(
-            _(
-                "That makes %(count)s glossary terms, and the limit is %(limit)s. Keep those that people "
-                "type, or split the memory."
-            )
-            % {"count": len(node.glossary), "limit": MAX_GLOSSARY_TERMS}
-        )
-    for term in node.glossary:
-        if len(term) > MAX_TERM_CHARS:
-            raise Invalid(
-                _("The glossary term `%(term)s` is over %(limit)s characters. Use a few words.")
-                % {"term": clip(term, 30), "limit": MAX_TERM_CHARS}
-            )
-    if len(node.examples) > MAX_EXAMPLES:
-        raise Invalid(
-            _("That makes %(count)s examples, and the limit is %(limit)s. Remove some, or split the memory.")
-            % {"count": len(node.examples), "limit": MAX_EXAMPLES}
-        )
-    for example in node.examples:
-        if len(example) > MAX_EXAMPLE_CHARS:
-            raise Invalid(
-                _("The example `%(example)s` is over %(limit)s characters. Keep the sentence that asks.")
-                % {"example": clip(example, 30), "limit": MAX_EXAMPLE_CHARS}
-            )
+    for name, rule in LISTS.items():
+        items = getattr(node, name)
+        if len(items) > rule.max_items:
+            raise Invalid(rule.too_many % {"count": len(items), "limit": rule.max_items})
+        for item in items:
+            if len(item) > rule.max_chars:
+                raise Invalid(rule.too_long % {"item": clip(item, 30), "limit": rule.max_chars})
     if not 0 <= node.priority <= MAX_PRIORITY:
         raise Invalid(
             _("Priority must be a whole number from 0 to %(limit)s. Ordinary memories have 2.")
@@ -73,12 +95,8 @@ def check_fields(node: Node) -> None:
 
 def check_no_credentials(node: Node, written: Collection[str]) -> None:
     """A memory is handed to every later agent, and to whatever model each of them uses."""
-    texts = {
-        "content": node.content,
-        "disclosure": node.disclosure,
-        "glossary": "\n".join(node.glossary),
-        "examples": "\n".join(node.examples),
-    }
+    texts = {"content": node.content, "disclosure": node.disclosure}
+    texts |= {name: "\n".join(getattr(node, name)) for name in LISTS}
     for name in texts.keys() & written:
         if found := next((each for each in credentials_in(texts[name]) if each.unmistakable), None):
             raise Invalid(

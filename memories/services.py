@@ -29,7 +29,7 @@ from memories.uris import Uri, check_domain, check_size, check_title
 from settings_app.declarations import Values
 from settings_app.services import current_settings
 
-WRITABLE = ("content", "disclosure", "glossary", "examples", "priority")
+WRITABLE = ("content", "disclosure", *policy.LISTS, "priority")
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,12 @@ class Draft:
     glossary: Sequence[str] = ()
     priority: int = policy.DEFAULT_PRIORITY
     examples: Sequence[str] = ()
+    likely_prompts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Edit:
-    """None leaves a field as it is. `glossary` and `examples` replace a list, and win over adding and removing."""
+    """None leaves a field as it is. A whole list replaces the old one, and wins over adding and removing."""
 
     content: str | None = None
     disclosure: str | None = None
@@ -56,6 +57,8 @@ class Edit:
     examples: Sequence[str] | None = None
     examples_add: Sequence[str] = ()
     examples_remove: Sequence[str] = ()
+    likely_prompts: Sequence[str] | None = None
+    likely_prompts_remove: Sequence[str] = ()
     append: str = ""  # as a paragraph at the end of the content
     old_text: str | None = None  # which must occur once in the content
     new_text: str | None = None
@@ -124,9 +127,8 @@ def _create(drafts: Sequence[Draft], author: Author, settings: Values) -> list[N
             parent=_parent_for(uri, known),
             content=draft.content,
             disclosure=draft.disclosure,
-            glossary=policy.tidy_glossary(draft.glossary),
-            examples=policy.tidy_examples(draft.examples),
             priority=draft.priority,
+            **{name: rule.tidy(getattr(draft, name)) for name, rule in policy.LISTS.items()},
         )
         policy.check_fields(node)
         policy.check_no_credentials(node, WRITABLE)
@@ -154,13 +156,11 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
             % {"uri": node.uri.quoted}
         )
     old_terms = set(node.glossary)
-    terms = (old_terms | set(policy.tidy_glossary(edit.glossary_add))) - set(policy.tidy_glossary(edit.glossary_remove))
     wanted = {
         "content": _edited_content(node, edit),
         "disclosure": edit.disclosure,
         "priority": edit.priority,
-        "glossary": policy.tidy_glossary(terms if edit.glossary is None else edit.glossary),
-        "examples": _edited_examples(node, edit),
+        **{name: _edited_list(node, edit, name) for name in policy.LISTS},
     }
     changes = {name: value for name, value in wanted.items() if value is not None and value != getattr(node, name)}
     if not changes:
@@ -282,11 +282,12 @@ def _edited_content(node: Node, edit: Edit) -> str:
     return f"{content.rstrip()}\n\n{edit.append}" if edit.append and content.strip() else edit.append or content
 
 
-def _edited_examples(node: Node, edit: Edit) -> list[str]:
-    if edit.examples is not None:
-        return policy.tidy_examples(edit.examples)
-    removed = set(policy.tidy_examples(edit.examples_remove))
-    return [text for text in policy.tidy_examples([*node.examples, *edit.examples_add]) if text not in removed]
+def _edited_list(node: Node, edit: Edit, name: str) -> list[str]:
+    tidy = policy.LISTS[name].tidy
+    if (whole := getattr(edit, name)) is not None:
+        return tidy(whole)
+    added, removed = getattr(edit, f"{name}_add", ()), set(tidy(getattr(edit, f"{name}_remove", ())))
+    return [item for item in tidy([*getattr(node, name), *added]) if item not in removed]
 
 
 def _save_boot_node(uri: Uri, content: str, author: Author) -> BootResult:

@@ -13,6 +13,6 @@ PRIORITY_CAPS_ON = POLICY.declare(
 DISCLOSURE_WARNINGS_ON = POLICY.declare(
     "policy.disclosure_warning_enabled",
     True,
-    _("Warn about disclosures"),
-    _("Tell the writer when a disclosure is missing or lists several situations."),
+    _("Warn about disclosures and likely prompts"),
+    _("Tell the writer when either is missing, or when a disclosure lists several situations."),
 )

@@ -41,6 +41,7 @@ class CreateNode(InConversation):
     priority = serializers.IntegerField(default=DEFAULT_PRIORITY)
     disclosure = Text(default="")
     glossary = Terms(default=list)
+    likely_prompts = Terms(default=list, help_text="Up to eight things that a user might type when it is needed.")
 
 
 class UpdateNode(InConversation):
@@ -50,6 +51,7 @@ class UpdateNode(InConversation):
     glossary = Terms(required=False, help_text="Replaces the list.")
     glossary_add = Terms(required=False)
     glossary_remove = Terms(required=False)
+    likely_prompts = Terms(required=False, help_text="Replaces the list.")
     append = Text(required=False, help_text="A paragraph to add to the content.")
     old_text = Text(required=False, help_text="A piece that occurs once in the content.")
     new_text = Text(required=False, help_text="What replaces it.")
@@ -88,6 +90,7 @@ class NodeDetail(Summary):
     path = Text()
     content = Text()
     glossary_keywords = Terms(source="glossary")
+    likely_prompts = Terms()
     aliases = Terms(default=list)
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from common.sections import between_lines, cut_by_heading
 from common.text import clip, one_line, with_newlines
-from memories.heirs import hand_down_examples
+from memories.heirs import hand_down_prompts
 from memories.history import Author
 from memories.index.views import SENTENCE_END
 from memories.index.words import terms
@@ -57,16 +57,23 @@ def glossary_in(text: str, glossary: Sequence[str]) -> list[str]:
 
 
 def split_memory(node_uuid: UUID, parent: Edit, children: Sequence[Draft], author: Author) -> list[Node]:
-    """Returns the parent, and then its new children. Each example goes to the part that it is about."""
+    """Returns the parent, and then its new children. Each prompt goes to the part that it is about."""
     node = node_with_uuid(node_uuid)
     stays = Node(
         content=node.content if parent.content is None else parent.content,
         disclosure=parent.disclosure or node.disclosure,
     )
     parts = [stays, *(Node(content=child.content, disclosure=child.disclosure) for child in children)]
-    hand_down_examples(node.examples, parts)  # it may wait for the embedder, so it comes before the lock
-    drafts = [replace(child, examples=part.examples) for child, part in zip(children, parts[1:], strict=True)]
-    edit = replace(parent, examples_remove=[example for draft in drafts for example in draft.examples])
+    hand_down_prompts(node, parts)  # it may wait for the embedder, so it comes before the lock
+    drafts = [
+        replace(child, examples=part.examples, likely_prompts=part.likely_prompts)
+        for child, part in zip(children, parts[1:], strict=True)
+    ]
+    edit = replace(
+        parent,
+        examples_remove=[prompt for draft in drafts for prompt in draft.examples],
+        likely_prompts_remove=[prompt for draft in drafts for prompt in draft.likely_prompts],
+    )
     with one_change(Change.Operation.SPLIT if drafts else None):
         family = [update_memory(node_uuid, edit, author).node, *create_memories(drafts, author)]
         for listener in SPLIT_LISTENERS:

@@ -14,7 +14,7 @@ from memories.index.space_embedding import embed_in
 from memories.index.spaces import serving_space
 from memories.index.views import View, views_by_node, views_of
 from memories.models import Memory, Node
-from memories.policy import tidy_examples
+from memories.policy import tidy_prompts
 from memories.services import Edit, update_memory
 from providers.embedders.base import EmbedderError, Role, Vectors
 
@@ -50,7 +50,8 @@ def trying_edit(node: Node, edit: Edit, embed_timeout_s: float) -> Iterator[Node
     edited = copy(node)
     edited.content = node.content if edit.content is None else edit.content
     edited.disclosure = node.disclosure if edit.disclosure is None else edit.disclosure
-    edited.examples = tidy_examples([*node.examples, *edit.examples_add, *(edit.examples or ())])
+    edited.examples = tidy_prompts([*node.examples, *edit.examples_add, *(edit.examples or ())])
+    edited.likely_prompts = tidy_prompts(edit.likely_prompts or ())
     try:
         embedded = embed_ahead([edited], embed_timeout_s, but=set(views_of(node)))
     except EmbedderError:

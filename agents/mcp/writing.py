@@ -40,6 +40,11 @@ class CreateNode(WritingTool):
     glossary: Terms = Field(
         description="Two to six specific terms that the user would type, in each of their languages."
     )
+    likely_prompts: list[str] = Field(
+        [],
+        description="Four short things the user might type when this is needed, in everyday words, not the memory's: "
+        "a task, a symptom, a question. Use each of their languages. So specific that no other memory fits.",
+    )
     priority: int = Field(ge=0, description=PRIORITY)
     domain: str = Field("", description="With parent_path and title, instead of uri.")
     parent_path: str = ""
@@ -54,7 +59,15 @@ class CreateNode(WritingTool):
                     f"`title` disagrees with the end of {uri.quoted}. Give the whole URI, and leave `title` out."
                 )
             parent, title = uri.parent, uri.title or title
-        draft = Draft(parent, title, self.content, self.disclosure, self.glossary, self.priority)
+        draft = Draft(
+            parent,
+            title,
+            self.content,
+            self.disclosure,
+            self.glossary,
+            self.priority,
+            likely_prompts=self.likely_prompts,
+        )
         receipt = create_memory(draft, caller)
         return receipt_text(f"Created {receipt.node.uri}", receipt, glossary=receipt.node.glossary)
 
@@ -78,17 +91,24 @@ class UpdateNode(WritingTool):
     priority: int | None = Field(None, ge=0, description=PRIORITY)
     glossary_add: Terms = []
     glossary_remove: Terms = []
+    likely_prompts: list[str] | None = Field(None, description="Replaces them all.")
 
     @model_validator(mode="before")
     @classmethod
     def _without_filler(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        """A blank disclosure clears it, except beside a real change in a call that blanks other fields too."""
+        """A blank disclosure clears it, except beside a real change in a call that blanks other fields too.
+
+        An empty list clears the likely prompts only if the call does nothing else.
+        """
         texts = {name: arguments.get(name) for name in ("content", "append", "old_text", "disclosure")}
         blank = {name for name, text in texts.items() if isinstance(text, str) and not text.strip()}
         changes = any(text for name, text in texts.items() if name not in blank) or any(
             arguments.get(name) not in (None, "", [], "[]") for name in ("priority", "glossary_add", "glossary_remove")
         )
-        filler = {"disclosure"} if "disclosure" in blank and len(blank) > 1 and changes else set()
+        prompts = arguments.get("likely_prompts") not in (None, "", [], "[]")
+        filler = {"disclosure"} if "disclosure" in blank and len(blank) > 1 and (changes or prompts) else set()
+        if not prompts and (changes or blank):
+            filler.add("likely_prompts")
         if arguments.get("version") in (0, "0"):  # the first is 1
             filler.add("version")
         return {name: value for name, value in arguments.items() if name not in filler}

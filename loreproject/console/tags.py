@@ -59,6 +59,8 @@ LABELS = {
     "passage": _("Passage"),
     "written": _("By the LLM"),
     "example": _("Example"),
+    "likely": _("Likely prompt"),
+    "likely_prompts": _("Likely prompts"),
     "uri": _("URI"),
     "disclosure": _("Disclosure"),
     "content": _("Content"),

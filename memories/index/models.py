@@ -95,6 +95,7 @@ class StoredTerms(models.Model):
     length = models.PositiveIntegerField()
     glossary = models.TextField(help_text="JSON, which only recall reads.")
     examples = models.TextField(db_default="", help_text="The terms of each, on a line.")
+    likely = models.TextField(db_default="", help_text="The terms of each likely prompt, on a line.")
     labels = models.TextField(db_default="", help_text="Those of its terms that the content lacks.")
     wording = models.BigIntegerField(null=True, help_text="A digest of the content.")
     recipe = models.PositiveIntegerField(db_index=True)

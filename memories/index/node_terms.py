@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from memories.index.messages import message_postings
@@ -37,23 +38,31 @@ class NodeTerms(NamedTuple):
     examples: Sequence[frozenset[str]] = ()  # like the glossary, in no count or length
     labels: frozenset[str] = frozenset()  # the terms that only its path or disclosure has
     wording: int | None = None  # None until an upgrade has indexed it again
+    likely: Sequence[frozenset[str]] = ()  # of each likely prompt; in no count or length either
 
     @classmethod
     def from_columns(
-        cls, terms: str, length: int, glossary: str, examples: str, labels: str, wording: int | None
+        cls, terms: str, length: int, glossary: str, examples: str, labels: str, wording: int | None, likely: str
     ) -> "NodeTerms":
         entries = list(map(GlossaryEntry._make, json.loads(glossary)))
-        taught = [frozenset(line.split()) for line in examples.split("\n")] if examples else ()
-        return cls(frozenset(terms.split()), length, entries, taught, frozenset(labels.split()), wording)
+        return cls(
+            frozenset(terms.split()),
+            length,
+            entries,
+            _unpack(examples),
+            frozenset(labels.split()),
+            wording,
+            _unpack(likely),
+        )
 
     def as_columns(self) -> dict[str, Any]:
         glossary = json.dumps(self.glossary, ensure_ascii=False)
-        examples = "\n".join(" ".join(sorted(example)) for example in self.examples)
         return {
             "terms": " ".join(sorted(self.text)),
             "length": self.length,
             "glossary": glossary,
-            "examples": examples,
+            "examples": _pack(self.examples),
+            "likely": _pack(self.likely),
             "labels": " ".join(sorted(self.labels)),
             "wording": self.wording,
         }
@@ -76,7 +85,7 @@ class NodeTerms(NamedTuple):
         return {term for entry in self.glossary for term in entry.terms}
 
 
-def read_terms(memory: Memory) -> tuple[NodeTerms, dict[str, float]]:
+def read_terms(memory: Memory, likely_prompts: Sequence[str] = ()) -> tuple[NodeTerms, dict[str, float]]:
     """Its terms, and its postings: every key under which keyword retrieval finds it, and how strongly."""
     labels, content = terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}"), terms(memory.content)
     counts = Counter(labels + content)
@@ -84,12 +93,13 @@ def read_terms(memory: Memory) -> tuple[NodeTerms, dict[str, float]]:
         frozenset(counts),
         counts.total(),
         [entry for entry in map(_entry, memory.glossary) if entry.terms],
-        tuple(frozenset(found) for found in map(terms, memory.examples) if found),
+        _terms_of_each(memory.examples),
         frozenset(labels).difference(content),
         wording_of(memory),
+        _terms_of_each(likely_prompts),
     )
     in_glossary, damping = node.glossary_terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
-    counts.update(in_glossary)
+    counts.update(chain(in_glossary, *node.likely))
     impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
     guesses = [key for entry in node.glossary for word in entry.words for key in typo_keys(word)]
     guesses += [key for entry in node.glossary for key in phrase_keys(entry.phrase)[:1]]
@@ -120,6 +130,18 @@ def typo_keys(word: str) -> list[str]:
 
 def phrase_keys(text: str) -> list[str]:
     return [f"={pair}" for pair in dict.fromkeys(HAN_PAIR.findall(text))]
+
+
+def _terms_of_each(prompts: Iterable[str]) -> Sequence[frozenset[str]]:
+    return tuple(frozenset(found) for found in map(terms, prompts) if found)
+
+
+def _pack(prompts: Sequence[frozenset[str]]) -> str:
+    return "\n".join(" ".join(sorted(prompt)) for prompt in prompts)
+
+
+def _unpack(column: str) -> Sequence[frozenset[str]]:
+    return [frozenset(line.split()) for line in column.split("\n")] if column else ()
 
 
 def _entry(text: str) -> GlossaryEntry:

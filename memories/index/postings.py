@@ -11,6 +11,7 @@ from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Posting, StoredTerms, TermCount
 from memories.index.node_terms import TERMS_RECIPE, read_terms
+from memories.index.views import likely_prompts_by_node
 from memories.models import Node
 
 EVERY_NODE = ""  # the term whose count is the size of the library
@@ -27,9 +28,9 @@ on conflict (term) do update set nodes = memories_termcount.nodes + excluded.nod
 
 
 def write_postings(nodes: Sequence[Node]) -> None:
-    stored, rows = [], []
+    stored, rows, likely_prompts = [], [], likely_prompts_by_node(nodes)
     for node in nodes:
-        terms, postings = read_terms(node)
+        terms, postings = read_terms(node, likely_prompts[node.pk])
         stored.append(StoredTerms(node=node, recipe=TERMS_RECIPE, **terms.as_columns()))
         rows += [(term, round(impact * IMPACT_STEPS), node.pk) for term, impact in postings.items()]
     StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)

@@ -79,7 +79,7 @@ def candidates_sql(
         )
         select node.*, stored.*, cosines.* from chosen,
         lateral (
-            select terms, length, glossary, examples, labels, wording from memories_storedterms
+            select terms, length, glossary, examples, labels, wording, likely from memories_storedterms
             where node_id = chosen.node_id offset 0
         ) stored,
         lateral (

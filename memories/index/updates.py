@@ -23,11 +23,11 @@ def index_nodes(nodes: Sequence[Node], *, new: bool = False) -> None:
         remove_postings(ids)
         sources = [source_digest(node) for node in nodes]
         WrittenViews.objects.filter(node__id__any=ids).exclude(source__any=sources).delete()
-        refresh_vectors(nodes)
+        _refresh_vectors(nodes)
     write_postings(nodes)
 
 
-def refresh_vectors(nodes: Sequence[Node]) -> None:
+def _refresh_vectors(nodes: Sequence[Node]) -> None:
     """The vector of a text that is gone must not be found again, even before its successor is ready."""
     views = views_by_node(nodes)
     current = {(node_id, view.kind, view.digest) for node_id, of_node in views.items() for view in of_node}

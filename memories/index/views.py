@@ -25,8 +25,9 @@ class ViewKind(IntEnum):
     GIST = 0  # the memory as a whole
     QUESTION = 1  # the situation in which it matters
     PASSAGE = 2  # a sentence or two; together they cover all of the content
-    WRITTEN = 3  # by the view LLM
+    WRITTEN = 3  # a gist by the view LLM
     EXAMPLE = 4  # a prompt that it was taught to answer; recall weighs these apart from the rest
+    LIKELY = 5  # a likely prompt, also weighed apart
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,24 @@ def source_digest(memory: Memory) -> int:
     return text_digest(f"{memory.uri.title}\0{memory.disclosure}\0{memory.content}")
 
 
+def likely_prompts_by_node(nodes: Sequence[Node]) -> dict[int, list[str]]:
+    """Its writer's, and the view LLM's from while it had none. Those stay, so that adding one takes nothing away."""
+    prompts = {node.pk: node.likely_prompts for node in nodes}
+    for node_id, questions in WrittenViews.objects.filter(node__id__any=prompts).values_list("node", "questions"):
+        prompts[node_id] = list(dict.fromkeys([*prompts[node_id], *questions]))
+    return prompts
+
+
 def views_by_node(nodes: Sequence[Node]) -> dict[int, list[View]]:
     """The plain views, and any that an LLM wrote."""
-    views = {node.pk: views_of(node) for node in nodes}
-    for written in WrittenViews.objects.filter(node__id__any=views):
-        views[written.node_id] += [View(ViewKind.WRITTEN, text) for text in (*written.gists, *written.questions)]
+    prompts = likely_prompts_by_node(nodes)
+    views = {node.pk: views_of(node, prompts[node.pk]) for node in nodes}
+    for node_id, gists in WrittenViews.objects.filter(node__id__any=views).values_list("node", "gists"):
+        views[node_id] += [View(ViewKind.WRITTEN, text) for text in gists]
     return views
 
 
-def views_of(memory: Memory) -> list[View]:
+def views_of(memory: Memory, likely_prompts: Sequence[str] = ()) -> list[View]:
     title = "" if SERIAL_NUMBER.fullmatch(memory.uri.title) else memory.uri.title.replace("_", " ")
     disclosure = memory.disclosure.strip()
     gist = ". ".join(filter(None, [title, f"{disclosure} {memory.content}".strip()])) or memory.uri.title
@@ -60,6 +70,7 @@ def views_of(memory: Memory) -> list[View]:
     if disclosure:
         views.append(View(ViewKind.QUESTION, disclosure))
     views += [View(ViewKind.EXAMPLE, text) for text in memory.examples]
+    views += [View(ViewKind.LIKELY, text) for text in likely_prompts or memory.likely_prompts]
     return views + [View(ViewKind.PASSAGE, text) for text in dict.fromkeys(passages(memory.content))]
 
 

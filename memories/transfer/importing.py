@@ -15,7 +15,7 @@ from memories import policy
 from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
-from memories.services import Draft, Edit, create_memories, one_change, update_memory
+from memories.services import WRITABLE, Draft, Edit, create_memories, one_change, update_memory
 from memories.transfer.destinations import Checkout, moved, under_notes, under_project, with_earlier_import
 from memories.transfer.edits import differing_fields, edit_of, why_left_alone
 from memories.transfer.layout import Layout, names_of
@@ -71,7 +71,7 @@ def import_source(
             for edit in report.edits if apply_edits else ():
                 update_memory(edit.uri, Edit(**edit.values), author)
             drafts = [
-                Draft(uri.parent, uri.title, note.content, note.disclosure, note.glossary, note.priority, note.examples)
+                Draft(uri.parent, uri.title, **{name: getattr(note, name) for name in WRITABLE})
                 for uri, note in new.items()
             ]
             for number, batch in enumerate(batches(drafts, BATCH)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -20,7 +21,8 @@ NAME_KEYS = ("title", "name")
 DISCLOSURE_KEYS = ("disclosure", "description", "summary")
 TAG_KEYS = ("tags", "tag")
 TERM_KEYS = ("glossary", "aliases", "alias", "keywords", *TAG_KEYS)
-OWN_KEYS = ("lore_uri", "lore_examples", "lore_ending", "lore_exact")
+LIST_KEYS = {"examples": "lore_examples", "likely_prompts": "lore_likely_prompts"}  # by field
+OWN_KEYS = ("lore_uri", *LIST_KEYS.values(), "lore_ending", "lore_exact")
 KNOWN_KEYS = {*NAME_KEYS, *DISCLOSURE_KEYS, *TERM_KEYS, *OWN_KEYS, "priority"}
 
 
@@ -34,6 +36,7 @@ class Note:
     priority_line: int | None = None
     uri: Uri | None = None  # only in an exported file
     examples: list[str] = field(default_factory=list)
+    likely_prompts: list[str] = field(default_factory=list)
     is_filler: bool = False  # made only because its children need a parent
     unused_keys: dict[str, int] = field(default_factory=dict)  # with their lines
     head: str = ""  # the start of the content that is front matter, with the gap after it
@@ -50,8 +53,7 @@ def write_note(memory: Memory) -> str:
         "glossary": memory.glossary,
         "priority": memory.priority,
     }
-    if memory.examples:
-        properties["lore_examples"] = memory.examples
+    properties |= {key: items for name, key in LIST_KEYS.items() if (items := getattr(memory, name))}
     # Reading tidies the body, so the white space that it would lose is kept where no editor changes it.
     body = tidy(memory.content)
     if not memory.content.startswith(body):
@@ -89,7 +91,8 @@ class NoteReader:
         uri = self._uri()
         priority, priority_line = self._priority()
         body, disclosure = self._content(), self._disclosure("" if uri else name)
-        glossary, examples, unused_keys = self._glossary("" if uri else name), self._examples(), self._unused_keys(uri)
+        glossary, unused_keys = self._glossary("" if uri else name), self._unused_keys(uri)
+        lists: dict[str, Any] = {field_name: self._list(field_name) for field_name in LIST_KEYS}
         head = self._head(unused_keys, is_all=not body and not uri)
         head += "\n\n" if head and body else ""
         content = without_credentials(head + body) if head else body
@@ -101,7 +104,7 @@ class NoteReader:
             priority,
             priority_line,
             uri,
-            examples,
+            **lists,
             unused_keys=unused_keys,
             head=head if content.startswith(head) else "",
         )
@@ -178,15 +181,16 @@ class NoteReader:
                 values = found.values if found.is_list else re.split("[,，、]| (?=#)", ",".join(found.values))
                 yield from ((each.lstrip("# ") if key in TAG_KEYS else each, found.line) for each in values)
 
-    def _examples(self) -> list[str]:
-        if not (found := self._document.properties.get("lore_examples")):
+    def _list(self, name: str) -> list[str]:
+        key, rule = LIST_KEYS[name], policy.LISTS[name]
+        if not (found := self._document.properties.get(key)):
             return []
-        given = policy.tidy_examples(self._safe(one_line(value), found.line) for value in found.values)
-        kept = [example for example in given if len(example) <= policy.MAX_EXAMPLE_CHARS][: policy.MAX_EXAMPLES]
+        given = rule.tidy(self._safe(one_line(value), found.line) for value in found.values)
+        kept = [item for item in given if len(item) <= rule.max_chars][: rule.max_items]
         if kept != given:
-            text = _("Examples left out: %(left)s. A memory takes %(count)s of up to %(limit)s characters.")
-            limits = {"count": policy.MAX_EXAMPLES, "limit": policy.MAX_EXAMPLE_CHARS}
-            self._fitted(text % {"left": len(given) - len(kept), **limits}, found.line)
+            text = _("Left out of `%(key)s`: %(left)s. A memory takes %(count)s of up to %(limit)s characters.")
+            limits = {"count": rule.max_items, "limit": rule.max_chars}
+            self._fitted(text % {"key": key, "left": len(given) - len(kept), **limits}, found.line)
         return kept
 
     def _priority(self) -> tuple[int, int]:

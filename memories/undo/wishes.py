@@ -26,6 +26,7 @@ class State:
     disclosure: str
     glossary: list[str]
     examples: list[str]
+    likely_prompts: list[str]
     priority: int
     exists: bool
 

@@ -33,6 +33,7 @@ class LabelledMemory(Row):
     disclosure: str = ""
     glossary: list[str] = []
     priority: int = DEFAULT_PRIORITY
+    likely_prompts: list[str] = []
 
     @field_validator("uri")
     @classmethod
@@ -41,7 +42,7 @@ class LabelledMemory(Row):
 
     def draft(self) -> Draft:
         uri = Uri.parse(self.uri)
-        return Draft(uri.parent, uri.title, self.content, self.disclosure, self.glossary, self.priority)
+        return Draft(uri.parent, uri.title, **self.model_dump(exclude={"uri"}))
 
 
 class Case(Row):

@@ -84,7 +84,7 @@ def test_a_bad_file_is_refused_with_the_cause_and_changes_nothing(api):
     for cause, data in {
         "not a backup": {"format": "zip"},
         "`null`": None,
-        "Upgrade": saved | {"version": 4, "tables": None},
+        "Upgrade": saved | {"version": 99, "tables": None},
         "tables.revisions": saved | {"tables": {"nodes": [], "changes": [], "settings": []}},
         "`stats` counts 2": saved | {"tables": saved["tables"] | {"nodes": []}},
         "no parent": changed("nodes", 1, path="c/b"),

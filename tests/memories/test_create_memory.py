@@ -96,7 +96,7 @@ def test_odd_content_within_the_limit_is_stored(api, content):
 )
 def test_a_poor_disclosure_brings_a_warning_unless_turned_off(api, disclosure, warning):
     assert warning in api.create("notes://a", disclosure=disclosure)["warnings"][0]
-    assert api.create("notes://b", disclosure="When reporting an error")["warnings"] == []
+    assert api.create("notes://b", disclosure="When reporting an error", likely_prompts=["it broke"])["warnings"] == []
     api.configure({"policy.disclosure_warning_enabled": False})
     assert api.create("notes://c", disclosure=disclosure)["warnings"] == []
 

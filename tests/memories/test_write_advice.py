@@ -1,5 +1,6 @@
 def advice(api, uri, content):
-    return " ".join(api.create(uri, content, disclosure="When configuring the gateway")["warnings"])
+    cues = {"disclosure": "When configuring the gateway", "likely_prompts": ["which port is it on"]}
+    return " ".join(api.create(uri, content, **cues)["warnings"])
 
 
 def test_a_near_duplicate_is_saved_with_a_warning_that_names_the_other(api):

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from common.errors import Conflict, Refusal
 from memories import policy
-from memories.heirs import hand_down_examples
+from memories.heirs import hand_down_prompts
 from memories.history import Author
 from memories.models import Change, Memory, Node
 from memories.services import (
@@ -57,7 +58,7 @@ class Revised:
 
 
 def revise(nodes: Sequence[Node], answer: Merge | Split | Rewrite) -> Revised:
-    """The model gives only words. Addresses, priorities, and the terms and examples that exist are ours to carry."""
+    """The model gives only words. Addresses, priorities, and the terms and prompts that exist are ours to carry."""
     first = Node(**_fields(nodes[0], STORED))
     first.disclosure = answer.matters_when
     if answer.content and answer.content != first.content.strip():
@@ -65,8 +66,11 @@ def revise(nodes: Sequence[Node], answer: Merge | Split | Rewrite) -> Revised:
     children = []
     if isinstance(answer, Merge):
         first.priority = min(node.priority for node in nodes)
-        first.glossary = policy.tidy_glossary(term for node in nodes for term in node.glossary)
-        first.examples = policy.tidy_examples(example for node in nodes for example in node.examples)
+        for name, rule in policy.LISTS.items():
+            setattr(first, name, rule.tidy(item for node in nodes for item in getattr(node, name)))
+        if len(first.likely_prompts) > policy.MAX_LIKELY_PROMPTS:  # only guesses, so each side gives up its last
+            in_turns = chain.from_iterable(zip_longest(*(node.likely_prompts for node in nodes), fillvalue=""))
+            first.likely_prompts = policy.tidy_prompts(in_turns)[: policy.MAX_LIKELY_PROMPTS]
     elif isinstance(answer, Split):
         children = _children(nodes[0], answer)
         _hand_down(first, children)
@@ -124,7 +128,7 @@ def _children(parent: Node, answer: Split) -> list[Node]:
 
 def _hand_down(parent: Node, children: Sequence[Node]) -> None:
     parent.glossary = [term for term in parent.glossary if not any(term in child.glossary for child in children)]
-    hand_down_examples(parent.examples, [parent, *children])
+    hand_down_prompts(parent, [parent, *children])
 
 
 def _fields(memory: Memory, names: Sequence[str]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from memories.boot import BOOT_URIS
 from memories.index.llm.budget import OverBudget, is_paused, llm_day, spend_call
 from memories.index.llm.prompt import INSTRUCTIONS, Written, message_about, read_answer, sections_of
 from memories.index.models import LlmDay, WrittenViews
-from memories.index.updates import refresh_vectors
+from memories.index.updates import index_nodes
 from memories.index.views import source_digest
 from memories.models import Node
 from providers.endpoints import EndpointError
@@ -75,6 +75,7 @@ def llm_status(values: Values) -> LlmStatus | None:
 
 def _due() -> QuerySet[Node]:
     nodes = Node.objects.filter(Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
+    nodes = nodes.filter(likely_prompts=[])  # the writer's own come first, and cost nothing
     return nodes.exclude(pk__in=Node.objects.at(BOOT_URIS).values("pk"))  # recall never shows them
 
 
@@ -119,7 +120,7 @@ def _save(read: Node, **fields: object) -> None:
     node = Node.objects.select_for_update().filter(pk=read.pk).first()
     if node and source_digest(node) == source_digest(read):  # else it was edited while the model wrote
         WrittenViews.objects.update_or_create(node=node, defaults={"source": source_digest(node), **fields})
-        refresh_vectors([node])
+        index_nodes([node])
 
 
 def _pause(error: EndpointError) -> None:
