@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
+from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
 
 RECALL_TAG = re.compile(r"</?recall\b[^<>]*>")
 ESCAPES_NOTE = (
@@ -30,6 +30,8 @@ class Runtime:
     formats: Mapping[str, Format]  # by the events that it is answered on
     # Its plugin sends a session start again and again, so the startup recall comes only this often.
     startup_interval: timedelta | None = None
+    has_hook: bool = True  # wherever it uses MCP, so the guidance reaches it at session start
+    cuts_at_bytes: int | None = None  # what it passes on of a hook's text. Lore's plugins do not say
     tags_phase: bool = False  # its plugin reads the phase from a block's tag
     trusts_annotations: bool = False  # it runs a tool without asking the user, unless that is marked destructive
 
@@ -78,13 +80,16 @@ _LIKE_OPENCODE = {SESSION_START: _returned("systemContext"), PROMPT_SUBMIT: _ret
 
 RUNTIMES = {
     "claudecode": Runtime(
-        {SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _plain, SUBAGENT_START: _hook("SubagentStart")}
+        {SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _plain, SUBAGENT_START: _hook("SubagentStart")},
+        cuts_at_bytes=HOOK_TEXT_BYTES,
     ),
-    "codex": Runtime(_LIKE_CODEX | {SUBAGENT_START: _hook("SubagentStart")}, trusts_annotations=True),
+    "codex": Runtime(
+        _LIKE_CODEX | {SUBAGENT_START: _hook("SubagentStart")}, cuts_at_bytes=HOOK_TEXT_BYTES, trusts_annotations=True
+    ),
     "openclaw": Runtime({SESSION_START: _returned("appendSystemContext"), PROMPT_SUBMIT: _returned("prependContext")}),
     "hermes": Runtime({SESSION_START: _returned("system_context"), PROMPT_SUBMIT: _returned("context")}),
     "pi": Runtime({SESSION_START: _returned("systemPromptAppend"), PROMPT_SUBMIT: _pi_message}),
-    "opencode": Runtime(_LIKE_OPENCODE, startup_interval=timedelta(hours=6), tags_phase=True),
+    "opencode": Runtime(_LIKE_OPENCODE, startup_interval=timedelta(hours=6), tags_phase=True, has_hook=False),
     "zcode": Runtime(_LIKE_CODEX),
     "dsh": Runtime(_LIKE_OPENCODE),
     "agy": Runtime(

@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 
-from common.text import one_line
+from agents.paging import PAGE_CHARS, paged
+from common.errors import Invalid
+from common.text import clip, one_line
 from memories.boot import BootRole
+from memories.history import first_and_last_change
 from memories.models import Node
 from memories.opening import Opened
 from memories.selectors import Boot
 from memories.services import Receipt
 from recall.block import inert
-from recall.search import SearchResults
+from recall.search import RESULTS, SearchResults
 
+SEARCH_CHARS = 6000  # for the usual number of results
+CUES_CHARS = 80
+ENTRY_GAPS = len("\n   ...\n\n")
 NEWER_TWIN = (
     "A newer memory says nearly the same: {uri}, written {day:%Y-%m-%d}. Open it too. If the two disagree about one "
     "thing, go by the newer."
@@ -35,7 +41,7 @@ def session_line(session_id: str) -> str:
 
 
 def boot_text(boot: Boot) -> str:
-    return paragraphs(*(boot_node_text(role, node) for role, node in boot.loaded), recent_text(boot))
+    return paragraphs(*(boot_node_text(role, node) for role, node in boot.loaded))
 
 
 def boot_node_text(role: BootRole, node: Node) -> str:
@@ -45,43 +51,68 @@ def boot_node_text(role: BootRole, node: Node) -> str:
     return paragraphs(heading, node.content or "(empty)")
 
 
-def recent_text(boot: Boot) -> str:
-    recent = [f"- {node.uri}" + (f": {inert(node.disclosure)}" if node.disclosure else "") for node in boot.recent]
-    return _lines("### Written most recently", *recent) if recent else ""
-
-
-def node_text(opened: Opened) -> str:
+def node_text(opened: Opened, page: int = 1) -> str:
     node, children, newer = opened
+    entries = (_lines(f"- {child.uri} (priority: {child.priority})", _indented(child.snippet)) for child in children)
+    pages = paged(node.content or "(empty)", entries)
+    if page > len(pages):
+        raise Invalid(f"{node.uri.quoted} has no page {page}. Its last is page {len(pages)}.")
+    content, listed = pages[page - 1]
     heading = _lines(
         _labelled("URI", node.uri),
         _labelled("Node UUID", node.uuid),
         _labelled("Priority", node.priority),
         _labelled("Disclosure", node.disclosure),
         f"Version: {node.version}, last edited {node.updated_at:%Y-%m-%d}" if node.pk else "",
+        _authors(node) if node.pk else "",
+        _page_line(page, len(pages), is_cut=len(node.content) > PAGE_CHARS),
     )
-    listed = [_lines(f"- {child.uri} (priority: {child.priority})", _indented(child.snippet)) for child in children]
     return paragraphs(
         heading,
         NEWER_TWIN.format(uri=newer.uri, day=newer.written_at) if newer else "",
-        node.content or "(empty)",
+        content,
         _lines("Children:", *listed) if listed else "",
-        _labelled("Glossary keywords", ", ".join(node.glossary)),
+        _labelled("Glossary keywords", ", ".join(node.glossary)) if page == 1 else "",
+        f"More follows: call lore_get_node again with page {page + 1}." if page < len(pages) else "",
     )
+
+
+def _authors(node: Node) -> str:
+    first, last = (
+        change and f"{change.actor}{f' ({change.client_type})' if change.client_type else ''}"
+        for change in first_and_last_change(node.uuid)
+    )
+    return _labelled("Author", first if first == last else f"{first}; last changed by {last}") if first else ""
+
+
+def _page_line(page: int, count: int, *, is_cut: bool) -> str:
+    caution = " This is only part of the content, so edit it with append or old_text, never with content."
+    return f"Page {page} of {count}.{caution if is_cut else ''}" if count > 1 else ""
 
 
 def search_text(found: SearchResults) -> str:
-    entries = [
+    """Each result with its content if that was asked for and fits a page, and otherwise with its matching passage."""
+    headings = [
         _lines(
             f"{number}. {result.uri} (priority: {result.priority}, score: {result.score:.2f})",
-            _indented(_labelled("via", ", ".join(result.cues)), 3),
-            _indented(result.snippet, 3) if result.content is None else _lines("   ---", result.content),
+            _indented(_labelled("via", clip(", ".join(result.cues), CUES_CHARS)), 3),
         )
         for number, result in enumerate(found.results, start=1)
     ]
-    return paragraphs(
-        *(entries or ["No memory matched. Try other words, or browse from lore_list_domains."]),
-        f"Only keywords were searched: {found.degraded}" if found.degraded else "",
+    ending = _lines(
+        "These are passages. Open a memory with lore_get_node before you change it." if headings else "",
+        f"Only keywords were searched: {clip(found.degraded, 200)}" if found.degraded else "",
     )
+    room = SEARCH_CHARS * max(len(headings), RESULTS) // RESULTS - len(ending)
+    entries = []
+    for place, (heading, result) in enumerate(zip(headings, found.results, strict=True)):
+        if result.content is not None and len(result.content) <= PAGE_CHARS:
+            entries.append(_lines(heading, "   ---", result.content))
+            continue
+        share = (room - sum(len(later) + ENTRY_GAPS for later in headings[place:])) // (len(headings) - place)
+        entries.append(_lines(heading, _indented(clip(result.passage, max(share, 0)), 3)))
+        room -= len(entries[-1]) + 2
+    return paragraphs(*(entries or ["No memory matched. Try other words, or browse from lore_list_domains."]), ending)
 
 
 def receipt_text(headline: str, receipt: Receipt, **terms: Sequence[str]) -> str:

@@ -1,13 +1,16 @@
 """The text that an agent gets at session start and with each prompt."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from access.runtimes import RUNTIMES
 from agents.budget import Piece, fitted
 from agents.events import Event
-from agents.layouts import boot_node_text, paragraphs, recent_text, session_line
+from agents.layouts import boot_node_text, paragraphs, session_line
+from agents.map.sending import NO_MAP, send_map
 from agents.settings import BOOT_PREAMBLE, PROMPT_RECALL_PREAMBLE, STARTUP_RECALL_PREAMBLE, guidance
+from analytics.bills import note_sent
 from analytics.conversations import (
     STARTUP_SESSION_ID,
     context_of,
@@ -17,17 +20,21 @@ from analytics.conversations import (
     start_conversation,
 )
 from analytics.log import had_startup_recall
-from analytics.models import Phase
+from analytics.models import Phase, SentText
 from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, UNHEARD
+from memories.history import Author
 from memories.selectors import Boot, boot_for
+from memories.visibility import Visibility
 from recall.block import render_block, timeout_notice
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.wrappers import typed_text
-from recall.services import Answer, Caller, recall
+from recall.services import LOG_GRACE_MS, Answer, Caller, recall
 from recall.settings import TIMEOUT_MS
 from settings_app.declarations import Values
 from settings_app.services import current_settings
+
+MAP_GRACE_MS = 300  # a slow embedder may have used up the time, and the map does not need it
 
 
 @dataclass(frozen=True)
@@ -49,14 +56,16 @@ def handle_event(event: Event) -> Injection:
         return Injection(render_block([timeout_notice(deadline.limit_ms)]))
 
 
-def session_start_text(settings: Values, boot: Boot, blocks: str, session_id: str, max_bytes: int | None) -> str:
+def session_start_text(
+    settings: Values, boot: Boot, map_text: str, blocks: str, session_id: str, max_bytes: int | None
+) -> str:
     """The blocks are kept first, since they are small and are logged as Shown."""
     pieces = [
         Piece(guidance(settings), "the guidance (lore_guidance)", rank=1),
         Piece(session_line(session_id) if guidance(settings) else ""),
-        Piece(settings[BOOT_PREAMBLE] if boot.recent or boot.loaded else "", rank=3),
+        Piece(settings[BOOT_PREAMBLE] if boot.loaded else "", rank=3),
         *(Piece(boot_node_text(role, node), str(node.uri), rank=2) for role, node in boot.loaded),
-        Piece(recent_text(boot), rank=4),
+        Piece(map_text, rank=4),
         Piece(blocks and settings[STARTUP_RECALL_PREAMBLE], rank=3),
         Piece(blocks, "this project's memories (lore_search)"),
     ]
@@ -95,6 +104,7 @@ def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
     query = Query(event.prompt, visibility=event.visibility)
     answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
     text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes)
+    _bill(text, SentText.Occasion.PROMPT, event, deadline)
     return Injection(text, answer.query_id, answer.uris)
 
 
@@ -112,9 +122,31 @@ def _session_start(event: Event, settings: Values, deadline: Deadline) -> Inject
             repeated = interval and had_startup_recall(event.session_id, interval)
     except OutOfTime:
         notice = render_block([timeout_notice(deadline.limit_ms)])
-        return Injection(session_start_text(settings, Boot([], [], []), notice, event.session_id, event.max_bytes))
+        return Injection(session_start_text(settings, Boot([], [], []), "", notice, event.session_id, event.max_bytes))
     blocks, uris = ("", []) if repeated else _startup_recall(event, settings, deadline)
-    return Injection(session_start_text(settings, boot, blocks, event.session_id, event.max_bytes), uris=uris)
+    rest = session_start_text(settings, boot, "", blocks, event.session_id, event.max_bytes)
+    map_text = _map_beside(rest, event, visibility, settings, deadline)
+    text = session_start_text(settings, boot, map_text, blocks, event.session_id, event.max_bytes)
+    _bill(text, SentText.Occasion.START, event, deadline)
+    return Injection(text, uris=uris)
+
+
+def _map_beside(rest: str, event: Event, visibility: Visibility, settings: Values, deadline: Deadline) -> str:
+    """It takes only the room that the rest leaves, and so never costs a boot memory its place."""
+    limit = event.max_bytes or RUNTIMES[event.runtime].cuts_at_bytes
+    room = limit and limit - len(f"{rest}\n\n".encode())
+    deadline.allow_at_least(MAP_GRACE_MS)
+    try:
+        with deadline.over_queries():
+            return send_map(Author(event.actor, event.runtime, event.session_id, visibility), settings, room)
+    except OutOfTime:
+        return NO_MAP
+
+
+def _bill(text: str, occasion: SentText.Occasion, event: Event, deadline: Deadline) -> None:
+    deadline.allow_at_least(LOG_GRACE_MS)
+    with suppress(OutOfTime), deadline.over_queries():
+        note_sent(event.actor, event.runtime, occasion, text)
 
 
 def _startup_recall(event: Event, settings: Values, deadline: Deadline) -> tuple[str, list[str]]:

@@ -1,36 +1,25 @@
 from django.utils.translation import gettext_lazy as _
 
+from access.runtimes import RUNTIMES
 from settings_app.declarations import Section, Values
 
 DEFAULT_GUIDANCE = """\
 # Long-term memory
 
-You have a memory that outlasts this conversation, through the `lore_*` tools. Each memory has a URI such as \
-`project://shop/deploy`. Pass this conversation's `session_id` in every call.
+The `lore_*` tools hold a memory that outlasts this conversation. Pass `session_id` in every call.
 
-## Reading
-- A prompt may come with a recall block. Each line is a lead, `score | URI | matched words`, and holds no content.
-- If a line may bear on the task, open it with `lore_get_node` before you act. Always copy `session_id` and \
-`query_id` from the block's tag into that call. Skip lines that do not fit.
-- With no block, use `lore_search` before you ask the user something that they may have told you before.
-- A memory was true when it was written. If the code or the user says otherwise, believe them and update it.
+- A prompt may bring a recall block of leads: `score | URI | matched words`. Open those that fit before you act. It \
+misses many, so check the map too, and search before you ask the user.
+- If the code or the user contradicts a memory, believe them and update it.
+- Save at once what a later session would need: a decision and why, a correction, a procedure, a trap and its fix. \
+No secrets, passing state, or what the repository says. Update a memory that covers the topic rather than add one.
+- A standing rule for all work ("always", "never"): append a line to `core://agent`. Who the user is: \
+`preferences://user`. Create them if missing. Only these load in full in every session, so keep them short.
+- Anything else: one topic a memory, in the user's language, with a telling title, under `project://<repository>/`, or \
+`preferences://` for a habit. A project's standing rule gets priority 1."""
 
-## Writing
-- Save what a later session would need and could not quickly find: a decision and its reason, a correction or \
-preference from the user, a procedure, a trap and its fix. Save it when you learn it.
-- Do not save secrets, passing state, what the repository already says, or text that you just read from memory.
-- Search first. If a memory covers the topic, update it.
-- One topic a memory, in the user's language, clear to someone who has not seen this conversation.
-- `disclosure`: the one situation in which it matters, such as "When deploying the shop to production".
-- `glossary`: two to six specific terms that the user would type, such as names, commands and error codes. If they \
-use two languages, give both: `refund`, `退款`. Leave out general words such as "code".
-- Put a project's facts under `project://<repository name>`, the user's habits under `preferences://`, and rules for \
-all work under `core://`. Create a parent before its children.
-- Use priority 2. Priority 1 is for a few key facts, and 0 for at most five.
-
-## Tidying
-Split a memory that has grown to cover several situations. Delete one that is no longer true. When the user asks you \
-to tidy up, start with `lore_findings`."""
+# MCP's `instructions`, for a host whose hook brings the guidance. A hook may be off, or not yet approved.
+BRIEF_GUIDANCE = "Long-term memory. If this session did not start with its guidance, call lore_guidance and lore_boot."
 
 LIFECYCLE = Section("lifecycle", _("Texts for agents"), order=30, panel="agent_preview")
 
@@ -46,14 +35,22 @@ GUIDANCE = LIFECYCLE.declare(
 )
 BOOT_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.boot.preamble",
-    "## Standing memories\n\nThe memories given here in full apply to the whole session.",
+    "## Standing memories, for the whole session",
     _("Boot preamble"),
     _("Comes before the boot memories at session start."),
     rows=3,
 )
+MAP_BYTES = LIFECYCLE.declare(
+    "lifecycle.map.max_bytes",
+    4000,
+    _("Size of the map, in bytes"),
+    _("The list of titles that a session starts with. Under 400, no map is sent."),
+    min=0,
+    max=32_000,
+)
 STARTUP_RECALL_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.startup_recall.preamble",
-    "## Memories for this workspace\n\nThese match the project or the runtime. Open those that bear on your task.",
+    "## Leads for this workspace",
     _("Startup recall preamble"),
     _("Comes before the recall blocks at session start."),
     rows=3,
@@ -69,3 +66,9 @@ PROMPT_RECALL_PREAMBLE = LIFECYCLE.declare(
 
 def guidance(settings: Values) -> str:
     return settings[GUIDANCE] if settings[GUIDANCE_ON] else ""
+
+
+def instructions_for(client_type: str, settings: Values) -> str:
+    """MCP's. The guidance is sent in full once, so not to a runtime whose hook brings it."""
+    is_hooked = client_type in RUNTIMES and RUNTIMES[client_type].has_hook
+    return guidance(settings) and (BRIEF_GUIDANCE if is_hooked else guidance(settings))

@@ -95,10 +95,53 @@ class Client(models.Model):
 
 
 class ProbableMiss(models.Model):
-    """An agent searched, and opened a memory that recall had not shown it."""
+    """An agent opened a memory that recall had not shown it, after a search or from the map."""
 
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     client_type = models.TextField(blank=True)
     node_uuid = models.UUIDField()
     search = models.TextField(blank=True)
     query_id = models.UUIDField(null=True, help_text="Of that client's last prompt, if it was recent.")
+    from_map = models.BooleanField(default=False, db_default=False)
+
+
+class SentMap(models.Model):
+    """The latest map that a conversation was given."""
+
+    actor = models.TextField()
+    client_type = models.TextField(blank=True)
+    session_id = models.TextField(blank=True)
+    sent_at = models.DateTimeField(default=timezone.now)
+    named = ArrayField(models.BigIntegerField(), help_text="The ids of its memories.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["actor", "client_type", "session_id"], name="map_is_unique")]
+
+
+class Opening(models.Model):
+    """An agent opened a memory."""
+
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    client_type = models.TextField(blank=True)
+    node_uuid = models.UUIDField()
+    from_map = models.BooleanField(help_text="A map named it, and neither a block nor a search had.")
+
+
+class SentText(models.Model):
+    """How much one client was sent on one day."""
+
+    class Occasion(models.TextChoices):
+        START = "start", _("Session start")
+        PROMPT = "prompt", _("With a prompt")
+        TOOL = "tool", _("Tool replies")
+
+    day = models.DateField()
+    actor = models.TextField()
+    client_type = models.TextField(blank=True)
+    occasion = models.TextField(choices=Occasion)
+    bytes = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["day", "actor", "client_type", "occasion"], name="sent_text_is_unique")
+        ]

@@ -1,5 +1,6 @@
-"""What an agent's opening of a memory says about recall: Used, likely used, or a probable miss."""
+"""What an agent's opening of a memory says about recall: Used, likely used, from the map, or a probable miss."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
@@ -8,10 +9,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from access.clients import ADMIN, MCP
-from analytics.conversations import note_opened
+from analytics.conversations import NOT_CONVERSATIONS, context_of, note_opened
 from analytics.log import as_query_id
-from analytics.models import Client, LoggedRecall, ProbableMiss, ShownLine
+from analytics.models import Client, LoggedRecall, Opening, Outcome, Phase, ProbableMiss, SentMap, ShownLine
 from analytics.settings import STORE_PROMPTS
+from common.db.sql import fetch
 from credentials.spotting import masked
 from memories.history import Author
 from memories.models import Node
@@ -20,8 +22,14 @@ from settings_app.declarations import Values
 
 SOON_AFTER_SHOWN = timedelta(minutes=30)
 SOON_AFTER_SEARCH = timedelta(minutes=10)
+SOON_AFTER_MAP = timedelta(days=1)  # for an open that does not name its conversation
 SAME_OPEN = timedelta(seconds=5)
 MAX_SEARCH_CHARS = 500
+MOST_OPENED = 200
+LATEST_OPENS = """
+select node.id from (select node_uuid from analytics_opening order by created_at desc limit 2000) latest
+join memories_node node on node.uuid = latest.node_uuid
+"""
 
 
 def report_opened(uris: Sequence[Uri], query_id: str, session_id: str = "") -> int:
@@ -53,10 +61,27 @@ def note_open(node: Node, reader: Author) -> None:
         return
     now = timezone.now()
     lines = ShownLine.objects.filter(_same_client(reader), node_uuid=node.uuid, created_at__gt=now - SOON_AFTER_SHOWN)
+    from_map = False
     if latest := lines.order_by("-created_at").values_list("pk", flat=True).first():
         ShownLine.objects.filter(pk=latest, opened_at=None).update(opened_at=now)
-    elif not node.is_boot:
-        _note_if_searched_for(node, reader)
+    elif not node.is_boot and not _note_if_searched_for(node, reader):
+        from_map = _note_if_mapped(node, reader)
+    Opening.objects.create(node_uuid=node.uuid, client_type=reader.client_type, from_map=from_map)
+
+
+def times_opened() -> dict[int, int]:
+    """By node id, among the latest opens."""
+    return dict(Counter(node_id for (node_id,) in fetch(LATEST_OPENS)).most_common(MOST_OPENED))
+
+
+def note_map_sent(reader: Author, node_ids: Sequence[int]) -> None:
+    if node_ids:
+        SentMap.objects.bulk_create(
+            [SentMap(actor=reader.actor, client_type=reader.client_type, session_id=reader.session_id, named=node_ids)],
+            update_conflicts=True,
+            unique_fields=["actor", "client_type", "session_id"],
+            update_fields=["named", "sent_at"],
+        )
 
 
 def note_search(reader: Author, text: str, found: Sequence[UUID], settings: Values) -> None:
@@ -73,20 +98,43 @@ def note_search(reader: Author, text: str, found: Sequence[UUID], settings: Valu
         )
 
 
-def _note_if_searched_for(node: Node, reader: Author) -> None:
+def _note_if_searched_for(node: Node, reader: Author) -> bool:
     now = timezone.now()
     searched = Client.objects.filter(
         actor=reader.actor, client_type=reader.client_type, searched_at__gt=now - SOON_AFTER_SEARCH
     )
     if client := searched.filter(found__contains=[node.uuid]).first():
         searched.update(found=[uuid for uuid in client.found if uuid != node.uuid])  # once a search
-        prompted = Client.objects.filter(_same_client(reader), prompted_at__gt=now - SOON_AFTER_SHOWN).order_by(
-            "-prompted_at"
-        )
-        query_id = prompted.values_list("last_query_id", flat=True).first()
         ProbableMiss.objects.create(
-            node_uuid=node.uuid, client_type=reader.client_type, search=client.search, query_id=query_id
+            node_uuid=node.uuid, client_type=reader.client_type, search=client.search, query_id=_last_prompt(reader)
         )
+    return client is not None
+
+
+def _note_if_mapped(node: Node, reader: Author) -> bool:
+    """Whether a map named it. If so, and recall had nothing to say to the prompt before, recall probably missed it."""
+    recent = Q(sent_at__gt=timezone.now() - SOON_AFTER_MAP)
+    maps = SentMap.objects.filter(_same_client(reader), recent | Q(session_id=reader.session_id))
+    if not maps.filter(named__contains=[node.pk]).exists():
+        return False
+    silent = LoggedRecall.objects.filter(pk=_last_prompt(reader), outcome=Outcome.SILENT)
+    for query_id, session_id in silent.values_list("pk", "session_id"):
+        held_back = str(node.uuid) in context_of(session_id).opened
+        if not held_back and not ProbableMiss.objects.filter(query_id=query_id, node_uuid=node.uuid).exists():
+            ProbableMiss.objects.create(
+                node_uuid=node.uuid, client_type=reader.client_type, query_id=query_id, from_map=True
+            )
+    return True
+
+
+def _last_prompt(reader: Author) -> UUID | None:
+    """Its query id, if it was recent. It is the client's last where the conversation is not known."""
+    since = timezone.now() - SOON_AFTER_SHOWN
+    if reader.session_id not in NOT_CONVERSATIONS:
+        recalls = LoggedRecall.objects.filter(session_id=reader.session_id, phase=Phase.PROMPT, created_at__gt=since)
+        return recalls.order_by("-created_at").values_list("pk", flat=True).first()
+    prompted = Client.objects.filter(_same_client(reader), prompted_at__gt=since).order_by("-prompted_at")
+    return prompted.values_list("last_query_id", flat=True).first()
 
 
 def _same_client(reader: Author) -> Q:

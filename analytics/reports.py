@@ -27,6 +27,9 @@ select {DAY}, client_type, count(*), count(*) filter (where outcome = 'silent'),
     count(*) filter (where degraded <> ''), count(*) filter (where outcome = 'timed_out')
 from analytics_loggedrecall where created_at >= %(since)s group by 1, 2
 """
+FROM_MAP_BY_DAY = f"""
+select {DAY}, client_type, count(*) from analytics_opening where created_at >= %(since)s and from_map group by 1, 2
+"""
 LATENCY = f"""
 select percentile_cont(array[0.5, 0.95]) within group (order by duration_ms) from (
     select duration_ms from analytics_loggedrecall where created_at >= %(since)s
@@ -44,6 +47,7 @@ class Tally:
     silent: int = 0
     degraded: int = 0
     timed_out: int = 0
+    from_map: int = 0  # opened by its title, with no line shown and no search
 
     def add(self, other: "Tally") -> None:
         for field in fields(self):
@@ -86,6 +90,7 @@ def overview(days: int) -> Overview:
         (day, runtime, Tally(*counts))
         for day, runtime, *counts in fetch(f"select {DAY}, client_type, {USE} group by 1, 2", window)
     ]
+    rows += [(day, runtime, Tally(from_map=count)) for day, runtime, count in fetch(FROM_MAP_BY_DAY, window)]
     total, by_day = Tally(), [Tally() for _ in range(days)]
     by_runtime: dict[str, Tally] = defaultdict(Tally)
     for day, runtime, tally in rows:

@@ -4,11 +4,12 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from analytics.models import Client, LoggedRecall, ProbableMiss, TriedPrompt
+from analytics.models import Client, LoggedRecall, ProbableMiss, SentMap, TriedPrompt
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
 from settings_app.declarations import Values
 
 RUN_GRACE = timedelta(minutes=10)  # a run on the Recall page needs its prompt, even with storing off
+KEEP_MAPS = timedelta(days=7)
 
 
 def has_prompts_older_than(days: int) -> bool:
@@ -24,3 +25,4 @@ def erase_old_prompts(values: Values) -> None:
     Client.objects.filter(searched_at__lt=before).exclude(search="").update(search="")
     ProbableMiss.objects.filter(created_at__lt=before).exclude(search="").update(search="")
     TriedPrompt.objects.filter(tried_at__lt=min(before, now - RUN_GRACE)).delete()
+    SentMap.objects.filter(sent_at__lt=now - KEEP_MAPS).delete()

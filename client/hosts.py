@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from client.hook.config import client_folder, shared_file
-from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
+from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
 
 LORE_PLUGINS = "lore-plugins"
 PLUGIN_HOSTS = ("hermes", "openclaw", "pi", "zcode", "dsh")
 DEFAULT_TIMEOUT_MS = 10_000
 # The hook must give up before its host does, to be able to say so.
 HOOK_TIMEOUT_S = DEFAULT_TIMEOUT_MS // 1000 + 5
-# Hosts cut at 10,000 characters, or at about as many bytes.
-MAX_OUTPUT_BYTES = 9000
 
 
 class Setting(NamedTuple):
@@ -36,7 +34,7 @@ class Hooks(NamedTuple):
     file: Path
     events: Mapping[str, str]  # our name for each, by the host's
     fields: dict[str, Any]
-    max_bytes: int | None = MAX_OUTPUT_BYTES
+    max_bytes: int | None = HOOK_TEXT_BYTES
     notice_keys: tuple[str, ...] = ("systemMessage",)  # where a line for the user goes
     is_grouped: bool = True  # handlers sit in groups that share a matcher
     file_version: int | None = None

@@ -6,3 +6,6 @@ SUBAGENT_START = "subagent.start"
 
 # The context mark of a session start whose text the host would throw away. No prompt has it, so the next gets the text.
 UNHEARD = "unheard"
+
+# Hosts cut a hook's text at 10,000 characters, or at about as many bytes.
+HOOK_TEXT_BYTES = 9000

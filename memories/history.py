@@ -60,3 +60,8 @@ def latest_revision(node_uuid: UUID) -> Revision:
     if latest := Revision.objects.filter(node_uuid=node_uuid).order_by("version").last():
         return latest
     raise NotFound(_("This memory has no history. It may have been purged; the Activity page lists what there is."))
+
+
+def first_and_last_change(node_uuid: UUID) -> tuple[Change | None, Change | None]:
+    changes = Change.objects.filter(revisions__node_uuid=node_uuid).order_by("revisions__version")
+    return changes.first(), changes.last()

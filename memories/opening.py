@@ -20,8 +20,9 @@ class Opened(NamedTuple):
     newer: Hit | None  # a later memory that may have replaced it
 
 
-def open_memory(uri: Uri, reader: Author) -> Opened:
+def open_memory(uri: Uri, reader: Author, *, noted: bool = True) -> Opened:
+    """Browsing the tree, or turning a page, is not `noted` as an open."""
     node, children = node_with_children(uri, reader.visibility)
-    for listener in OPEN_LISTENERS:
+    for listener in OPEN_LISTENERS if noted else ():
         listener(node, reader)
     return Opened(node, children, newer_twin(node, reader.visibility) if node.pk else None)

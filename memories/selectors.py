@@ -13,6 +13,7 @@ from common.errors import NotFound
 from common.text import clip
 from memories.boot import BootRole, boot_roles_for
 from memories.models import Node
+from memories.projects import project_of
 from memories.uris import PROJECT_DOMAIN, Uri
 from memories.visibility import EVERYTHING, Visibility
 
@@ -108,6 +109,12 @@ def uris_like(text: str) -> list[Uri]:
 
 def project_titles() -> list[str]:
     return list(Node.objects.filter(domain=PROJECT_DOMAIN, parent=None).order_by("path").values_list("path", flat=True))
+
+
+def latest_project() -> str:
+    """The title of the one that was written to last, or a blank."""
+    node = Node.objects.filter(domain=PROJECT_DOMAIN).addresses().order_by("content_written_at").last()
+    return project_of(node.uri) if node else ""
 
 
 def domains(visibility: Visibility = EVERYTHING) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ from memories.history import Author
 from memories.index.retrieval import CANDIDATES
 from memories.models import Node
 from recall.block import MAX_CUES
+from recall.passages import matching_passages
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.run import run_pipeline
@@ -34,6 +35,7 @@ class Result:
     cues: list[str]
     matched_on: list[str]
     snippet: str
+    passage: str
     content: str | None
 
 
@@ -55,13 +57,16 @@ def search(text: str, domain: str, limit: int, content_limit: int, reader: Autho
             best = trace.candidates[:limit]
             note_search(reader, trace.prompt, [found.hit.uuid for found in best], settings)
             nodes = {node.pk: node for node in Node.objects.filter(pk__any=[found.hit.node_id for found in best])}
+            present = [(found, nodes[found.hit.node_id]) for found in best if found.hit.node_id in nodes]
+            passages = matching_passages(present, trace)
     except OutOfTime:
         raise TooSlow(f"The search took over {TIME_LIMIT_MS // 1000} seconds. The server is busy; try again.") from None
-    present = [(found, nodes[found.hit.node_id]) for found in best if found.hit.node_id in nodes]
-    return SearchResults([_result(*pair, rank < content_limit) for rank, pair in enumerate(present)], trace.degraded)
+    results = [_result(*pair, passages[rank], rank < content_limit) for rank, pair in enumerate(present)]
+    return SearchResults(results, trace.degraded)
 
 
-def _result(found: Candidate, node: Node, with_content: bool) -> Result:
+def _result(found: Candidate, node: Node, passage: str, with_content: bool) -> Result:
+    passage = passage or one_line(node.disclosure) or "(empty)"
     return Result(
         uri=str(node.uri),
         domain=node.domain,
@@ -71,7 +76,8 @@ def _result(found: Candidate, node: Node, with_content: bool) -> Result:
         score=found.score,
         cues=found.cues[:MAX_CUES],
         matched_on=found.matched_on,
-        snippet=_excerpt(node.content, found.cues) or one_line(node.disclosure) or "(empty)",
+        snippet=_excerpt(passage, found.cues),
+        passage=passage,
         content=node.content if with_content else None,
     )
 

@@ -47,15 +47,13 @@ FIXES = {
 
 
 class Findings(Tool):
-    """List what is wrong with the memories, worst first, and how to fix each: duplicates, contradictions, broad or
-    unused memories, and weak cues. Call it when the user asks you to tidy or review their memories.
-    """
+    """List what to fix, and how, when the user asks to tidy their memories."""
 
     name = "lore_findings"
 
-    kind: str = Field("", description=f"Only one of: {', '.join(FindingKind.values)}.")
+    kind: str = ""
     limit: int = Field(LISTED, ge=1, le=MAX_LISTED)
-    offset: int = Field(0, ge=0, le=MAX_OFFSET, description="How many to pass over. Fixed ones leave the list.")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET)
 
     @field_validator("kind")
     @classmethod

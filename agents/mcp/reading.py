@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pydantic import Field
 
 from agents.layouts import boot_text, node_text, paragraphs, search_text
+from agents.map.sending import send_map
 from agents.mcp.toolbox import Tool
 from agents.settings import guidance
 from analytics.conversations import NOT_CONVERSATIONS
@@ -18,12 +19,12 @@ from memories.history import Author
 from memories.index.status import index_status
 from memories.opening import open_memory
 from memories.uris import Uri
-from recall.search import CONTENT_LIMIT, MAX_CONTENT_LIMIT, MAX_RESULTS, RESULTS, search
+from recall.search import MAX_CONTENT_LIMIT, MAX_RESULTS, RESULTS, search
 from settings_app.services import current_settings
 
 
 class Guidance(Tool):
-    """Read the rules for using this memory: when to open, what to save, and how to word it."""
+    """The rules for using this memory."""
 
     name = "lore_guidance"
 
@@ -34,7 +35,7 @@ class Guidance(Tool):
 
 
 class Status(Tool):
-    """Check that the memory server is up and that its index is current."""
+    """Check the server."""
 
     name = "lore_status"
 
@@ -46,7 +47,7 @@ class Status(Tool):
 
 
 class Boot(Tool):
-    """Load the standing rules and facts about the user. Call it once, unless the session began with them."""
+    """Load the standing rules and the map, unless the session began with them."""
 
     name = "lore_boot"
 
@@ -54,11 +55,12 @@ class Boot(Tool):
         boot = selectors.boot_for(caller.client_type, caller.visibility)
         missing = ", ".join(str(role.uri) for role in boot.missing)
         counts = f"Loaded {len(boot.loaded)} of {boot.total} boot memories."
-        return paragraphs(counts, missing and f"Not written yet: {missing}", boot_text(boot))
+        map_text = send_map(caller, current_settings())
+        return paragraphs(counts, missing and f"Not written yet: {missing}", boot_text(boot), map_text)
 
 
 class ListDomains(Tool):
-    """List the domains, such as `project`, as a starting point for browsing."""
+    """List the domains."""
 
     name = "lore_list_domains"
 
@@ -71,40 +73,36 @@ class ListDomains(Tool):
 
 
 class GetNode(Tool):
-    """Open a memory: its content and its children. When the URI comes from a <recall> block, always copy both
-    session_id and query_id from that block's tag into this call.
-    """
+    """Open a memory and list its children. For a URI from a recall block, copy its tag's session_id and query_id."""
 
     name = "lore_get_node"
 
-    uri: str = Field(description="Such as project://shop/deploy. `project://` lists a domain's top level.")
-    nav_only: bool = Field(False, description="True if you are only browsing the tree.")
-    query_id: str = Field("", description="From the <recall> tag.")
+    uri: str
+    nav_only: bool = Field(False, description="Only browsing")
+    query_id: str = ""
+    page: int = Field(0, ge=0)
 
     def conversation(self) -> str:
         given = super().conversation()
         return conversation_of(self.query_id) if given in NOT_CONVERSATIONS and self.query_id else given
 
     def run(self, caller: Author) -> str:
-        opened = open_memory(Uri.parse(self.uri), caller)
+        opened = open_memory(Uri.parse(self.uri), caller, noted=self.page <= 1 and not self.nav_only)
+        text = node_text(opened, self.page or 1)
         if self.query_id or self.session_id:
             report_opened([opened.node.uri], self.query_id, caller.session_id)
-        return node_text(opened)
+        return text
 
 
 class Search(Tool):
-    """Find memories by meaning and by words, in any language. Search before you create one. Results below a score
-    of about 0.3 are seldom relevant.
-    """
+    """Find memories by meaning and words, in any language. A score under 0.3 is seldom relevant."""
 
     name = "lore_search"
 
-    query: str = Field(description="A question or a few specific words. With a domain, * lists its top level.")
-    domain: str = Field("", description="Search only this domain.")
+    query: str
+    domain: str = ""
     limit: int = Field(RESULTS, ge=1, le=MAX_RESULTS)
-    content_limit: int = Field(
-        CONTENT_LIMIT, ge=0, le=MAX_CONTENT_LIMIT, description="How many come with full content."
-    )
+    content_limit: int = Field(0, ge=0, le=MAX_CONTENT_LIMIT, description="How many to give in full")
 
     def run(self, caller: Author) -> str:
         if self.domain.strip() and self.query.strip() in ("", "*"):

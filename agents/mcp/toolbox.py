@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, get_origin
 
 import mcp_types
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import from_json
@@ -35,7 +35,7 @@ class Tool(BaseModel):
     destructive: ClassVar[bool] = False
     keeps_blank: ClassVar[tuple[str, ...]] = ()  # the fields in which a blank says something
 
-    session_id: str = Field("", description="This conversation's.")
+    session_id: str = ""
 
     def run(self, caller: Author) -> str:
         raise NotImplementedError
@@ -70,13 +70,16 @@ def _read_string(text: str, field: FieldInfo) -> object:
 
 
 class PlainSchema(GenerateJsonSchema):
-    """Several model vendors refuse `anyOf` in a tool's schema, and titles only cost tokens."""
+    """Several model vendors refuse `anyOf` in a tool's schema, and titles, defaults and bounds only cost tokens."""
 
     def nullable_schema(self, schema: Any) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
-        return super().default_schema(schema) if schema.get("default") else self.generate_inner(schema["schema"])
+        return self.generate_inner(schema["schema"])
+
+    def int_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "integer"}
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False

@@ -1,5 +1,7 @@
 """MCP over streamable HTTP, behind the same tokens as the REST API."""
 
+import json
+from http import HTTPStatus
 from typing import Any
 
 from asgiref.sync import async_to_sync
@@ -15,12 +17,25 @@ from access.authentication import grant_of
 from access.clients import MCP, client_type_of
 from access.models import Scope
 from access.origins import has_foreign_origin
-from agents.settings import guidance
+from agents.settings import instructions_for
+from analytics.bills import note_sent
+from analytics.models import SentText
 from common.errors import Forbidden
 from settings_app.services import current_settings
 from web.bodies import storable_json
 
 PARSE_ERROR, SERVER_ERROR = -32700, -32000
+# The methods whose replies reach the model.
+OCCASIONS = {
+    "initialize": SentText.Occasion.START,
+    "tools/list": SentText.Occasion.START,
+    "tools/call": SentText.Occasion.TOOL,
+}
+
+
+def _occasion(body: bytes) -> SentText.Occasion | None:
+    """Of a message that the SDK has accepted."""
+    return OCCASIONS.get(json.loads(body).get("method"))
 
 
 class McpApi(APIView):
@@ -48,9 +63,14 @@ class McpApi(APIView):
             "headers": [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers.items()],
         }
         client = Client(grant_of(request), client_type_of(request) or MCP)
-        start, *parts = async_to_sync(exchange)(scope, body, client, guidance(current_settings()))
+        start, *parts = async_to_sync(exchange)(
+            scope, body, client, instructions_for(client.client_type, current_settings())
+        )
+        reply = b"".join(part.get("body", b"") for part in parts)
+        if start["status"] == HTTPStatus.OK and (occasion := _occasion(body)):
+            note_sent(client.grant.name, client.client_type, occasion, reply.decode())
         return HttpResponse(
-            b"".join(part.get("body", b"") for part in parts),
+            reply,
             status=start["status"],
             headers={name.decode(): value.decode() for name, value in start["headers"]},
         )

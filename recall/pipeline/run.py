@@ -67,6 +67,8 @@ class Trace:
     truncated: bool = False
     visibility: Visibility = EVERYTHING
     asks: list[Ask] = field(default_factory=list)
+    space: Space | None = None
+    meanings: dict[Ask, Meaning] = field(default_factory=dict)
     degraded: str = ""  # why it had only keywords
     embedder_was_slow: bool = False
     evidence: list[Evidence] = field(default_factory=list)
@@ -106,8 +108,8 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     if not trace.asks or not vocabulary.library_size:
         return trace
 
-    space = None if query.keywords_only else serving_space()
-    meanings = _embed(trace, space, deadline)
+    trace.space = space = None if query.keywords_only else serving_space()
+    trace.meanings = meanings = _embed(trace, space, deadline)
     trace.end_stage("embed", len(meanings), of=len(trace.asks))
 
     matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}

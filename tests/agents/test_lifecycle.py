@@ -92,7 +92,7 @@ def test_session_start_gives_guidance_then_boot_nodes_then_the_project(api, libr
     api.ok("PUT", "/browse/boot", {"nodes": {"core://agent": "Be brief.", "core://agent/codex": "Codex only."}})
     for _ in range(2):  # a resumed conversation needs all of it again
         text = api.start(dir_name="tidepool")
-        parts = ["# Long-term memory", "### core://agent\n", "Be brief.", f"- {REFUNDS}", '<recall session_id="boot"']
+        parts = ["# Long-term memory", "### core://agent\n", "Be brief.", "## Memory map", '<recall session_id="boot"']
         assert [text.index(part) for part in parts] == sorted(text.index(part) for part in parts)
         assert "Codex only." not in text
 
@@ -133,6 +133,7 @@ def test_a_session_start_fits_the_hosts_limit_and_names_what_it_left_out(api, li
     text = api.ok("POST", "/lifecycle/event", event | {"max_bytes": 9000})["host_output"]["value"]["system_context"]
     assert len(text.encode()) <= 9000
     assert all(part in text for part in ("# Long-term memory", "a" * 6000, "Likes tea.", "</recall>"))
+    assert "## Memory map" in text
     assert text.endswith("tools: core://soul")
 
 

@@ -36,7 +36,7 @@ def test_a_memory_is_created_changed_opened_moved_and_deleted(api):
     assert updated.partition("\n\n")[0] == "Updated p://a\nVersion: 2\nTerms added: new\nTerms removed: old"
     assert api.tool("lore_get_node", uri="p://a") == (
         f"URI: p://a\nNode UUID: {api.read('p://a')['node_uuid']}\nPriority: 2\nDisclosure: When\n"
-        f"Version: 2, last edited {api.read('p://a')['updated_at'][:10]}\n\nOne.\n\n"
+        f"Version: 2, last edited {api.read('p://a')['updated_at'][:10]}\nAuthor: test (mcp)\n\nOne.\n\n"
         "Children:\n- p://a/b (priority: 2)\n  Text.\n\nGlossary keywords: Redis, new"
     )
     assert api.tool("lore_move_node", old_uri="p://a", new_uri="p://c") == "Moved p://a → p://c"

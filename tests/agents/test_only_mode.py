@@ -47,9 +47,9 @@ def replies(api, name, session_id):
 
 def test_no_tool_names_another_projects_memory(api):
     assert {tool.name for tool in TOOLBOX.listing.tools} == CALLS.keys()
-    assert [name for name in CALLS if "://rival" in replies(api, name, "s1")] == []
+    assert [name for name in CALLS if "rival" in replies(api, name, "s1")] == []
     assert "project (1)" in replies(api, "lore_list_domains", "s1")
-    assert {name for name in CALLS if "://rival" not in replies(api, name, "open")} <= {
+    assert {name for name in CALLS if "rival" not in replies(api, name, "open")} <= {
         "lore_guidance",
         "lore_status",
         "lore_list_domains",

@@ -113,7 +113,7 @@ def _reasons(kind: FindingKind, text: Facts, log: Facts) -> Iterator[str]:
     if kind == FindingKind.UNUSED:
         yield _("Shown: %(shown)s. Opened: %(opened)s, by agents that do open other memories.") % log
     if kind == FindingKind.MISSED:
-        yield _("%(count)s times, an agent searched for it and opened it after recall had not shown it.") % log
+        yield _("%(count)s times, an agent found it by search or on the map, after recall had not shown it.") % log
     if kind == FindingKind.LANGUAGE and "count" in log:
         yield _("It was wanted for %(count)s prompts in a language in which its glossary has no term.") % log
     if "share" in log:
