@@ -19,34 +19,27 @@ def _distinct_ignoring_case(terms: list[str]) -> list[str]:
 
 Terms = Annotated[list[str], AfterValidator(_distinct_ignoring_case)]
 
-PRIORITY = "2 for almost everything. 1 for a key fact (at most 15), 0 for a core rule (at most 5)."
-DISCLOSURE = 'The one situation in which it matters: "When deploying the shop to production".'
-
 
 class WritingTool(Tool):
     scope = Scope.WRITE
 
 
 class CreateNode(WritingTool):
-    """Save one lasting fact, decision, preference or procedure. Search first, and update a memory that already covers
-    it. Its parent must exist. Never save secrets.
-    """
+    """Save one lasting fact. Its parent must exist."""
 
     name = "lore_create_node"
 
-    uri: str = Field("", description="Such as project://shop/deploy: lowercase ASCII words joined by underscores.")
-    content: str = Field(description="One topic, in Markdown, clear without this conversation.")
-    disclosure: str = Field("", description=DISCLOSURE)
-    glossary: Terms = Field(
-        description="Two to six specific terms that the user would type, in each of their languages."
-    )
+    uri: str = Field("", description="project://shop/deploy_steps: lowercase, any script")
+    content: str = Field(description="Clear without this conversation")
+    disclosure: str = Field("", description="The one situation in which it matters: When deploying the shop")
+    glossary: Terms = Field(description="2-6 specific terms the user would type, in each of their languages")
     likely_prompts: list[str] = Field(
         [],
         description="Four short things the user might type when this is needed, in everyday words, not the memory's: "
         "a task, a symptom, a question. Use each of their languages. So specific that no other memory fits.",
     )
-    priority: int = Field(ge=0, description=PRIORITY)
-    domain: str = Field("", description="With parent_path and title, instead of uri.")
+    priority: int = Field(ge=0, description="Usually 2. 1: key fact (max 15). 0: vital (max 5)")
+    domain: str = ""
     parent_path: str = ""
     title: str = ""
 
@@ -73,25 +66,23 @@ class CreateNode(WritingTool):
 
 
 class UpdateNode(WritingTool):
-    """Change a memory. Open it first, and pass its version. Prefer append, or old_text with new_text, to replacing all
-    of the content. What you leave out stays as it is.
-    """
+    """Change a memory. Open it first and pass its version. Prefer append, or old_text with new_text, to content."""
 
     name = "lore_update_node"
     destructive = True
     keeps_blank = ("disclosure", "old_text", "new_text")
 
     uri: str
-    content: str | None = Field(None, description="The whole new text.")
-    append: str = Field("", description="A paragraph to add at the end.")
-    old_text: str | None = Field(None, description="A piece that occurs exactly once in the content.")
-    new_text: str | None = Field(None, description="What replaces old_text.")
-    version: int | None = Field(None, description="The one that you read. The edit is refused if there is a later one.")
-    disclosure: str | None = Field(None, description=DISCLOSURE)
-    priority: int | None = Field(None, ge=0, description=PRIORITY)
+    content: str | None = Field(None, description="Replaces all")
+    append: str = ""
+    old_text: str | None = None
+    new_text: str | None = None
+    version: int | None = None
+    disclosure: str | None = None
+    priority: int | None = Field(None, ge=0)
     glossary_add: Terms = []
     glossary_remove: Terms = []
-    likely_prompts: list[str] | None = Field(None, description="Replaces them all.")
+    likely_prompts: list[str] | None = Field(None, description="Replaces all")
 
     @model_validator(mode="before")
     @classmethod
@@ -125,13 +116,13 @@ class UpdateNode(WritingTool):
 
 
 class DeleteNode(WritingTool):
-    """Delete a memory that is wrong or obsolete. Open it first."""
+    """Delete a wrong or obsolete memory. Open it first."""
 
     name = "lore_delete_node"
     destructive = True
 
     uri: str
-    recursive: bool = Field(False, description="Needed if it has children, which are then deleted too.")
+    recursive: bool = Field(False, description="With its children")
 
     def run(self, caller: Author) -> str:
         receipt = delete_memory(Uri.parse(self.uri), caller, recursive=self.recursive)
@@ -139,7 +130,7 @@ class DeleteNode(WritingTool):
 
 
 class MoveNode(WritingTool):
-    """Rename or move a memory, with all of its children. The new parent must exist."""
+    """Rename or move a memory and its children."""
 
     name = "lore_move_node"
 
