@@ -90,7 +90,7 @@ def _seal(nodes: Iterable[Node]) -> str:
 
 
 class SearchedByUri(admin.ModelAdmin):  # type: ignore[type-arg]
-    search_fields: Any = ("full_uri", "content", "disclosure", "glossary", "likely_prompts")
+    search_fields = ("full_uri", "content", "disclosure", "glossary", "likely_prompts")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         full_uri = Concat("domain", Value("://"), "path", output_field=TextField())
@@ -141,8 +141,8 @@ class NodeAdmin(MemoryAdmin):
     def delete_view(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
         return self._sealed(request, partial(super().delete_view, request, *args, **options))
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Node]) -> Any:
-        return self._sealed(request, partial(super().response_action, request, queryset))
+    def response_action(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
+        return self._sealed(request, partial(super().response_action, request, *args, **options))
 
     def _sealed(self, request: HttpRequest, view: Callable[[], Any]) -> Any:
         """A confirmation carries the seal of what it lists. If a delete is refused, so is the admin's log of it."""

@@ -233,7 +233,9 @@ class Library(RuleBasedStateMachine):
         if moves_text := len(span) == 1 and span[0].moves_text:
             touched = {key for key in {*before, *after} if before.get(key) != after.get(key)}
             assert not (left and plan.steps), "it was undone in part"
-            if all(self.notes.get(key) in (before.get(key), after.get(key)) for key in touched):
+            was, became = (sentences({key: notes[key] for key in touched & notes.keys()}) for notes in (before, after))
+            # An undo that brought back a deleted child's text did more than move text.
+            if was == became and all(self.notes.get(key) in (before.get(key), after.get(key)) for key in touched):
                 assert not announced
         if is_latest:
             assert (actual, left) == (before, set())
