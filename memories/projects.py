@@ -1,13 +1,16 @@
 """Which project a name stands for. A project is a top-level memory in the `project` domain, with its subtree."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote
 
 from memories.index.words import JOINT
 from memories.models import Node
-from memories.uris import PROJECT_DOMAIN, Uri
+from memories.uris import MAX_URI_CHARS, PROJECT_DOMAIN, Uri, title_words
 
 MAX_NAME_PARTS = 12
+ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def project_of(uri: Uri) -> str:
@@ -16,8 +19,24 @@ def project_of(uri: Uri) -> str:
 
 def spellings_of(name: str) -> list[str]:
     """The titles that a folder's name, a repository's name or a URI may have: MyShop may be myshop or my_shop."""
-    top = name.removeprefix(f"{PROJECT_DOMAIN}://").partition("/")[0]
-    parts = (re.findall(r"[a-z0-9]+", text.lower()) for text in (top, " ".join(JOINT.split(top))))
+    top = unquote(_top(name))  # a remote's URL may escape it
+    texts = [top, " ".join(JOINT.split(top))]
+    if (plain := ACCENT.sub("", unicodedata.normalize("NFD", top))).isascii():  # café may be cafe
+        texts.append(plain)
+    return _joined(map(title_words, texts))
+
+
+def _ascii_spellings_of(name: str) -> list[str]:
+    """A project stored when titles had to be ASCII has lost its other letters. Several names may give one title."""
+    top = _top(name)
+    return _joined(re.findall(r"[a-z0-9]+", text.lower()) for text in (top, " ".join(JOINT.split(top))))
+
+
+def _top(name: str) -> str:
+    return name.removeprefix(f"{PROJECT_DOMAIN}://").partition("/")[0][:MAX_URI_CHARS]
+
+
+def _joined(parts: Iterable[list[str]]) -> list[str]:
     return list(dict.fromkeys("_".join(words[:MAX_NAME_PARTS]) for words in parts if words))
 
 
@@ -29,6 +48,7 @@ def project_at_hand(names: Sequence[str], *, whole_names: bool = False) -> list[
     choices = [spellings_of(name) for name in names]
     if not whole_names:  # a second checkout of my_shop may be my_shop_hotfix
         choices += [[start] for titles in choices for title in titles for start in _starts(title)]
+        choices += map(_ascii_spellings_of, names)
     if not (wanted := [title for titles in choices for title in titles]):
         return []
     stored = set(Node.objects.filter(domain=PROJECT_DOMAIN, path__any=wanted).values_list("path", flat=True))

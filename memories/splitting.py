@@ -1,6 +1,5 @@
 """Turning one broad memory into a parent with focused children."""
 
-import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from itertools import count
@@ -17,9 +16,11 @@ from memories.index.words import terms
 from memories.models import Change, Node
 from memories.selectors import node_with_uuid
 from memories.services import Draft, Edit, create_memories, one_change, update_memory
+from memories.uris import title_words
 
 MAX_PARTS = 30
 TITLE_WORDS = 4
+TITLE_BYTES = 60  # Chinese has no spaces, so its first "word" is a whole clause
 DISCLOSURE_CHARS = 100
 SMALL_WORDS = frozenset(
     ["a", "an", "the", "is", "are", "to", "of", "in", "on", "for", "and", "we", "our", "by", "with"]
@@ -45,8 +46,10 @@ def propose_split(node: Node) -> tuple[str, list[Draft]]:
 
 def free_title(text: str, taken: Container[str]) -> str:
     """A valid title from the first words of any text."""
-    words = [word for word in re.findall(r"[a-z0-9]+", text[:200].lower()) if word not in SMALL_WORDS]
-    stem = "_".join(words[:TITLE_WORDS]) or "part"
+    words = [word for word in title_words(text[:200]) if word not in SMALL_WORDS][:TITLE_WORDS]
+    while len(words) > 1 and len("_".join(words).encode()) > TITLE_BYTES:
+        words.pop()
+    stem = "_".join(words).encode()[:TITLE_BYTES].decode(errors="ignore") or "part"
     return next(title for title in (stem if n == 1 else f"{stem}_{n}" for n in count(1)) if title not in taken)
 
 

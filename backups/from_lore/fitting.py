@@ -22,7 +22,7 @@ def fit_uri(domain: str, path: str) -> Uri:
     path = "/".join([*titles[: MAX_DEPTH - 1], "_".join(titles[MAX_DEPTH - 1 :])]).rstrip("/")
     if len(data := path.encode()) > MAX_PATH_BYTES:
         path = data[: MAX_PATH_BYTES - 8].decode(errors="ignore") + hashlib.sha256(data).hexdigest()[:8]
-    return Uri(domain, path)
+    return Uri.of(domain, path)
 
 
 def free_uri(wanted: Uri, taken: Container[Uri]) -> Uri:

@@ -9,7 +9,7 @@ from memories.projects import project_at_hand, spellings_of
 from memories.transfer.layout import names_of
 from memories.transfer.notes import Note
 from memories.transfer.sources import Source
-from memories.transfer.titles import title_for
+from memories.transfer.titles import Titles
 from memories.uris import PROJECT_DOMAIN, Uri
 
 DEFAULT_DOMAIN = "notes"
@@ -25,7 +25,8 @@ class Checkout:
 
 
 def under_notes(source: Source) -> Uri:
-    return Uri(DEFAULT_DOMAIN, _title(source.name) if source.name else "")
+    root = Uri(DEFAULT_DOMAIN, "")
+    return _inside(root, source.name) if source.name else root
 
 
 def under_project(checkout: Checkout) -> Uri:
@@ -34,8 +35,9 @@ def under_project(checkout: Checkout) -> Uri:
     titles = project_at_hand(checkout.names, whole_names=True)
     if not titles and (titles := project_at_hand(checkout.superproject_names, whole_names=True)):
         folders = [name, *folders]
-    titles = titles or [title for each in checkout.names for title in spellings_of(each)] or [_title(name)]
-    return reduce(Uri.child, map(_title, folders), Uri(PROJECT_DOMAIN, titles[0]))
+    titles = titles or [title for each in checkout.names for title in spellings_of(each)]
+    project = Uri(PROJECT_DOMAIN, titles[0]) if titles else _inside(Uri(PROJECT_DOMAIN, ""), name)
+    return reduce(_inside, folders, project)
 
 
 def moved(uri: Uri, under: Uri, to: Uri) -> Uri:
@@ -63,5 +65,5 @@ def with_earlier_import(placed: dict[Uri, Note], under: Uri, earlier: Uri) -> di
     return new | {old: placed[uri] for uri, old in there.items()}
 
 
-def _title(folder: str) -> str:
-    return title_for(names_of(f"{folder}.md")[-1])
+def _inside(parent: Uri, folder: str) -> Uri:
+    return parent.child(Titles().under(parent, names_of(f"{folder}.md")[-1]))

@@ -17,7 +17,7 @@ from memories.splitting import DISCLOSURE_CHARS
 from memories.transfer.notes import Note, terms_for_name, without_credentials
 from memories.transfer.report import Remark, RemarkKind
 from memories.transfer.sources import AGENT_FILES, is_agent_file
-from memories.transfer.titles import digest, title_for
+from memories.transfer.titles import Titles, digest, title_for
 from memories.uris import Uri, check_size
 
 PART_CHARS = MAX_CONTENT_BYTES // 4  # a character takes up to four bytes
@@ -37,6 +37,7 @@ class Layout:
     ) -> None:
         """`formerly` gives another address that an earlier import may have used."""
         self._remarks, self._links, self._formerly = remarks, links, formerly
+        self._titles = Titles(formerly)
         self._placed: dict[Uri, Note] = {}
 
     def arrange(self, notes: list[Note], under: Uri) -> dict[Uri, Note]:
@@ -79,7 +80,7 @@ class Layout:
         for (*folder, title), group in rivals.items():
             parent = uris[tuple(folder)]
             for names in _by_claim(parent.child(title), {names: by_names[names] for names in group}):
-                uris[names] = uri = self._claim(parent, title, names[-1], by_names[names])
+                uris[names] = uri = self._claim(parent, names[-1], by_names[names])
                 if uri != parent.child(names[-1].lower()):
                     text = _("It becomes %(uri)s.") % {"uri": uri.quoted}
                     self._remarks.append(Remark(RemarkKind.RENAMED, by_names[names].file, text))
@@ -127,7 +128,8 @@ class Layout:
                 return node
         return None
 
-    def _claim(self, parent: Uri, title: str, name: str, note: Note) -> Uri:
+    def _claim(self, parent: Uri, name: str, note: Note, title: str = "") -> Uri:
+        title = title or self._titles.under(parent, name)
         for attempt in count():
             uri = parent.child(f"{title}_{digest(f'{name}/{attempt}')}" if attempt else title)
             while not _fits(uri):  # too deep, so it goes as far down as it can
@@ -142,7 +144,7 @@ class Layout:
         (note.content, sections), children = cut, []
         for heading, text in sorted(sections, key=lambda section: section[1] not in titles):
             child = Note(note.file, text, clip(one_line(heading), DISCLOSURE_CHARS))
-            children.append(self._claim(uri, titles.pop(text, "") or title_for(heading), heading, child))
+            children.append(self._claim(uri, heading, child, titles.pop(text, "")))
         return children
 
     def _fit(self, uri: Uri, note: Note) -> None:
