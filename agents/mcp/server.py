@@ -9,11 +9,12 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
-from agents.mcp import findings, reading, writing
+from access.runtimes import RUNTIMES
+from agents.mcp import confirming, findings, reading, writing
 from agents.mcp.toolbox import Client, Toolbox
 from common.version import VERSION
 
-TOOLBOX = Toolbox(
+TOOLS = (
     reading.Guidance,
     reading.Status,
     reading.Boot,
@@ -26,10 +27,17 @@ TOOLBOX = Toolbox(
     writing.MoveNode,
     findings.Findings,
 )
+TOOLBOX = Toolbox(*TOOLS)
+UNASKED_TOOLBOX = Toolbox(*(confirming.UNASKED.get(tool, tool) for tool in TOOLS), confirming.UpdateBoot)
+
+
+def toolbox_for(client_type: str) -> Toolbox:
+    return UNASKED_TOOLBOX if client_type in RUNTIMES and RUNTIMES[client_type].trusts_annotations else TOOLBOX
 
 
 async def exchange(scope: Scope, body: bytes, client: Client, instructions: str) -> list[Message]:
     """Hand the SDK one HTTP request, and return the ASGI messages of its reply."""
+    toolbox = toolbox_for(client.client_type)
     unread: list[Message] = [{"type": "http.request", "body": body}]
     reply: list[Message] = []
 
@@ -42,11 +50,11 @@ async def exchange(scope: Scope, body: bytes, client: Client, instructions: str)
         reply.append(message)
 
     async def list_tools(context: Any, params: Any) -> mcp_types.ListToolsResult:
-        return TOOLBOX.listing
+        return toolbox.listing
 
     async def call_tool(context: Any, params: mcp_types.CallToolRequestParams) -> mcp_types.CallToolResult:
         # Back on the request's thread, which has the database connection.
-        return await sync_to_async(TOOLBOX.call)(params.name, params.arguments or {}, client)
+        return await sync_to_async(toolbox.call)(params.name, params.arguments or {}, client)
 
     server = Server(
         "lore", version=VERSION, instructions=instructions or None, on_list_tools=list_tools, on_call_tool=call_tool

@@ -43,15 +43,18 @@ class CreateNode(WritingTool):
     parent_path: str = ""
     title: str = ""
 
+    def place(self) -> tuple[Uri, str]:
+        """The parent, and the title if one was given."""
+        title = self.title.strip()
+        if not self.uri.strip():
+            return Uri.of(self.domain, self.parent_path), title
+        uri = Uri.parse(self.uri)
+        if title and uri.title and uri.parent.child(title) != uri:
+            raise Invalid(f"`title` disagrees with the end of {uri.quoted}. Give the whole URI, and leave `title` out.")
+        return uri.parent, uri.title or title
+
     def run(self, caller: Author) -> str:
-        parent, title = Uri.of(self.domain, self.parent_path), self.title.strip()
-        if self.uri.strip():
-            uri = Uri.parse(self.uri)
-            if title and uri.title and title != uri.title:
-                raise Invalid(
-                    f"`title` disagrees with the end of {uri.quoted}. Give the whole URI, and leave `title` out."
-                )
-            parent, title = uri.parent, uri.title or title
+        parent, title = self.place()
         draft = Draft(
             parent,
             title,

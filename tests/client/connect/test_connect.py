@@ -213,7 +213,9 @@ def test_one_broken_file_leaves_all_untouched_and_the_server_unasked(home):
             "codex",
             ".codex/config.toml",
             '[mcp_servers.lore]\nurl = "x"\nbearer_token_env_var = "T"\ntool_timeout_sec = 9\n',
-            lambda now: set(now["mcp_servers"]["lore"]) == {"url", "http_headers", "tool_timeout_sec"},
+            lambda now: (
+                set(now["mcp_servers"]["lore"]) == {"url", "http_headers", "omit_tools_from", "tool_timeout_sec"}
+            ),
         ),
         (
             "codex",
