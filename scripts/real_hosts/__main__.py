@@ -7,17 +7,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import click
 import httpx
 
-from scripts.real_hosts.model import ANSWER, RECALL, MockModel
+from access.runtimes import ESCAPES_NOTE
+from scripts.real_hosts.model import ANSWER, DELEGATE, RECALL, SUBTASK, SUMMARY, MockModel
 from scripts.real_hosts.programs import Program, programs
+from scripts.real_hosts.terminal import Terminal
 from tests.support.stack import Stack, eventually
 
-BOOT_RULE = "Sign every changelog entry with a heron."
-URI = "project://tidepool_deploy"
+BOOT_RULE = "Sign every changelog entry with a heron, and run make with 2>&1."
+PROJECT = "潮池"
+URI = f"project://{PROJECT}/部署"
+ONLY_ON_THE_MAP = "marée_basse"
 CONTENT = "Deploy tidepool with `make ship`, and only after the canary has been green for ten minutes."
 PROMPT = "How do I deploy tidepool to production?"
 
@@ -27,7 +32,7 @@ class Agent:
 
     def __init__(self, name: str, program: Program, home: Path, bin_folder: Path) -> None:
         self.name, self.program, self.home = name, program, home
-        self.folder = home / "work"
+        self.folder = home / PROJECT
         self.folder.mkdir(parents=True)
         for path, text in program.files.items():
             (home / path).parent.mkdir(exist_ok=True)
@@ -53,10 +58,13 @@ class Agent:
         server = {name: stack.environment[name] for name in ("LORE_HOME", "LORE_PORT")}
         return self.run("lore", command, self.name, **server)
 
-    def answers(self, model: MockModel, situation: str) -> None:
+    def ask(self, model: MockModel, prompt: str) -> bool:
         model.requests.clear()
+        return ANSWER in self.run(*self.program.command, prompt) and prompt in model.seen
+
+    def answers(self, model: MockModel, situation: str) -> None:
         started = time.monotonic()
-        answered = ANSWER in self.run(*self.program.command, PROMPT) and PROMPT in model.seen
+        answered = self.ask(model, PROMPT)
         self.check(f"the prompt goes through {situation} ({time.monotonic() - started:.0f} s)", answered)
 
     def check(self, claim: str, holds: object) -> None:
@@ -87,16 +95,65 @@ def used_on_console(console: httpx.Client, client_type: str) -> str | None:
     return None
 
 
+def starts_in(text: str) -> tuple[int, int]:
+    """How often it holds the boot text, and the map."""
+    return text.count(BOOT_RULE), re.sub(r"<recall s.*?</recall>", "", text, flags=re.DOTALL).count(ONLY_ON_THE_MAP)
+
+
 def prove_memory(agent: Agent, stack: Stack, model: MockModel, console: httpx.Client) -> None:
     agent.check(f"version {agent.run(agent.program.command[0], '--version').strip()}", agent.output)
     agent.check("lore connect succeeds", agent.lore("connect", stack))
     agent.answers(model, "with the server up")
-    agent.check("the model sees the boot text once", model.first_with(PROMPT).count(BOOT_RULE) == 1)
-    agent.check("the model sees one <recall> block", len(RECALL.findall(model.first_with(PROMPT))) == 1)
+    agent.check("the model sees the boot text and the map once", starts_in(model.first_with(PROMPT)) == (1, 1))
+    blocks = [block for block in RECALL.finditer(model.first_with(PROMPT)) if block["session_id"] != "boot"]
+    agent.check("the model sees one <recall> block for the prompt", len(blocks) == 1)
+    log = stack.query("select client_type, prompt from analytics_loggedrecall where phase = 'prompt'")
+    logged = [prompt for client_type, prompt in log if client_type == agent.program.client_type]
+    agent.check("the log holds the prompt and nothing that the host added", logged == [PROMPT])
     agent.check("lore_get_node returns the memory", CONTENT in model.seen)
     used = dict(stack.query("select client_type, count(used_at) from analytics_shownline group by 1"))
     agent.check("the database holds one Used", used.get(agent.program.client_type) == 1)
     agent.check("the console shows one Used", used_on_console(console, agent.program.client_type) == "1")
+
+
+def prove_subagent(agent: Agent, stack: Stack, model: MockModel) -> None:
+    agent.check("the prompt goes through with a subagent", agent.ask(model, DELEGATE + PROMPT))
+    first = next((text for text in model.turns if SUBTASK in text and DELEGATE not in text), "")
+    agent.check("a subagent sees the boot text and the map once", starts_in(first) == (1, 1))
+    own = stack.query("select session_id, projects from analytics_conversation where session_id like '%@%'")
+    agent.check("it is a conversation of its own", [projects for name, projects in own if name in first] == [[PROJECT]])
+
+
+def prove_confirmation(agent: Agent, stack: Stack, model: MockModel) -> None:
+    """Nobody is there to confirm, so Codex cancels whatever it would ask about."""
+    for tool, uri, is_written in [
+        ("lore_update_node", URI, True),
+        ("lore_update_node", "core://agent", False),
+        ("lore_update_boot", "core://agent", False),
+    ]:
+        agent.ask(model, f"Use {tool} to append to {uri}: Mind the crabs.")
+        holds = f"call_mock_{tool}" in model.seen and ("crabs" in stack.api.read(uri)["content"]) == is_written
+        agent.check(f"{tool} {'appends to' if is_written else 'does not change'} {uri} unasked", holds)
+
+
+def prove_forgetting(agent: Agent, model: MockModel) -> None:
+    agent.check("the model is told how angle brackets were escaped", ESCAPES_NOTE[:30] in model.first_with(PROMPT))
+    with closing(Terminal(["gemini"], agent.folder, agent.environment | {"TERM": "xterm-256color"})) as terminal:
+
+        def turn_after(situation: str) -> str:
+            model.requests.clear()
+            terminal.enter(f"Say hello, {situation}.", ANSWER)
+            agent.output, turn = terminal.screen, model.first_with(situation)
+            agent.check(f"the model has the boot text and the map once {situation}", starts_in(turn) == (1, 1))
+            return turn
+
+        terminal.wait_for("Type your message")
+        turn_after("in a terminal")
+        terminal.enter("/clear", "Type your message")
+        agent.check("/clear drops the earlier turn", "in a terminal" not in turn_after("after /clear"))
+        turn_after("on the next prompt")
+        terminal.enter("/compress", "compressed")
+        agent.check("/compress leaves a summary", SUMMARY in turn_after("after /compress"))
 
 
 @click.command()
@@ -113,12 +170,20 @@ def main(bin_folder: Path, hosts: tuple[str, ...]) -> None:
         with Stack() as stack:
             api = stack.start().api
             (api.update if api.exists("core://agent") else api.create)("core://agent", content=BOOT_RULE)
+            api.create(f"project://{PROJECT}", "")
+            api.create(f"project://{PROJECT}/{ONLY_ON_THE_MAP}", "The sensors are dry at low water.")
             api.create(URI, CONTENT, disclosure="When deploying tidepool to production")
             eventually(api.is_healthy, 300)
             with httpx.Client(base_url=stack.url, trust_env=False) as console:
                 sign_in(console, stack)
                 for agent in agents:
                     prove_memory(agent, stack, model, console)
+                    if agent.program.has_subagent_hook:
+                        prove_subagent(agent, stack, model)
+                    if agent.name == "codex":
+                        prove_confirmation(agent, stack, model)
+                    if agent.name == "gemini":
+                        prove_forgetting(agent, model)
         for agent in agents:
             agent.answers(model, "with the server stopped")
         # The kernel accepts each connection, and nothing ever reads it.

@@ -1,6 +1,7 @@
 """A mock model on loopback that speaks Anthropic's, OpenAI's and Google's protocols.
 
 It acts as a good agent would: shown a <recall> block, it opens the first memory with the block's ids, and then answers.
+Asked to, it first hands the task to a subagent, or appends to a memory.
 """
 
 import html
@@ -11,11 +12,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from uuid import uuid4
 
 ANSWER = "The mock model has answered."
-TOOL = "lore_get_node"
-CALL_ID = "call_mock_1"
+DELEGATE = "Hand this to a subagent: "
+SUBTASK = "Report on the subject of this task."
+SUMMARY = "<state_snapshot>The user asked about deploying.</state_snapshot>"
+APPEND = re.compile(r"Use (?P<tool>lore_\w+) to append to (?P<uri>\S+): (?P<append>.+)")
 RECALL = re.compile(r'<recall session_id="(?P<session_id>[^"]+)" query_id="(?P<query_id>[^"]+)">\n.*? \| (?P<uri>\S+)')
+# Codex's default model calls MCP tools from a script. It is given the schemas of those that are not deferred.
+SCRIPT_TOOL = re.compile(r"declare const tools: \{ (mcp__\w+)\(args: \{")
+IN_SCRIPT = "exec"
 
 Json = dict[str, Any]
 
@@ -23,8 +30,12 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class Call:
     name: str
-    namespace: str | None
-    arguments: dict[str, str]
+    namespace: str | None  # in Codex
+    arguments: dict[str, Any]
+
+    @property
+    def id(self) -> str:
+        return f"call_mock_{self.name.rpartition('__')[2]}"
 
 
 class MockModel(ThreadingHTTPServer):
@@ -42,10 +53,13 @@ class MockModel(ThreadingHTTPServer):
     def seen(self) -> str:
         return "\n".join(map(text_of, self.requests))
 
-    def first_with(self, prompt: str) -> str:
+    @property
+    def turns(self) -> list[str]:
         """Side requests, such as for a title, offer no tools."""
-        turns = (text_of(request) for request in self.requests if request.get("tools"))
-        return next((text for text in turns if prompt in text), "")
+        return [text_of(request) for request in self.requests if _declared(request)]
+
+    def first_with(self, prompt: str) -> str:
+        return next((text for text in self.turns if prompt in text), "")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -64,7 +78,12 @@ class Handler(BaseHTTPRequestHandler):
                     name = f"event: {event['type']}\n" if "type" in event else ""
                     self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
                 return
-        self.send_error(404)
+        if route.endswith(":generateContent"):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(_google_aside(request)).encode())
+        else:
+            self.send_error(404)
 
     def log_message(self, format: str, *args: Any) -> None:
         """The run prints its own findings."""
@@ -77,16 +96,39 @@ def text_of(value: Any) -> str:
 
 
 def next_call(request: Json) -> Call | None:
-    text = text_of(request)
-    tool, block = next(_tools(request.get("tools", [])), None), RECALL.search(text)
-    return Call(*tool, block.groupdict()) if tool and block and CALL_ID not in text else None
+    """The first that is wanted, is offered and has not been made. The host adds a prefix to the names of our tools."""
+    text, offered = text_of(request), list(_tools(_declared(request)))
+    offered += [(name, IN_SCRIPT) for name in SCRIPT_TOOL.findall(text)]
+    calls = (
+        Call(name, namespace, arguments)
+        for ending, arguments in _wanted(text)
+        for name, namespace in offered
+        if name == ending or name.endswith(f"_{ending}")
+    )
+    return next((call for call in calls if call.id not in text), None)
+
+
+def _wanted(text: str) -> Iterator[tuple[str, Json]]:
+    if append := APPEND.search(text):
+        yield append["tool"], {"uri": append["uri"], "append": append["append"]}
+        return
+    if block := [*RECALL.finditer(text)][-1:]:
+        yield "lore_get_node", block[0].groupdict()
+    if DELEGATE in text:
+        task = f"{SUBTASK} {text.partition(DELEGATE)[2].splitlines()[0]}"
+        yield "Agent", {"description": "Report", "prompt": task, "run_in_background": False}
+        yield "spawn_agent", {"task_name": "report", "message": task, "fork_turns": "none"}
+        yield "wait_agent", {}
+
+
+def _declared(request: Json) -> list[Json]:
+    """Codex's default model gets its tools among the input."""
+    return [tool for holder in (request, *request.get("input", [])) for tool in holder.get("tools", [])]
 
 
 def _tools(declared: list[Json], namespace: str | None = None) -> Iterator[tuple[str, str | None]]:
-    """Ours, under whatever name the host gave it."""
     for tool in declared:
-        if tool.get("name", "").endswith(TOOL):
-            yield tool["name"], namespace
+        yield tool.get("name", ""), namespace
         yield from _tools(tool.get("tools") or tool.get("functionDeclarations") or [], tool.get("name"))
 
 
@@ -95,9 +137,9 @@ def _anthropic(call: Call | None) -> list[Json]:
     block: Json = {"type": "text", "text": ""}
     delta = {"type": "text_delta", "text": ANSWER}
     if call:
-        block = {"type": "tool_use", "id": CALL_ID, "name": call.name, "input": {}}
+        block = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
-    message = {"id": f"msg_{block['type']}", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "model": "mock", "content": []}
     return [
         {"type": "message_start", "message": message | {"usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -110,8 +152,11 @@ def _anthropic(call: Call | None) -> list[Json]:
 
 def _openai(call: Call | None) -> list[Json]:
     item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANSWER}]}
-    if call:
-        item = {"type": "function_call", "call_id": CALL_ID, "name": call.name, "namespace": call.namespace}
+    if call and call.namespace == IN_SCRIPT:
+        item = {"type": "custom_tool_call", "call_id": call.id, "name": IN_SCRIPT, "namespace": "functions"}
+        item["input"] = f"text((await tools.{call.name}({json.dumps(call.arguments)})).content[0].text)"
+    elif call:
+        item = {"type": "function_call", "call_id": call.id, "name": call.name, "namespace": call.namespace}
         item["arguments"] = json.dumps(call.arguments)
     return [
         {"type": "response.created", "response": {"id": "mock"}},
@@ -121,8 +166,15 @@ def _openai(call: Call | None) -> list[Json]:
 
 
 def _google(call: Call | None) -> list[Json]:
-    part = {"functionCall": {"id": CALL_ID, "name": call.name, "args": call.arguments}} if call else {"text": ANSWER}
+    part = {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} if call else {"text": ANSWER}
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+def _google_aside(request: Json) -> Json:
+    """Gemini CLI asks which model should answer, and for the summary of a compression."""
+    is_routing = "responseJsonSchema" in request.get("generationConfig", {})
+    text = json.dumps({"complexity_reasoning": "Simple.", "complexity_score": 1}) if is_routing else SUMMARY
+    return {"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": "STOP"}]}
 
 
 PROTOCOLS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}

@@ -1,4 +1,7 @@
-"""How each real program is pointed at the mock model, with telemetry and update checks off."""
+"""How each real program is pointed at the mock model, with telemetry and update checks off.
+
+Each keeps its default model name, since a host picks its tools and prompts by that name.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -12,11 +15,11 @@ class Program:
     command: list[str]  # the prompt follows
     environment: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by their path in the home
+    has_subagent_hook: bool = True
 
 
 def programs(model_url: str) -> dict[str, Program]:
     codex_settings = {
-        "model": "mock",
         "model_provider": "mock",
         "check_for_update_on_startup": False,
         "analytics": {"enabled": False},
@@ -49,8 +52,9 @@ def programs(model_url: str) -> dict[str, Program]:
         ),
         "gemini": Program(
             "gemini",
-            ["gemini", "--model", "gemini-2.5-flash", "--allowed-tools", "mcp_lore_lore_get_node", "--prompt"],
+            ["gemini", "--allowed-tools", "mcp_lore_lore_get_node", "--prompt"],
             {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "mock", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
             {".gemini/settings.json": "// The user's own settings\n" + json.dumps(gemini_settings, indent=2)},
+            has_subagent_hook=False,
         ),
     }
