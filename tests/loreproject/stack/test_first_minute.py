@@ -73,7 +73,7 @@ def test_a_chunked_body_is_read_and_an_endless_one_refused(stack):
 
 def test_manage_py_reaches_the_same_database(stack):
     stack.api.create("notes://managed", "Seen from manage.py")
-    command = [sys.executable, Path(__file__).parents[2] / "manage.py", "dumpdata", "memories.Node"]
+    command = [sys.executable, Path(__file__).parents[3] / "manage.py", "dumpdata", "memories.Node"]
     assert (
         b"Seen from manage.py" in subprocess.run(command, env=stack.environment, capture_output=True, check=True).stdout
     )

@@ -13,4 +13,4 @@ def test_a_prompt_that_did_not_wait_for_a_hanging_endpoint_gets_no_timeout_notic
     endpoint.requests.clear()
     reply = api.recall("Why do volcanoes glow at night?")
     assert (reply["items"], endpoint.requests, "recall.safety.timeout_ms" in reply["degraded"]) == ([], [], True)
-    assert LoggedRecall.objects.latest("pk").outcome == "silent"
+    assert LoggedRecall.objects.latest("created_at").outcome == "silent"
