@@ -28,7 +28,7 @@ GENERAL_WORDS = (
 COMMONPLACE_RARITY = 0.2
 LIKELIEST_TWINS = 5
 QUOTED_PROMPT_CHARS = 80
-# Hosts take about 9,000 bytes at session start, and the guidance and the recall blocks need the rest.
+# Hosts take about 9,000 bytes at session start, and the guidance, the map and the recall blocks need the rest.
 BOOT_BUDGET_BYTES = 6000
 
 
