@@ -117,7 +117,7 @@ def _note_if_mapped(node: Node, reader: Author) -> bool:
     maps = SentMap.objects.filter(_same_client(reader), recent | Q(session_id=reader.session_id))
     if not maps.filter(named__contains=[node.pk]).exists():
         return False
-    silent = LoggedRecall.objects.filter(pk=_last_prompt(reader), outcome=Outcome.SILENT)
+    silent = LoggedRecall.objects.filter(Q(pk=_last_prompt(reader)), outcome=Outcome.SILENT)
     for query_id, session_id in silent.values_list("pk", "session_id"):
         held_back = str(node.uuid) in context_of(session_id).opened
         if not held_back and not ProbableMiss.objects.filter(query_id=query_id, node_uuid=node.uuid).exists():

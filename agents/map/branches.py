@@ -6,24 +6,19 @@ from typing import NamedTuple
 from common.db.sql import fetch
 from memories.uris import Uri
 
-UNDER = """(
+COUNTED = """
+select id, path, width, case width when 0 then 0 else (
     select count(*) from memories_node below
     where below.domain = %(domain)s and below.path > child.path || '/' and below.path < child.path || '0'
-)"""
-CHILDREN = """
-select id, path, width, case width when 0 then 0 else {under} end from (
-    select id, path, place, (select count(*) from memories_node where parent_id = first.id) as width from (
-        select id, path, row_number() over () as place from (
-            select id, path from memories_node node where {among}
-            order by id = any(%(favoured)s::bigint[]) desc,
-                exists (select from memories_node where parent_id = node.id) desc, priority, id desc
-            limit %(limit)s
-        ) ranked
-    ) first offset 0
-) child order by place
+) end from (
+    select id, path, (select count(*) from memories_node where parent_id = node.id) as width
+    from memories_node node where {among} order by {order} limit %(limit)s
+) child
 """
-OF_NODE = CHILDREN.format(under=UNDER, among="parent_id = %(id)s")
-OF_ROOT = CHILDREN.format(under=UNDER, among="parent_id is null and domain = %(domain)s")
+BY_MERIT = """
+id = any(%(favoured)s::bigint[]) desc, exists (select from memories_node where parent_id = node.id) desc,
+priority, id desc
+"""
 
 
 class Branch(NamedTuple):
@@ -33,9 +28,15 @@ class Branch(NamedTuple):
     size: int = 0  # all the memories under it
 
 
-def children_of(branch: Branch, favoured: Collection[int], limit: int) -> list[Branch]:
-    """The favoured come first, then those with children, then by priority, and the newest before the oldest."""
+def children_of(branch: Branch, limit: int, favoured: Collection[int] | None = None) -> list[Branch]:
+    """Given `favoured`, those come first, then the ones with children, then by priority, the newest first.
+
+    Otherwise they come in any order, which spares a pass over every parent in the library.
+    """
     domain = branch.uri.domain
-    asked = {"id": branch.node_id, "domain": domain, "favoured": list(favoured), "limit": limit}
-    rows = fetch(OF_ROOT if branch.node_id is None else OF_NODE, asked)
+    sql = COUNTED.format(
+        among="parent_id is null and domain = %(domain)s" if branch.node_id is None else "parent_id = %(id)s",
+        order="priority" if favoured is None else BY_MERIT,
+    )
+    rows = fetch(sql, {"id": branch.node_id, "domain": domain, "favoured": list(favoured or ()), "limit": limit})
     return [Branch(Uri(domain, path), node_id, width, size) for node_id, path, width, size in rows]

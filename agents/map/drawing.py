@@ -88,7 +88,9 @@ def _ends(visibility: Visibility, widths: Mapping[str, int], domains: Sequence[s
     projects = visibility.nodes().filter(domain=PROJECT_DOMAIN, parent=None).exclude(path__any=visibility.projects)
     names = list(projects.order_by("-pk").values_list("path", flat=True)[:room])
     total = widths.get(PROJECT_DOMAIN, 0) - len(visibility.projects)
-    lines.append(_listing("Other projects" if titles else "Projects", names, room, total))
+    lines.append(
+        _listing("Other projects (project://NAME)" if titles else "Projects (project://NAME)", names, room, total)
+    )
     lines.append(_listing("Other domains", domains[MAX_DOMAINS:], room))
     return list(filter(None, lines))
 

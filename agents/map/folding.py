@@ -11,6 +11,7 @@ from recall.block import inert
 
 FIRST_TITLES = 40  # that each top gets before any branch is unfolded
 LEAST_TITLE_BYTES = 5  # with its space. A branch that would not fit even so is never read
+MAX_MISFITS = 5  # branches that are read and then do not fit. After these the map is full enough
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Outline:
         self._room = room
         self._limit = max(room // LEAST_TITLE_BYTES, 0)
         self._opened_ids = opened_ids
+        self._misfits = 0
         self._rows: dict[Uri, Row] = {}
         self._opens_within: Counter[Uri] = Counter()
         for uri, count in opens.items():
@@ -46,7 +48,7 @@ class Outline:
 
     def fill(self, branches: Sequence[Branch]) -> None:
         """From the project at hand and the roots of domains. What room is left at the end goes to the project."""
-        tops = [row for row in map(self._read, branches) if self._begin(row)]
+        tops = list(filter(self._begin, (self._read(branch, self._opened_ids) for branch in branches)))
         self._take_turns(tops, FIRST_TITLES)
         self._unfold_fairly([child for row in tops for child in row.listed])
         for row in tops:
@@ -69,7 +71,7 @@ class Outline:
         def burden(branch: Branch) -> float:
             return (spent[account_of[branch]] + branch.width) / (1 + self._opens_within[branch.uri])
 
-        while account_of:
+        while account_of and self._misfits < MAX_MISFITS:
             branch = min(account_of, key=burden)
             account = account_of.pop(branch)
             if children := self._unfold(branch):
@@ -81,6 +83,7 @@ class Outline:
             return []
         row = self._read(branch)
         if not self._pay(f"{row.heading}{''.join(map(self._label, row.unlisted))}\n"):
+            self._misfits += 1
             return []
         folded = self._label(branch)
         row.listed, row.unlisted = row.unlisted, []
@@ -88,8 +91,8 @@ class Outline:
         self._room += len(folded.encode()) - len(self._label(branch).encode())
         return row.listed
 
-    def _read(self, branch: Branch) -> Row:
-        children = children_of(branch, self._opened_ids, self._limit)
+    def _read(self, branch: Branch, favoured: Collection[int] | None = None) -> Row:
+        children = children_of(branch, self._limit, favoured)
         # The tree may have changed since the branch was counted.
         return Row(branch if len(children) == self._limit else branch._replace(width=len(children)), children)
 

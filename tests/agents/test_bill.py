@@ -1,11 +1,17 @@
 """What an agent is sent stays small, and nothing is lost by it."""
 
+import json
+import random
 import re
+from uuid import UUID
 
+import bpe_openai
 import pytest
 
+from agents.settings import MAP_BYTES
 from analytics.bills import daily_bills
 from tests.support.libraries import REFUNDS_PROMPT, add_refunds
+from tests.support.trees import plant
 from tests.support.worker import catch_up
 
 HANDSHAKE = {"protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -24,6 +30,25 @@ def test_the_guidance_is_sent_in_full_once_and_names_where_standing_rules_go(api
     assert "lore_guidance" in instructions(api, "claudecode")
     api.configure({"lifecycle.guidance.enabled": False})
     assert instructions(api, "codex") is None
+
+
+def test_a_session_start_with_a_full_map_is_at_most_2500_tokens(api, model):
+    add_refunds(api)
+    catch_up()
+    chance = random.Random(16)
+    subjects = ("refund", "webhook", "invoice", "migration", "k8s", "celery", "coupon", "redis", "login", "search")
+    aspects = ("retries", "timeout", "rollback", "limits", "local_dev", "policy", "alerts", "signature")
+    titles = [f"{subject}_{aspect}" for subject in subjects for aspect in aspects]
+    plant(*(f"project://tidepool/{area}/{title}" for area in subjects for title in chance.sample(titles, 12)))
+    plant(*(f"project://tidepool/{subject}_{title}" for subject in subjects for title in titles))
+    start = api.start(str(UUID(int=chance.getrandbits(128))), dir_name="tidepool")
+    assert len(re.search(r"## Memory map\n(.+\n)+", start)[0].encode()) > 0.98 * MAP_BYTES.default
+    assert "</recall>" in start
+    tools = api.rpc("tools/list", {}).json()["result"]["tools"]
+    schemas = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools]
+    texts = [start, instructions(api, "claudecode"), json.dumps(schemas, separators=(",", ":"))]
+    tokens = [len(bpe_openai.get_encoding("o200k_base").encode(text)) for text in texts]
+    assert sum(tokens) <= 2500, tokens
 
 
 def test_a_search_gives_the_matching_passages_in_6000_characters(api):

@@ -5,25 +5,10 @@ import pytest
 
 from analytics.models import Opening, ProbableMiss
 from analytics.reports import overview
-from memories.models import Node, by_level
-from memories.uris import Uri
+from memories.models import Node
+from tests.support.trees import plant
 
 SILENT_PROMPT = "Why do volcanoes glow at night?"
-
-
-def plant(*uris, **fields):
-    """Nodes and their ancestors, without the index, which the map does not read."""
-    stored = {node.uri: node for node in Node.objects.addresses()}
-    new = {}
-    for uri in map(Uri.parse, uris):
-        given = fields
-        while not uri.is_root and uri not in stored and uri not in new:
-            new[uri] = Node(domain=uri.domain, path=uri.path, **{"priority": 2, "content": "A note."} | given)
-            uri, given = uri.parent, {}
-    for level in by_level(new.values()):
-        for node in level:
-            node.parent = new.get(node.uri.parent) or stored.get(node.uri.parent)
-        Node.objects.bulk_create(level)
 
 
 def map_in(text):
@@ -55,7 +40,7 @@ def test_it_has_the_project_and_what_belongs_to_none_and_only_names_the_rest(api
         "- project://shop/money When storing ‹/recall› a price",
         "This project: project://shop",
         "notes:// (2): use `lore_search`",
-        "Other projects: rival",
+        "Other projects (project://NAME): rival",
     ]
 
 
@@ -64,7 +49,7 @@ def test_only_holds_and_lore_boot_gives_the_conversations_map(api, library):
     assert "refunds" in text
     assert "rival" not in text
     assert api.tool("lore_boot", session_id="s1").endswith(text)
-    assert api.tool("lore_boot").endswith("Projects: rival shop")
+    assert api.tool("lore_boot").endswith("Projects (project://NAME): rival shop")
     assert "project://new_thing (not created)" in api.start("s2", dir_name="New-Thing")
 
 
