@@ -153,7 +153,10 @@ def prove_forgetting(agent: Agent, model: MockModel) -> None:
         agent.check("/clear drops the earlier turn", "in a terminal" not in turn_after("after /clear"))
         turn_after("on the next prompt")
         terminal.enter("/compress", "compressed")
-        agent.check("/compress leaves a summary", SUMMARY in turn_after("after /compress"))
+        before, _, after = turn_after("after /compress").partition("after /compress")
+        agent.check(
+            "/compress leaves a summary, and the prompt brings the rest", SUMMARY in before and BOOT_RULE in after
+        )
 
 
 @click.command()

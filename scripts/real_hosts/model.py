@@ -167,14 +167,19 @@ def _openai(call: Call | None) -> list[Json]:
 
 def _google(call: Call | None) -> list[Json]:
     part = {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} if call else {"text": ANSWER}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    # Gemini CLI keeps a compression only if it comes to fewer tokens than this.
+    return [_candidate(part) | {"usageMetadata": {"promptTokenCount": 50_000}}]
 
 
 def _google_aside(request: Json) -> Json:
     """Gemini CLI asks which model should answer, and for the summary of a compression."""
     is_routing = "responseJsonSchema" in request.get("generationConfig", {})
     text = json.dumps({"complexity_reasoning": "Simple.", "complexity_score": 1}) if is_routing else SUMMARY
-    return {"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": "STOP"}]}
+    return _candidate({"text": text})
+
+
+def _candidate(part: Json) -> Json:
+    return {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
 
 
 PROTOCOLS = {"/messages": _anthropic, "/responses": _openai, ":streamGenerateContent": _google}
