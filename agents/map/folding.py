@@ -31,6 +31,11 @@ class Row:
         return f" +{left} more" if (left := self.branch.width - len(self.listed)) > 0 else ""
 
 
+def _cost(text: str) -> int:
+    """Its bytes, with each digit counted three times, since numbers take far more tokens than words as long."""
+    return len(text.encode()) + 2 * sum(map(str.isdigit, text))
+
+
 class Outline:
     """The tops are always listed, at least in part. A branch below them is listed whole, or folded to a count."""
 
@@ -88,7 +93,7 @@ class Outline:
         folded = self._label(branch)
         row.listed, row.unlisted = row.unlisted, []
         self._rows[branch.uri] = row
-        self._room += len(folded.encode()) - len(self._label(branch).encode())
+        self._room += _cost(folded) - _cost(self._label(branch))
         return row.listed
 
     def _read(self, branch: Branch, favoured: Collection[int] | None = None) -> Row:
@@ -112,7 +117,7 @@ class Outline:
         return paid
 
     def _pay(self, text: str) -> bool:
-        if affordable := (cost := len(text.encode())) <= self._room:
+        if affordable := (cost := _cost(text)) <= self._room:
             self._room -= cost
         return affordable
 

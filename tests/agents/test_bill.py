@@ -8,7 +8,6 @@ from uuid import UUID
 import bpe_openai
 import pytest
 
-from agents.settings import MAP_BYTES
 from analytics.bills import daily_bills
 from tests.support.libraries import REFUNDS_PROMPT, add_refunds
 from tests.support.trees import plant
@@ -32,17 +31,22 @@ def test_the_guidance_is_sent_in_full_once_and_names_where_standing_rules_go(api
     assert instructions(api, "codex") is None
 
 
-def test_a_session_start_with_a_full_map_is_at_most_2500_tokens(api, model):
+@pytest.mark.parametrize("form", ["{subject}_{aspect}", "n_{number}", "数据库备份{number}"])
+def test_a_session_start_with_a_full_map_is_at_most_2500_tokens(api, model, form):
     add_refunds(api)
     catch_up()
     chance = random.Random(16)
     subjects = ("refund", "webhook", "invoice", "migration", "k8s", "celery", "coupon", "redis", "login", "search")
     aspects = ("retries", "timeout", "rollback", "limits", "local_dev", "policy", "alerts", "signature")
-    titles = [f"{subject}_{aspect}" for subject in subjects for aspect in aspects]
+    titles = [
+        form.format(subject=subject, aspect=aspect, number=chance.randrange(9999))
+        for subject in subjects
+        for aspect in aspects
+    ]
     plant(*(f"project://tidepool/{area}/{title}" for area in subjects for title in chance.sample(titles, 12)))
     plant(*(f"project://tidepool/{subject}_{title}" for subject in subjects for title in titles))
     start = api.start(str(UUID(int=chance.getrandbits(128))), dir_name="tidepool")
-    assert len(re.search(r"## Memory map\n(.+\n)+", start)[0].encode()) > 0.98 * MAP_BYTES.default
+    assert re.search(r"project://tidepool/: .+ \+\d+ more", start)  # so the map has no room left
     assert "</recall>" in start
     tools = api.rpc("tools/list", {}).json()["result"]["tools"]
     schemas = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools]

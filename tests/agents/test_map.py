@@ -101,7 +101,7 @@ def test_it_shrinks_to_fit_beside_the_boot_memories_even_for_a_plugin_that_names
     plant(*(f"project://shop/area_{area}/topic_{topic}" for area in range(30) for topic in range(12)))
     api.create("core://agent", "a" * 6000)
     text = api.start(dir_name="shop")
-    assert 8500 < len(text.encode()) <= 9000
+    assert 8000 < len(text.encode()) <= 9000
     assert "a" * 6000 in text
     assert "area_29" in text
 
