@@ -78,9 +78,9 @@ def check_redis() -> Finding:
 
 def check_hooks() -> Iterator[Finding]:
     for name in hooked_hosts():
-        if fault := hook_fault(host := HOSTS[name]()):
+        if fault := hook_fault(HOSTS[name]()):
             yield Finding(Level.FAULT, "hook", f"{name}: {fault}")
-        elif gap := connection_gap(host):
+        elif gap := connection_gap(HOSTS[name]()):
             yield Finding(Level.NOTE, "hook", f"{name}: {gap}")
     # Notes rather than faults, since the cause may have passed.
     failures = recent_failures(HOOK_FAILURE_HOURS * 3600)

@@ -126,7 +126,7 @@ def test_a_split_is_proposed_from_headings_and_hands_each_term_to_its_part(api):
     assert opening == "Intro."
     assert [(draft.title, draft.disclosure, draft.glossary) for draft in drafts] == [
         ("deploy_it", "Deploy it", ["make"]),
-        ("part", "退款", ["退款"]),
+        ("退款", "退款", ["退款"]),
     ]
 
 
