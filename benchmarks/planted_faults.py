@@ -65,7 +65,7 @@ def findings_for(
         refresh_findings()
         return {
             (finding.kind, frozenset(uris[uuid] for uuid in (finding.node_uuid, finding.other_uuid) if uuid))
-            for finding in Finding.objects.all()
+            for finding in Finding.objects.exclude(kind=FindingKind.LIKELY_PROMPTS)  # which is a fact, and no guess
         }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from fitting.regression import fit, outcomes
-from fitting.samples import PLAIN, Sample, collect
+from fitting.samples import LIKELY_WEIGHTS, PLAIN, Sample, collect
 from memories.index.calibration import background_prompts, pack_background
 from memories.index.models import Space
 from memories.index.views import VIEWS_RECIPE
@@ -29,7 +29,12 @@ def main() -> None:
 
 @main.command()
 @click.argument("sets", nargs=-1, type=FOLDER)
-@click.option("--agent", multiple=True, type=FOLDER, help="A set of a developer's notes, which counts for more.")
+@click.option(
+    "--agent",
+    multiple=True,
+    type=FOLDER,
+    help="A set of a developer's notes, which counts for more. It needs likely prompts.",
+)
 @click.option("--test", multiple=True, type=FOLDER, help="A set to measure, but never to fit on.")
 @click.option("--model", default=DEFAULT_MODEL, help="With another model, compare a refit and write nothing.")
 def weights(sets: Sequence[Path], agent: Sequence[Path], test: Sequence[Path], model: str) -> None:
@@ -82,14 +87,16 @@ def open_scratch_space(model: str) -> Space:
 
 
 def _report(title: str, samples: Iterable[Sample], weights_by_set: dict[str, Weights]) -> None:
-    """The sets one by one, and each variant over all the sets that have it."""
+    """The sets one by one, with likely prompts too, and each variant over all the sets that have it."""
     plain: dict[str, list[Outcome]] = {}
     varied: dict[str, list[Outcome]] = defaultdict(list)
     for sample in samples:
         found = outcomes(sample, weights_by_set[sample.name])
         if sample.variant == PLAIN:
             plain[sample.name] = found
-        else:
-            varied[f"({sample.variant})"] += found
-    table = figures_table({name: figures(found) for name, found in (plain | varied).items()})
+            continue
+        if sample.variant in LIKELY_WEIGHTS:
+            varied[f"{sample.name}, {sample.variant}"] = found
+        varied[f"({sample.variant})"] += found
+    table = figures_table({name: figures(found) for name, found in [*plain.items(), *sorted(varied.items())]})
     click.echo(f"{title}:\n{table}\n\n{bands_table([outcome for found in plain.values() for outcome in found])}")

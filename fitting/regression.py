@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from fitting.samples import PLAIN, Indexes, Sample
+from fitting.samples import LIKELY_WEIGHTS, PLAIN, Indexes, Sample
 from recall.evaluation.measures import Outcome
-from recall.pipeline.scoring import FEATURES, PRESSES, Table, Weights
+from recall.pipeline.scoring import FEATURES, PRESSES, Flags, Table, Weights
 from recall.settings import MAX_DISPLAY_ITEMS, MIN_DISPLAY_SCORE
 
 RIDGE = 0.2
@@ -23,8 +23,24 @@ START = Weights(0.8 * SIGNS, intercept=-5, phantom=4.5)
 
 
 def fit(samples: Sequence[Sample]) -> Weights:
-    seen = np.any([sample.table.any(axis=0) for sample in samples], axis=0)  # keywords alone have no cosines
-    bounds = [(0 if sign >= 0 else None, 0 if sign <= 0 else None) for sign in SIGNS * seen] + [(None, None)] * 2
+    """Likely prompts are fitted second, on top of the rest, so that a library without them gives up nothing."""
+    plain = [sample for sample in samples if sample.variant not in LIKELY_WEIGHTS]
+    seen = _seen(plain)  # keywords alone have no cosines
+    weights = _minimise(plain, replace(START, features=START.features * seen), np.r_[seen, True, True])
+    weights = replace(weights, intercept=weights.intercept + THRESHOLD - _best_cut(plain, weights))
+    likely = [sample for sample in samples if sample.variant in LIKELY_WEIGHTS]
+    return _minimise(likely, weights, np.r_[_seen(likely) & ~seen, False, False]) if likely else weights
+
+
+def _seen(samples: Sequence[Sample]) -> Flags:
+    seen: Flags = np.any([sample.table.any(axis=0) for sample in samples], axis=0)
+    return seen
+
+
+def _minimise(samples: Sequence[Sample], start: Weights, free: Flags) -> Weights:
+    """`free` is in the order of `as_vector`. The others keep their value."""
+    ranges = [sorted([0, feature.sign * feature.limit]) for feature in FEATURES] + [[-np.inf, np.inf]] * 2
+    bounds = np.where(free[:, None], ranges, as_vector(start)[:, None])
 
     def objective(vector: Table) -> tuple[float, Table]:
         weights = as_weights(vector)
@@ -36,10 +52,8 @@ def fit(samples: Sequence[Sample]) -> Weights:
         return total, slope
 
     options = {"maxcor": 30, "ftol": 1e-8}
-    weights = as_weights(
-        minimize(objective, as_vector(START), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    )
-    return replace(weights, intercept=weights.intercept + THRESHOLD - _best_cut(samples, weights))
+    found = minimize(objective, as_vector(start), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return as_weights(found.x)
 
 
 def as_vector(weights: Weights) -> Table:

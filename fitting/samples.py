@@ -1,7 +1,7 @@
 """The evidence that the real pipeline finds for labelled prompts, as flat arrays."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,9 +17,12 @@ from recall.evaluation.scratch import scratch_library
 from recall.pipeline.scoring import FEATURES, Flags, Table
 from settings_app.declarations import Values
 
-PLAIN = "plain"
+PLAIN, LIKELY = "plain", "likely prompts"
+HALF_LIKELY, TENS_LIKELY = "half with likely prompts", "ten with likely prompts"
 # How much each variant of an agent-like library counts. Any other set counts 1, however many prompts it has.
 AGENT_WEIGHTS = {PLAIN: 3.0, "small": 1.0, "buried": 0.3, "paired": 0.3, "projects": 0.5}
+LIKELY_WEIGHTS = {LIKELY: 3.0, HALF_LIKELY: 1.0, TENS_LIKELY: 1.5}
+AGENT_WEIGHTS |= LIKELY_WEIGHTS
 
 Indexes = NDArray[np.int64]
 
@@ -88,7 +91,16 @@ def collect(name: str, libraries: Sequence[LabelledLibrary], space: Space | None
         with scratch_library(library.memories or [], space):
             for variant, of_variant in cases.items():
                 samples[variant].ask(of_variant, space is None)
-        for small in variants.small_libraries(library, rng) if agent_like else []:
-            with scratch_library(small.memories or [], space):
-                samples["small"].ask(small.cases, space is None)
+        for variant, changed in _changed(library, rng) if agent_like else []:
+            with scratch_library(changed.memories or [], space):
+                samples[variant].ask(changed.cases, space is None)
     return [sample for sample in samples.values() if sample.cases]
+
+
+def _changed(library: LabelledLibrary, rng: random.Random) -> Iterator[tuple[str, LabelledLibrary]]:
+    """The variants that have other memories."""
+    yield from (("small", small) for small in variants.small_libraries(library, rng))
+    whole = variants.with_likely_prompts(library, 1, rng)
+    yield LIKELY, whole
+    yield HALF_LIKELY, variants.with_likely_prompts(library, 0.5, rng)
+    yield from ((TENS_LIKELY, ten) for ten in variants.in_tens(whole, rng))

@@ -6,16 +6,44 @@ import inspect
 import random
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from memories.projects import project_of
 from memories.uris import Uri
-from recall.evaluation.labelled import Case, LabelledLibrary, LabelledMemory
+from recall.evaluation.labelled import Case, LabelledLibrary, LabelledMemory, Row, read_rows
 
 SMALL_SIZES = (3, 10, 10, 30)
+TEN = 10
+UNANSWERED_SHARE = 0.15  # of the prompts that a library of ten cannot answer, so many are asked
+LIKELY_PROMPTS_FILE = "likely_prompts.jsonl"
 PAIRS = 120
 OWN_PROJECT_SHARE = 0.85  # an assumption: how often a prompt about some project is typed in that project
 CODE = [inspect.getsource(module).splitlines() for module in (gzip, heapq, random, subprocess)]
 LOG_MESSAGES = ("INFO GET /items/7 200", "WARN slow frame 41ms", "INFO worker 3 idle", "ERROR step 4 failed: exit 1")
+
+
+class LikelyPrompts(Row):
+    uri: str
+    likely_prompts: list[str]
+
+
+def with_likely_prompts(library: LabelledLibrary, share: float, rng: random.Random) -> LabelledLibrary:
+    """That share of its memories get theirs, from the file beside them."""
+    rows = read_rows(Path(library.name, LIKELY_PROMPTS_FILE), LikelyPrompts)
+    given = {row.uri: row.likely_prompts for row in rng.sample(rows, round(len(rows) * share))}
+    memories = [each.model_copy(update={"likely_prompts": given.get(each.uri, [])}) for each in library.memories or []]
+    return replace(library, memories=memories)
+
+
+def in_tens(library: LabelledLibrary, rng: random.Random) -> list[LabelledLibrary]:
+    """The memories dealt into libraries of ten, so that nearly every answerable prompt is asked once."""
+    dealt = rng.sample(library.memories or [], len(library.memories or []))
+    tens = [_keeping(dealt[end - TEN : end], library) for end in range(TEN, len(dealt) + 1, TEN)]
+    return [
+        replace(ten, cases=[case for case in ten.cases if case.relevant or rng.random() < UNANSWERED_SHARE])
+        for ten in tens
+    ]
 
 
 def small_libraries(library: LabelledLibrary, rng: random.Random) -> list[LabelledLibrary]:

@@ -79,8 +79,8 @@ def diagnose_after(node: Node, edit: Edit, query: Query, session_id: str, settin
 
 
 def _lacking(node: Node, trace: Trace) -> list[str]:
-    terms, _ = read_terms(node)
-    held = terms.text | terms.glossary_terms
+    terms, _ = read_terms(node, node.likely_prompts)
+    held = terms.text.union(terms.glossary_terms, *terms.likely)
     weights = {
         ask.spellings[term]: weight
         for ask in trace.asks

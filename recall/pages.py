@@ -22,6 +22,7 @@ from recall.block import render_block
 from recall.checks.selectors import marks_of
 from recall.checks.teaching import TEACHABLE
 from recall.diagnosis import diagnose, diagnose_after
+from recall.foreseen import matched_likely_prompts
 from recall.forms import PromptForm
 from recall.pipeline.deadline import Deadline
 from recall.runs import run_of
@@ -57,6 +58,7 @@ def workbench(request: HttpRequest) -> HttpResponse:
         if trace:
             passing = sum(candidate.score >= trace.threshold for candidate in trace.candidates)
             context |= {"passing": passing, "unfolded": max(passing + 3, CANDIDATES_UNFOLDED)}
+            context["likely_prompts"] = matched_likely_prompts(trace.candidates)
         if asked_about:
             try:
                 node = node_at(Uri.parse(asked_about))

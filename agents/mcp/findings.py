@@ -41,6 +41,8 @@ FIXES = {
     FindingKind.LANGUAGE: "Add its terms in the other language (English or Chinese), with lore_update_node and "
     "glossary_add.",
     FindingKind.DISCLOSURE: "With lore_update_node, set a disclosure that names the one situation in which it matters.",
+    FindingKind.LIKELY_PROMPTS: "With lore_update_node, set likely_prompts to four short things that the user might "
+    "type when it is needed: a task, a symptom, a question. Use everyday words, and each of their languages.",
     FindingKind.PRIORITY: "Unless it is a rule that must outrank others, lore_update_node with "
     f"priority {DEFAULT_PRIORITY}.",
 }

@@ -37,6 +37,7 @@ class Closeness(NamedTuple):
     best_over_hubness: float  # of all its views but the examples
     gist_vector: NDArray[np.float16]
     example: float | None = None  # the cosine of the nearest, if it has any
+    likely: float | None = None  # and of the nearest likely prompt
 
 
 class Hit(NamedTuple):
@@ -123,8 +124,10 @@ def _among(scope: Scope) -> tuple[str, dict[str, Any]]:
 
 
 def _hit(row: tuple[Any, ...]) -> Hit:
-    node_id, uuid, domain, path, priority, version, written_at, parent, *terms, gist, packed, best, example = row
-    closeness = packed and Closeness(gist, best, unpack_halfvec(packed), example)
+    node_id, uuid, domain, path, priority, version, written_at, parent, *terms, gist, packed, best, example, likely = (
+        row
+    )
+    closeness = packed and Closeness(gist, best, unpack_halfvec(packed), example, likely)
     return Hit(
         node_id,
         uuid,

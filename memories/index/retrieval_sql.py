@@ -37,7 +37,8 @@ def candidates_sql(
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
                 (array_agg(halfvec_send(vector)) filter (where kind = {ViewKind.GIST.value}))[1],
                 max(cosine - hubness) filter (where kind <> {ViewKind.EXAMPLE.value}),
-                max(cosine) filter (where kind = {ViewKind.EXAMPLE.value})
+                max(cosine) filter (where kind = {ViewKind.EXAMPLE.value}),
+                max(cosine) filter (where kind = {ViewKind.LIKELY.value})
             from (
                 select kind, hubness, vector, -(vector <#> %(vector)s::halfvec) as cosine from memories_viewvector
                 where node_id = chosen.node_id and space_id = {nearest.space_id}
@@ -45,7 +46,7 @@ def candidates_sql(
     else:
         near, cosines = (
             "select null::bigint as node_id, 0 as closeness where false",
-            "select null::float8, null::bytea, null::float8, null::float8",
+            "select null::float8, null::bytea, null::float8, null::float8, null::float8",
         )
     from_project = [
         f"""union (select node_id from {route} where (

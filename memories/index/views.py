@@ -27,7 +27,7 @@ class ViewKind(IntEnum):
     PASSAGE = 2  # a sentence or two; together they cover all of the content
     WRITTEN = 3  # a gist by the view LLM
     EXAMPLE = 4  # a prompt that it was taught to answer; recall weighs these apart from the rest
-    LIKELY = 5  # a likely prompt, also weighed apart
+    LIKELY = 5  # a likely prompt
 
 
 @dataclass(frozen=True)

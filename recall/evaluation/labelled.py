@@ -77,8 +77,8 @@ def read_library(folder: Path) -> LabelledLibrary:
         raise Invalid(
             f'{folder} has no {QUERIES_FILE}. Each of its lines is like: {{"query": "...", "relevant": ["URI"]}}'
         )
-    memories = _read_rows(files[MEMORIES_FILE], LabelledMemory) if MEMORIES_FILE in files else None
-    return LabelledLibrary(str(folder), memories, _read_rows(files[QUERIES_FILE], Case))
+    memories = read_rows(files[MEMORIES_FILE], LabelledMemory) if MEMORIES_FILE in files else None
+    return LabelledLibrary(str(folder), memories, read_rows(files[QUERIES_FILE], Case))
 
 
 def libraries_under(folder: Path) -> list[LabelledLibrary]:
@@ -89,7 +89,7 @@ def libraries_under(folder: Path) -> list[LabelledLibrary]:
 R = TypeVar("R", bound=Row)
 
 
-def _read_rows(file: Path, shape: type[R]) -> list[R]:
+def read_rows(file: Path, shape: type[R]) -> list[R]:
     try:
         lines = file.read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError as error:

@@ -20,6 +20,7 @@ from recall.pipeline.scoring import FEATURES, Flags, Table
 
 MAX_GLOSSARY_WEIGHT = 1.5
 MAX_LENGTH = 400
+LIKELY_FLOOR = 2  # in units of noise: a likely prompt that is further from the ask says nothing
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Evidence:
     rivals: Flags
     successors: Mapping[int, list[int]]  # by node id
     likenesses: Mapping[int, Likeness]  # by row, for the few that have examples
+    meaning: Meaning | None
 
 
 def gather_evidence(
@@ -54,6 +56,10 @@ def gather_evidence(
         calibration = meaning.calibration
         of_ask["generic"] = calibration.above_noise(float((calibration.background @ meaning.vector).max()))
     total_weight = sum(matcher.weights.values()) + 0.5  # so that one weak word is not the whole of an ask
+    # Likely prompts bring more near misses too, and a small library has no true answer to silence them. The allowance
+    # goes by the other candidates' likely prompts, so that a memory's own can only raise it.
+    foreseen = sum(bool(hit.terms.likely) for hit in hits)
+    per_foreseen_rival = matcher.smallness / max(len(hits) - 1, 1)
 
     kept: list[Hit] = []
     matches, rows = [], []
@@ -63,7 +69,7 @@ def gather_evidence(
         standing = standings.get(hit.uri, Standing.NEUTRAL)
         # "How do we deploy?" has another answer in each project.
         likeness = _likeness(hit, matcher, meaning) if hit.terms.examples and standing != Standing.FOREIGN else None
-        if not (hit.closeness or match.covered or match.entries or (likeness and likeness.words)):
+        if not (hit.closeness or match.covered or match.likely or match.entries or (likeness and likeness.words)):
             continue  # retrieval guessed at a slip or a phrase, and was wrong
         if likeness:
             likenesses[len(kept)] = likeness
@@ -72,6 +78,9 @@ def gather_evidence(
             "coverage": match.covered / total_weight,
             "length": math.log1p(min(hit.terms.length, MAX_LENGTH) / USUAL_LENGTH),
             "glossary": min(match.glossary, MAX_GLOSSARY_WEIGHT),
+            "likely_matched": math.log1p(match.covered + match.likely) - math.log1p(match.covered),
+            "likely_coverage": match.likely / total_weight,
+            "foreseen_rivals": (foreseen - bool(hit.terms.likely)) * per_foreseen_rival,
             "parent": hit.has_children,
             "favoured": standing == Standing.FAVOURED,
             "foreign": standing == Standing.FOREIGN,
@@ -79,13 +88,15 @@ def gather_evidence(
         if meaning and hit.closeness:
             row["gist"] = meaning.calibration.above_noise(hit.closeness.gist)
             row["best_view"] = hit.closeness.best_over_hubness / meaning.calibration.scale
+            if hit.closeness.likely is not None:
+                row["likely_meaning"] = max(meaning.calibration.above_noise(hit.closeness.likely) - LIKELY_FLOOR, 0)
         kept.append(hit)
         matches.append(match)
         rows.append([row.get(feature.name, 0) for feature in FEATURES])
     table = np.array(rows, float).reshape(len(rows), len(FEATURES))
     of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
     rivals, successors = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
-    return Evidence(ask, matcher, kept, matches, table, rivals, successors, likenesses)
+    return Evidence(ask, matcher, kept, matches, table, rivals, successors, likenesses, meaning)
 
 
 def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:

@@ -29,12 +29,15 @@ class Match(NamedTuple):
     glossary: float  # the weight of the best glossary entry that the ask holds whole
     entries: list[GlossaryEntry]  # those entries, best first
     terms: frozenset[str]  # the ask's terms that the memory has as they are
+    likely: float = 0  # what its likely prompts add to `covered`
+    likely_terms: frozenset[str] = frozenset()  # and to `terms`
 
 
 class Matcher:
     def __init__(self, ask: Ask, vocabulary: Vocabulary) -> None:
         self._ask, self._vocabulary = ask, vocabulary
         self.weights = {term: vocabulary.weights[term] for term in ask.spellings}
+        self.smallness = vocabulary.smallness
         self._squeezed = squeezed(ask.text)
         # Only a word that neither the language nor the library knows can be a slip: "form" is not "from".
         self._odd = {
@@ -79,17 +82,24 @@ class Matcher:
             if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed)
         ]
         found.sort(reverse=True)
-        own = held & self._terms
-        strengths = dict.fromkeys([*own, *(term for term, _ in slips)] if slips else own, 1.0)
+        slipped = [term for term, _ in slips]
+        covered = self.weight_covered(held, slipped)
+        foreseen = frozenset(term for prompt in node.likely for term in self._sought & prompt) - held
+        return Match(
+            covered=covered,
+            glossary=found[0][0] if found else 0,
+            entries=[entry for _, entry in found],
+            terms=held & self._terms,
+            likely=max(self.weight_covered(held | foreseen, slipped) - covered, 0) if foreseen else 0,
+            likely_terms=foreseen & self._terms,
+        )
+
+    def weight_covered(self, held: frozenset[str], slipped: Iterable[str] = ()) -> float:
+        strengths = dict.fromkeys([*(held & self._terms), *slipped], 1.0)
         for other in held & self._stand_ins:
             for term, strength in self._stands_for[other]:
                 strengths[term] = max(strength, strengths.get(term, 0))
-        return Match(
-            covered=sum(self.weights[term] * strength for term, strength in strengths.items()),
-            glossary=found[0][0] if found else 0,
-            entries=[entry for _, entry in found],
-            terms=own,
-        )
+        return sum(self.weights[term] * strength for term, strength in strengths.items())
 
     def overlap(self, example: frozenset[str]) -> float:
         """The share of the weight of their terms that the ask and an example both have."""
@@ -102,7 +112,8 @@ class Matcher:
     def cues(self, match: Match) -> list[str]:
         """What really matched, most telling first, with no word given twice."""
         in_entries = {term for entry in match.entries for term in entry.terms}
-        telling = [term for term in self.weights if term in match.terms and self.weights[term] >= MIN_CUE_WEIGHT]
+        held = match.terms | match.likely_terms
+        telling = [term for term in self.weights if term in held and self.weights[term] >= MIN_CUE_WEIGHT]
         telling.sort(key=self.weights.__getitem__, reverse=True)
         spelt = [self._ask.spellings[term] for term in telling if term not in in_entries]
         entries = [entry.text for entry in match.entries]

@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 Parts = dict[str, float]
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "weights.json"
-PARTS = ("meaning", "words", "glossary", "examples", "rivals", "project", "priority", "base")
+PARTS = ("meaning", "words", "glossary", "likely_prompts", "examples", "rivals", "project", "priority", "base")
 MAX_EXPONENT = 30
 
 
@@ -25,6 +25,7 @@ class Feature(NamedTuple):
     part: str
     sign: int  # fitting may not give it the other, so every part moves the way that an owner expects
     presses: bool = False  # whether it also makes the memory a stronger rival to the others
+    limit: float = math.inf  # of its weight, whatever fitting would like
 
 
 FEATURES = (
@@ -40,6 +41,11 @@ FEATURES = (
     Feature("foreign", "project", -1, presses=True),
     Feature("line", "base", -1),
     Feature("mixed", "base", -1),
+    Feature("likely_meaning", "likely_prompts", +1, presses=True),
+    Feature("likely_matched", "likely_prompts", +1, presses=True),
+    Feature("likely_coverage", "likely_prompts", +1, presses=True),
+    # Any stronger, it would starve the few memories of a small library that have no likely prompts.
+    Feature("foreseen_rivals", "rivals", -1, limit=1.5),
 )
 PRESSES = np.array([feature.presses for feature in FEATURES], float)
 IN_PART = np.array([[feature.part == part for part in PARTS] for feature in FEATURES], float)

@@ -55,7 +55,8 @@ class Candidate:
     @property
     def matched_on(self) -> list[str]:
         signals = {"meaning": self.parts["meaning"] > 0, "words": self.match.covered, "glossary": self.match.entries}
-        return [name for name, hit in (signals | {"examples": self.parts["examples"] > 0}).items() if hit]
+        signals |= {part: self.parts[part] > 0 for part in ("likely_prompts", "examples")}
+        return [name for name, hit in signals.items() if hit]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,11 @@ class Vocabulary:
         self.counts: dict[str, int] = {}
         self.weights: dict[str, float] = {}
 
+    @property
+    def smallness(self) -> float:
+        """1 for an empty library, and near 0 for one of a thousand."""
+        return PHANTOM_MEMORIES / (PHANTOM_MEMORIES + self.library_size)
+
     def learn(self, terms: Iterable[str]) -> None:
         if new := set(terms) - self.counts.keys():
             self.library_size, found = term_counts(new)

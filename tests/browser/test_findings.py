@@ -8,7 +8,7 @@ def test_a_contradiction_and_a_missing_disclosure_are_fixed_from_their_findings(
     api, page = stack.api, new_page(viewport={"width": 380, "height": 800})
     note(api, "untidy://old", PORT_8080)
     note(api, "untidy://new", PORT_9090)
-    api.create("untidy://tea", "The oolong is on the second shelf.")
+    api.create("untidy://tea", "The oolong is on the second shelf.", likely_prompts=["where is the tea"])
 
     page.goto("/recall")
     page.get_by_role("link", name="Upkeep").click()

@@ -24,6 +24,7 @@ def test_the_parts_add_up_to_the_score(api, model):
             "meaning",
             "words",
             "glossary",
+            "likely_prompts",
             "examples",
             "rivals",
             "priority",

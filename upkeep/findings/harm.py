@@ -22,6 +22,7 @@ RATES = {
     FindingKind.LANGUAGE: Rate(1, 1),
     FindingKind.DISCLOSURE: Rate(2, 1),
     FindingKind.PRIORITY: Rate(1, 0),
+    FindingKind.LIKELY_PROMPTS: Rate(0, 0),  # no fault, but room to do better, so these come last
 }
 CLASHING = Rate(10, 3)  # the agent may act on what is no longer true
 

@@ -15,6 +15,7 @@ class FindingKind(models.TextChoices):
     LANGUAGE = "language", _("Glossary in one language")
     DISCLOSURE = "disclosure", _("Weak disclosure")
     PRIORITY = "priority", _("Idle priority")
+    LIKELY_PROMPTS = "likely_prompts", _("No likely prompts")
 
 
 class Finding(models.Model):

@@ -108,6 +108,8 @@ def _reasons(kind: FindingKind, text: Facts, log: Facts) -> Iterator[str]:
         yield _("It has no disclosure, so nothing says when it matters.")
     if text.get("weakness") == "generic":
         yield _("Its disclosure would fit any prompt.")
+    if "unprompted" in text:
+        yield _("It has no likely prompts, so recall often misses it when a prompt uses other words.")
     if "subjects" in log:
         yield _("Shown: %(shown)s, for at least %(subjects)s unrelated subjects. Opened: %(opened)s.") % log
     if kind == FindingKind.UNUSED:

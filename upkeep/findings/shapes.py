@@ -1,4 +1,4 @@
-"""What a memory's own text shows, with no log: that it is broad, or that its disclosure says nothing."""
+"""What a memory's own text shows, with no log: that it is broad, or that its cues are weak or missing."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from memories.advice import telling_terms
 from memories.index import views
 from memories.index.calibration import background_prompts
 from memories.index.words import terms
+from memories.models import Node
 from upkeep.findings.models import FindingKind
 from upkeep.findings.subjects import Facts, Flaw, Subject, subjects_with_ids
 from upkeep.findings.topics import several_topics
@@ -23,6 +24,7 @@ VAGUE_MARGIN = 0.12  # a disclosure is this much closer to everyday prompts than
 def shape_flaws(due: Sequence[int], vectors: StoredVectors) -> Iterator[Flaw]:
     for batch in batches(due, BATCH):
         passages, questions = (vectors.views(batch, kind) for kind in (views.ViewKind.PASSAGE, views.ViewKind.QUESTION))
+        unprompted = _unprompted(batch)
         for subject in subjects_with_ids(batch):
             if subject.is_boot:
                 continue
@@ -31,6 +33,13 @@ def shape_flaws(due: Sequence[int], vectors: StoredVectors) -> Iterator[Flaw]:
                 yield Flaw(FindingKind.BROAD, subject.mark, text=facts)
             if weakness := _weakness(subject, question, own, vectors):
                 yield Flaw(FindingKind.DISCLOSURE, subject.mark, text={"weakness": weakness})
+            if subject.id in unprompted and subject.start.strip():
+                yield Flaw(FindingKind.LIKELY_PROMPTS, subject.mark, text={"unprompted": True})
+
+
+def _unprompted(ids: Sequence[int]) -> set[int]:
+    prompts = views.likely_prompts_by_node(list(Node.objects.filter(pk__any=ids).only("likely_prompts")))
+    return {node_id for node_id, of_node in prompts.items() if not of_node}
 
 
 def everyday_terms(glossary: Sequence[str]) -> dict[str, set[int]]:

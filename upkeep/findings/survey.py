@@ -28,7 +28,7 @@ from upkeep.findings.subjects import Flaw, Mark, without_folders
 from upkeep.findings.usage import WINDOW_DAYS, Use, use_by_memory
 from upkeep.findings.vectors import StoredVectors
 
-RULES_RECIPE = 2  # raise it when a memory's text would get other findings: every server then examines all again
+RULES_RECIPE = 3  # raise it when a memory's text would get other findings: every server then examines all again
 SURVEY_ID = 1
 
 

@@ -183,3 +183,11 @@ def test_all_of_a_long_memory_is_read_by_a_server_that_silently_cuts_its_input(a
     write_due_views()
     assert "".join(read) == content
     assert (len(read) == len(llm.requests)) == (context == 4096)
+
+
+def test_its_questions_are_likely_prompts_and_a_writers_own_cost_no_call(api, llm):
+    api.create("notes://2", "Otters swim here.", likely_prompts=["what is in the river"])
+    work()
+    assert WrittenViews.objects.get().node.path == "1"
+    (item,) = api.recall(VIEWS["questions"][0])["items"]
+    assert (item["uri"], "likely_prompts" in item["matched_on"]) == ("notes://1", True)

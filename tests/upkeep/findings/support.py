@@ -15,7 +15,7 @@ PORT_9090 = "The shop API listens on port 9090 behind the nginx proxy."
 
 
 def note(api, uri, content, disclosure="When configuring nginx", **fields):
-    api.create(uri, content, disclosure=disclosure, **fields)
+    api.create(uri, content, disclosure=disclosure, **{"likely_prompts": ["how is it set up"]} | fields)
 
 
 def add_twins(api):

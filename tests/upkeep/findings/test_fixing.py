@@ -57,7 +57,7 @@ def test_a_dismissal_outlasts_surveys_and_the_finding_itself_and_can_be_taken_ba
 
 
 def test_bad_input_names_its_cause_and_changes_nothing(api, owner):
-    api.create("p://bare")
+    api.create("p://bare", likely_prompts=["where is it"])
     for action, fields, cause in [
         ("explode", {}, "no action"),
         ("add_terms", {}, "at least one term"),
@@ -72,7 +72,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(api, owner):
 
 
 def test_the_page_is_for_staff_escapes_memories_and_takes_any_query(api, owner):
-    api.create("p://bare", "<script>alert(1)</script>")
+    api.create("p://bare", "<script>alert(1)</script>", likely_prompts=["where is it"])
     assert Client().get("/upkeep/findings").status_code == 302
     assert b"&lt;script&gt;alert" in owner.get("/upkeep/findings?kind=odd&page=-9").content
     gone = f"/upkeep/findings/{uuid4()}"
@@ -94,7 +94,7 @@ def test_upkeep_leads_to_findings(owner, address):
 
 @pytest.mark.parametrize("action", ["edit", "split"])
 def test_edit_and_split_return_to_the_list_and_to_no_other_site(api, owner, action):
-    page = f"/memories/{api.create('p://bare', 'One. Two.')['node_uuid']}"
+    page = f"/memories/{api.create('p://bare', 'One. Two.', likely_prompts=['where is it'])['node_uuid']}"
     listing, query = "/upkeep/findings?kind=disclosure", "?next=/upkeep/findings%3Fkind%3Ddisclosure"
     reports()
     assert f'href="{page}/edit{query}"' in owner.get(listing).text

@@ -116,7 +116,7 @@ def test_when_nearly_all_prompts_are_chinese_english_words_need_a_translation_an
 def test_the_worst_comes_first(api):
     add_twins(api)
     add_kiosk(api)
-    api.create("p://bare", "Tea is on the second shelf.")
+    api.create("p://bare", "Tea is on the second shelf.", likely_prompts=["where is it"])
     miss_kiosk()
     ranked = [(report.finding.kind, report.finding.harm) for report in reports()]
     assert ranked == [("missed", 3 + 3 * 3), ("duplicate", 10), ("disclosure", 2)]

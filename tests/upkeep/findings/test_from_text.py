@@ -21,10 +21,10 @@ TOPICS = {
 }
 
 
-def test_a_tidy_library_has_no_findings(api, model):
+def test_a_tidy_library_has_no_faults(api, model):
     load_demo()
     catch_up()
-    assert listed() == []
+    assert {kind for kind, *_ in listed()} == {"likely_prompts"}
 
 
 def test_contradicting_facts_are_paired_with_their_difference_and_both_stay(api):
@@ -138,3 +138,10 @@ def test_the_search_in_blocks_finds_what_one_large_product_does(seed, size):
 def test_a_comparison_shows_all_of_both_texts(one, two):
     comparison = compare(one, two)
     assert ["".join(text for _, text in runs) for runs in (comparison.one, comparison.two)] == [one, two]
+
+
+def test_a_memory_without_likely_prompts_is_listed_until_it_has_some(api):
+    note(api, "p://bare", "The proxy listens on port 8080.", likely_prompts=[])
+    assert listed() == [("likely_prompts", "p://bare")]
+    api.update("p://bare", likely_prompts=["which port do I open"])
+    assert listed() == []

@@ -20,7 +20,7 @@ def test_an_agent_reads_a_finding_fixes_it_and_sees_it_gone(api):
 def test_the_list_is_filtered_and_paged(api):
     add_twins(api)
     for title in ("tea", "coffee", "juice"):
-        api.create(f"p://{title}", title)
+        api.create(f"p://{title}", title, likely_prompts=["where is it"])
     text = api.tool("lore_findings", kind="Disclosure", limit=1, offset=1)
     assert text.count("[disclosure") == 1
     assert "duplicate" not in text
