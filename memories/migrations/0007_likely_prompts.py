@@ -1,4 +1,5 @@
 import hashlib
+from typing import Any
 
 import django.contrib.postgres.fields
 from django.db import migrations, models
@@ -6,7 +7,7 @@ from django.db import migrations, models
 WRITTEN, LIKELY = 3, 5
 
 
-def questions_become_likely_prompts(apps, schema_editor):
+def questions_become_likely_prompts(apps: Any, schema_editor: Any) -> None:
     """What the view LLM wrote keeps its vectors, and the worker indexes its words. No model is called."""
     vectors, terms = (apps.get_model("memories", name).objects for name in ("ViewVector", "StoredTerms"))
     written = apps.get_model("memories", "WrittenViews").objects.exclude(questions=[])

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from backups.restoring import restore_backup
 from backups.snapshot import take_snapshot
@@ -78,3 +79,21 @@ def test_a_split_hands_each_to_its_part(api):
     child = Draft(URI, "back", "A rollback takes a minute.", "When it broke")
     family = split_memory(node.uuid, Edit(content="Run make release."), [child], AUTHOR)
     assert [member.likely_prompts for member in family] == [["how do I release"], ["rollback now"]]
+
+
+def test_an_agent_writes_and_reads_them_and_filler_does_not_clear_them(api):
+    uri = str(URI)
+    api.tool("lore_create_node", uri=uri, content="Run make.", priority=2, glossary=[], likely_prompts=PROMPTS)
+    assert "Likely prompts: push this live | 发布到线上" in api.tool("lore_get_node", uri=uri)
+    assert "still fit" in api.tool("lore_update_node", uri=uri, append="Then wait.", likely_prompts=[])
+    assert api.read(uri)["likely_prompts"] == PROMPTS
+    api.tool("lore_update_node", uri=uri, likely_prompts=[])
+    assert stored() == []
+
+
+def test_the_console_takes_one_a_line(api, owner):
+    node = create([]).node
+    form = {"content": node.content, "priority": 2, "version": 1, "likely_prompts": "push this live\r\n\r\n<b>ship"}
+    page = owner.post(reverse("memory_edit", args=[node.uuid]), form, follow=True).content.decode()
+    assert stored() == ["push this live", "<b>ship"]
+    assert "<div>&lt;b&gt;ship</div>" in page

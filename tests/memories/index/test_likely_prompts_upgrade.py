@@ -2,9 +2,10 @@ from importlib import import_module
 
 from django.apps import apps
 
-from memories.index.models import Stale, ViewVector, WrittenViews
+from memories.index.models import Posting, Stale, ViewVector, WrittenViews
 from memories.index.postings import refresh_postings
 from memories.index.views import ViewKind, source_digest, text_digest
+from memories.index.words import terms
 from memories.models import Node
 from tests.support.worker import catch_up
 
@@ -25,4 +26,4 @@ def test_what_the_view_llm_wrote_before_carries_over_without_a_call(api, endpoin
     kinds = dict(ViewVector.objects.values_list("digest", "kind"))
     assert (kinds[text_digest(GIST)], kinds[text_digest(QUESTION)]) == (ViewKind.WRITTEN, ViewKind.LIKELY)
     assert not Stale.objects.exists()
-    assert api.shown(QUESTION) == ["notes://1"]
+    assert set(terms(QUESTION)) <= set(Posting.objects.values_list("term", flat=True))

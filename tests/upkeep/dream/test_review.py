@@ -186,3 +186,11 @@ def test_a_sentence_that_lands_nowhere_is_shown_and_flagged(api, dream, kind):
     assert "It leaves out this sentence: Lock the gate." in dream.page()
     assert dream.page().count("It leaves out") == 2  # in the proposal, and in its run
     assert "comes with warnings" in dream.decide(proposal, "approve")
+
+
+def test_a_merge_keeps_the_first_likely_prompts_of_both(api, dream):
+    add_twins(api)
+    for uri, word in ((PORT, "one"), (TWIN, "two")):
+        api.update(uri, likely_prompts=[f"{word} {number}" for number in range(5)])
+    dream.decide(dream.propose(MERGE, "duplicate", TWIN, PORT), "approve")
+    assert api.read(PORT)["likely_prompts"] == [f"{word} {number}" for number in range(4) for word in ("one", "two")]
