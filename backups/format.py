@@ -16,10 +16,10 @@ from memories.models import Change
 from memories.uris import Uri, check_domain, check_size
 
 FORMAT: Final = "lore-server-backup"
-VERSION = 4
+VERSION = 5
 # The versions that brought these.
-CHECKS_SINCE, SPLITS_AND_MERGES_SINCE = 2, 3
-FIELDS_SINCE = {"examples": 2, "likely_prompts": 4}
+CHECKS_SINCE, SPLITS_AND_MERGES_SINCE, SYNCS_SINCE = 2, 3, 5
+FIELDS_SINCE = {"examples": 2, "likely_prompts": 4, "paths": 5}
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
 
@@ -41,6 +41,7 @@ class State(BaseModel):
     glossary: list[str]
     examples: list[str] = []
     likely_prompts: list[str] = []
+    paths: list[str] = []
     priority: int = Field(ge=0, lt=2**31)
     version: int = Field(ge=1, lt=2**30)
 
@@ -54,6 +55,9 @@ class NodeRow(State):
     created_at: Moment
     updated_at: Moment
     content_written_at: Moment
+    source_file: str = ""
+    source_line: int = Field(0, ge=0, lt=2**31)
+    source_digest: str = ""
 
 
 class ChangeRow(BaseModel):
@@ -84,12 +88,24 @@ class CheckRow(BaseModel):
     created_at: Moment
 
 
+class RepositoryRow(BaseModel):
+    root_uuid: UUID
+    remote: str
+    commit: str
+    committed_at: Moment
+    earlier_commits: list[str]
+    stamp: str
+    turn: int = Field(ge=0, lt=2**30)
+    synced_at: Moment
+
+
 class Tables(BaseModel):
     nodes: list[NodeRow]
     changes: list[ChangeRow]
     revisions: list[RevisionRow]
     settings: list[SettingRow]
     checks: list[CheckRow] = []
+    repositories: list[RepositoryRow] = []
 
     def least_version(self) -> int:
         """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
@@ -99,6 +115,8 @@ class Tables(BaseModel):
             needed.append(CHECKS_SINCE)
         if any(row.operation in (Change.Operation.SPLIT, Change.Operation.MERGE) for row in self.changes):
             needed.append(SPLITS_AND_MERGES_SINCE)
+        if self.repositories or any(row.operation == Change.Operation.SYNC for row in self.changes):
+            needed.append(SYNCS_SINCE)
         return max(needed, default=1)
 
     def counts(self) -> dict[str, int]:

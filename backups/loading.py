@@ -12,7 +12,7 @@ from common.db.locks import Lock, lock_until_commit
 from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, Revision, by_level
+from memories.models import Change, FollowedRepository, Node, Revision, by_level
 from recall.checks.models import SavedCheck
 
 
@@ -36,7 +36,7 @@ def replace_library(tables: Tables) -> None:
     staying = {row.uuid for row in tables.nodes}
     unindex_nodes([node for node in present if node.uuid not in staying])
     # Foreign keys are checked at the commit; TRUNCATE would block readers.
-    for model in (SavedCheck, Revision, Change, Node):
+    for model in (SavedCheck, FollowedRepository, Revision, Change, Node):
         execute(f"delete from {model._meta.db_table}")
     add_to_library(tables, {node.uuid: node.pk for node in present})
 
@@ -51,6 +51,7 @@ def add_to_library(tables: Tables, former_ids: Mapping[UUID, int]) -> None:
         ids |= {node.uri: node.pk for node in level}
     _add_history(tables)
     SavedCheck.objects.bulk_create([SavedCheck(**vars(row)) for row in tables.checks], batch_size=ROWS_PER_INSERT)
+    FollowedRepository.objects.bulk_create(FollowedRepository(**vars(row)) for row in tables.repositories)
     index_nodes([node for node in nodes if node.uuid in former_ids])
     index_nodes([node for node in nodes if node.uuid not in former_ids], new=True)
 

@@ -20,7 +20,8 @@ SOURCES = {
     "revisions": "memories_revision",
     "settings": "settings_app_storedsetting",
 }
-LATER_SOURCES = {"checks": "checks_savedcheck"}  # which a database from before the upgrade lacks
+# Which a database from before the upgrade lacks.
+LATER_SOURCES = {"checks": "checks_savedcheck", "repositories": "memories_followedrepository"}
 
 
 def take_snapshot() -> Backup:
@@ -53,4 +54,5 @@ def _put_in_order(tables: Tables) -> None:
     tables.revisions.sort(key=lambda row: (row.change_id, row.domain, row.path, row.version))
     tables.nodes.sort(key=lambda row: (row.domain, row.path))
     tables.settings.sort(key=lambda row: row.key)
+    tables.repositories.sort(key=lambda row: row.root_uuid)
     tables.checks.sort(key=lambda row: (row.created_at, row.node_uuid, row.project, row.prompt))

@@ -1,13 +1,21 @@
 """Cutting Markdown at its headings."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from math import ceil, inf
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 DEEPEST_CUT = 4
+# In bytes of UTF-8, which go with tokens in any script.
+LARGEST_SECTION = 2500
+SMALLEST_SECTION = 30  # as `## Status` over `Accepted`, which says nothing by itself
+SMALLEST_OPENING = 200  # of a text that only leads to its subsections
+LONGEST_LINE = 4 * LARGEST_SECTION
 
 Cut = tuple[str, list[tuple[str, str]]]  # the text before the first cut, and each section's heading and text
 
@@ -17,11 +25,69 @@ class Heading(NamedTuple):
     text: str
 
 
+class Piece(NamedTuple):
+    """A section, or a part of a long one."""
+
+    line: int  # from 0
+    trail: tuple[str, ...]  # the headings that it is under, down to its own
+    text: str
+
+
 def headings_in(content: str) -> dict[int, Heading]:
     """By line, from 0. Those in code, quotes and lists do not count."""
+    return _headings(_blocks(content))
+
+
+def cut_into_pieces(content: str) -> Iterator[Piece]:
+    """At every heading, and within a long section between its blocks. Only a heading with no text is in no piece."""
+    blocks, lines = _blocks(content), content.split("\n")
+    headings = _headings(blocks)
+    text_starts = {token.map[0]: token.map[1] for token in blocks if token.type == "heading_open" and token.map}
+    depths = {token.map[0]: token.level for token in reversed(blocks) if token.map}
+    offsets = [0, *accumulate(len(line.encode()) + 1 for line in lines)]
+    trail: list[Heading] = []
+    start = 0
+    for top, end in pairwise([*dict.fromkeys([0, *headings]), len(lines)]):
+        if heading := headings.get(top):
+            trail = [*(above for above in trail if above.level < heading.level), heading]
+        size = len("\n".join(lines[text_starts.get(top, top) : end]).strip().encode())
+        if not size and start == top:
+            start = end
+            continue
+        if following := headings.get(end):
+            depth = following.level - (heading.level if heading else 0)
+            is_short = size < (SMALLEST_OPENING if depth > 0 else SMALLEST_SECTION)
+            if is_short and depth >= 0 and offsets[end] - offsets[start] < 2 * SMALLEST_OPENING:
+                continue
+        names = tuple(above.text for above in trail)
+        for first, last in pairwise([*_even_cuts(start, end, offsets, depths), end]):
+            first = next((number for number in range(first, last) if lines[number].strip()), last)
+            text = "\n".join(lines[first:last]).rstrip()
+            yield from (Piece(first, names, text[at : at + LONGEST_LINE]) for at in range(0, len(text), LONGEST_LINE))
+        start = end
+
+
+def _even_cuts(start: int, end: int, offsets: Sequence[int], depths: Mapping[int, int]) -> Iterator[int]:
+    """The lines at which parts begin: by choice a paragraph or a fence, else an item of a list, else any line."""
+    while start < end:
+        yield start
+        left = offsets[end] - offsets[start]
+        if left <= LARGEST_SECTION:
+            return
+        ideal = offsets[start] + left / ceil(left / LARGEST_SECTION)
+        low = bisect_left(offsets, offsets[start] + LARGEST_SECTION // 4, start + 1, end)
+        high = bisect_right(offsets, offsets[start] + LARGEST_SECTION, low, end)
+        start = min(range(low, high), key=lambda line: (depths.get(line, inf), abs(offsets[line] - ideal)), default=low)
+
+
+def _blocks(content: str) -> list[Token]:
+    return MarkdownIt().disable("inline").parse(content)  # what is within a line takes most of the time
+
+
+def _headings(blocks: Sequence[Token]) -> dict[int, Heading]:
     return {
         token.map[0]: Heading(int(token.tag[1]), inline.content)
-        for token, inline in pairwise(MarkdownIt().parse(content))
+        for token, inline in pairwise(blocks)
         if (token.type, token.level) == ("heading_open", 0) and token.map
     }
 

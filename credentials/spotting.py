@@ -37,11 +37,20 @@ def masked(text: str) -> str:
     return with_masks(text, credentials_in(text))
 
 
-def with_masks(text: str, credentials: Iterable[Credential]) -> str:
+def without_credentials(text: str, *, keep_lines: bool = False) -> str:
+    """Masks only those that the services refuse, so that whatever the library can hold comes through unchanged."""
+    while refused := [found for found in credentials_in(text) if found.unmistakable]:
+        text = with_masks(text, refused, keep_lines=keep_lines)
+    return text
+
+
+def with_masks(text: str, credentials: Iterable[Credential], *, keep_lines: bool = False) -> str:
     pieces, done = [], 0
     for start, end, *_ in sorted(credentials):
         if start >= done:
             pieces += [text[done:start], MASK]
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", max(start, done), end))
         done = max(done, end)
     return "".join([*pieces, text[done:]])
 

@@ -41,8 +41,8 @@ class GlossaryForm(ServiceForm, Versioned):
 
 class NodeForm(GlossaryForm):
     address = NewMemoryForm.base_fields["uri"]
-    content, disclosure, likely_prompts, priority = (
-        MemoryFields.base_fields[name] for name in ("content", "disclosure", "likely_prompts", "priority")
+    content, disclosure, likely_prompts, paths, priority = (
+        MemoryFields.base_fields[name] for name in ("content", "disclosure", "likely_prompts", "paths", "priority")
     )
 
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
@@ -90,7 +90,7 @@ def _seal(nodes: Iterable[Node]) -> str:
 
 
 class SearchedByUri(admin.ModelAdmin):  # type: ignore[type-arg]
-    search_fields = ("full_uri", "content", "disclosure", "glossary", "likely_prompts")
+    search_fields = ("full_uri", "content", "disclosure", "glossary", "likely_prompts", "paths")
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         full_uri = Concat("domain", Value("://"), "path", output_field=TextField())
@@ -116,6 +116,7 @@ class NodeAdmin(MemoryAdmin):
         "disclosure",
         "glossary",
         "likely_prompts",
+        "paths",
         "priority",
         "version",
         "seen",

@@ -71,6 +71,11 @@ class MemoryFields(CueFields):
         rows=4,
         help_text=_("Up to eight things that someone might type when it is needed, one a line, in everyday words."),
     )
+    paths = Lines(
+        label=_("Paths"),
+        rows=2,
+        help_text=_("The files that it is about, a glob a line, such as src/billing/**."),
+    )
     priority = forms.IntegerField(
         label=_("Priority"),
         initial=DEFAULT_PRIORITY,

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from common.errors import NotFound
 from memories.models import Change, Memory, Node, Revision
+from memories.projects import project_of
 from memories.visibility import EVERYTHING, Visibility, visibility_in
 
 SNAPSHOT_FIELDS = [field.name for field in Memory._meta.fields]
@@ -34,17 +35,37 @@ def record_change(
     change = Change.objects.create(
         operation=operation, actor=author.actor, client_type=author.client_type, session_id=author.session_id
     )
+    _add_revisions(change, nodes, removed)
+    return change
+
+
+def sync_session(project: str) -> str:
+    """What a project's syncs have in the place of a conversation's id."""
+    return f"sync-{project}"
+
+
+def keep_synced_versions(nodes: Sequence[Node]) -> None:
+    """Before a write. Git is the history of followed text, so a synced version is recorded only when undo needs it."""
+    if not (followed := [node for node in nodes if node.is_followed]):
+        return
+    revisions = Revision.objects.filter(node_uuid__any=[node.uuid for node in followed])
+    recorded = set(revisions.values_list("node_uuid", "version"))
+    syncs = Change.objects.filter(operation=Change.Operation.SYNC).order_by("pk")
+    if change := syncs.filter(session_id=sync_session(project_of(followed[0].uri))).last() or syncs.last():
+        _add_revisions(change, [node for node in followed if (node.uuid, node.version) not in recorded])
+
+
+def _add_revisions(change: Change, nodes: Sequence[Node], removed: Container[UUID] = ()) -> None:
     revisions = [
         Revision(
             change=change,
             node_uuid=node.uuid,
-            deleted=operation == Change.Operation.DELETE or node.uuid in removed,
+            deleted=change.operation == Change.Operation.DELETE or node.uuid in removed,
             **{name: getattr(node, name) for name in SNAPSHOT_FIELDS},
         )
         for node in nodes
     ]
     Revision.objects.bulk_create(revisions, batch_size=ROWS_PER_INSERT)
-    return change
 
 
 def join_changes(changes: Sequence[Change], operation: Change.Operation | None) -> None:

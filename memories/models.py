@@ -35,6 +35,13 @@ class NodeQuerySet(models.QuerySet["Node"]):
     def addresses(self) -> Self:
         return self.only("domain", "path")
 
+    def followed(self) -> Self:
+        return self.exclude(source_file="")
+
+    def written(self) -> Self:
+        """By a person or an agent, rather than by a sync."""
+        return self.filter(source_file="")
+
 
 class Memory(models.Model):
     """What a node is at one version."""
@@ -48,6 +55,8 @@ class Memory(models.Model):
     examples = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
     # What its writer expects a user to type when it is needed.
     likely_prompts = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
+    # Globs of the files that it is about, from the root of the repository.
+    paths = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
     priority = models.PositiveIntegerField()
     version = models.PositiveIntegerField(default=1)
 
@@ -67,7 +76,7 @@ class Memory(models.Model):
 
 
 class Node(Memory):
-    """Written only by `memories.services`, `memories.undo` and `backups.loading`."""
+    """Written only by `memories.services`, `memories.undo`, `memories.following` and `backups.loading`."""
 
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     # A subtree is deleted by one statement; the constraint still refuses to leave an orphan.
@@ -75,6 +84,10 @@ class Node(Memory):
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     content_written_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # Of a followed node. One that stands for a whole file, or for a folder (`docs/`), has no content and no line.
+    source_file = models.TextField(blank=True, db_default="", default="")
+    source_line = models.PositiveIntegerField(db_default=0, default=0)
+    source_digest = models.TextField(blank=True, db_default="", default="", help_text="Of all of a file's sections.")
 
     objects = NodeQuerySet.as_manager()
 
@@ -84,6 +97,23 @@ class Node(Memory):
             models.CheckConstraint(condition=~Q(path=""), name="node_is_not_a_root"),
         ]
         indexes = [models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority")]
+
+    @property
+    def is_followed(self) -> bool:
+        return bool(self.source_file)
+
+
+class FollowedRepository(models.Model):
+    """The repository whose docs a project follows. It counts only while its root node is there."""
+
+    root_uuid = models.UUIDField(unique=True)
+    remote = models.TextField(help_text="Its host and path, as in github.com/acme/shop.")
+    commit = models.TextField()
+    committed_at = models.DateTimeField()
+    earlier_commits = ArrayField(models.TextField(), default=list, help_text="The last few, never to go back to.")
+    stamp = models.TextField(blank=True, help_text="A digest of what the client read. Blank until a sync is whole.")
+    turn = models.PositiveIntegerField(default=0, help_text="Counts the requests, so that two syncs cannot mix.")
+    synced_at = models.DateTimeField(default=timezone.now)
 
 
 def by_level(nodes: Iterable[Node]) -> list[list[Node]]:
@@ -112,6 +142,7 @@ class Change(models.Model):
         DELETE = "delete", _("Deleted")
         SPLIT = "split", _("Split up")
         MERGE = "merge", _("Merged")
+        SYNC = "sync", _("Synced")  # has revisions only of nodes that someone has also written to
         UNDO = "undo", _("Undone")  # may remove some nodes, bring back others, and edit or move the rest
 
     operation = models.TextField(choices=Operation)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from common.docs import MAX_PATH_CHARS, MAX_PATHS
 from common.errors import Invalid
 from common.text import clip, one_line
 from credentials.spotting import credentials_in
@@ -64,6 +65,13 @@ LISTS = {
         MAX_EXAMPLE_CHARS,
         gettext_lazy("That makes %(count)s likely prompts, and the limit is %(limit)s. Keep those that differ most."),
         gettext_lazy("The likely prompt `%(item)s` is over %(limit)s characters. Use one short sentence."),
+    ),
+    "paths": ListRule(
+        tidy_prompts,
+        MAX_PATHS,
+        MAX_PATH_CHARS,
+        gettext_lazy("That makes %(count)s paths, and the limit is %(limit)s. Use wider globs, such as `src/**`."),
+        gettext_lazy("The path `%(item)s` is over %(limit)s characters. Use a shorter glob."),
     ),
 }
 

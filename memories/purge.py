@@ -67,5 +67,6 @@ def purge_memory(node_uuid: UUID, author: Author, *, seal: str | None = None) ->
     revisions = Revision.objects.filter(node_uuid__any=node_uuids)
     change_ids = list(revisions.values_list("change", flat=True).distinct())
     revisions.delete()
-    Change.objects.filter(~Exists(Revision.objects.filter(change=OuterRef("pk"))), pk__any=change_ids).delete()
+    emptied = Change.objects.filter(~Exists(Revision.objects.filter(change=OuterRef("pk"))), pk__any=change_ids)
+    emptied.exclude(operation=Change.Operation.SYNC).delete()
     return doomed

@@ -21,7 +21,7 @@ from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
 from memories.caps import check_caps
-from memories.history import ROWS_PER_INSERT, Author, join_changes, record_change
+from memories.history import ROWS_PER_INSERT, Author, join_changes, keep_synced_versions, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, by_level
 from memories.selectors import node_at, node_with_uuid
@@ -42,6 +42,7 @@ class Draft:
     priority: int = policy.DEFAULT_PRIORITY
     examples: Sequence[str] = ()
     likely_prompts: Sequence[str] = ()
+    paths: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Edit:
     examples_remove: Sequence[str] = ()
     likely_prompts: Sequence[str] | None = None
     likely_prompts_remove: Sequence[str] = ()
+    paths: Sequence[str] | None = None
     append: str = ""  # as a paragraph at the end of the content
     old_text: str | None = None  # which must occur once in the content
     new_text: str | None = None
@@ -166,6 +168,7 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     if not changes:
         return Receipt(node, changed=False)
 
+    keep_synced_versions([node])
     for name, value in changes.items():
         setattr(node, name, value)
     policy.check_fields(node)
@@ -219,6 +222,7 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
         )
     parent = _parent_for(new, {node.uri: node for node in Node.objects.at([new, new.parent]).addresses()})
 
+    keep_synced_versions(list(Node.objects.subtree(old).followed()))
     Node.objects.filter(pk=source.pk).update(parent=parent)
     Node.objects.subtree(old).update(
         domain=new.domain,

@@ -42,6 +42,7 @@ class CreateNode(InConversation):
     disclosure = Text(default="")
     glossary = Terms(default=list)
     likely_prompts = Terms(default=list, help_text="Up to eight things that a user might type when it is needed.")
+    paths = Terms(default=list, help_text="Globs of the files that it is about, such as `src/billing/**`.")
 
 
 class UpdateNode(InConversation):
@@ -52,6 +53,7 @@ class UpdateNode(InConversation):
     glossary_add = Terms(required=False)
     glossary_remove = Terms(required=False)
     likely_prompts = Terms(required=False, help_text="Replaces the list.")
+    paths = Terms(required=False, help_text="Replaces the list.")
     append = Text(required=False, help_text="A paragraph to add to the content.")
     old_text = Text(required=False, help_text="A piece that occurs once in the content.")
     new_text = Text(required=False, help_text="What replaces it.")
@@ -91,6 +93,7 @@ class NodeDetail(Summary):
     content = Text()
     glossary_keywords = Terms(source="glossary")
     likely_prompts = Terms()
+    paths = Terms()
     aliases = Terms(default=list)
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()

@@ -38,6 +38,7 @@ class CreateNode(WritingTool):
         description="Four short things the user might type when this is needed, in everyday words, not the memory's: "
         "a task, a symptom, a question. Use each of their languages. So specific that no other memory fits.",
     )
+    paths: list[str] = Field([], description="Globs of its files")
     priority: int = Field(ge=0, description="Usually 2. 1: key fact (max 15). 0: vital (max 5)")
     domain: str = ""
     parent_path: str = ""
@@ -63,6 +64,7 @@ class CreateNode(WritingTool):
             self.glossary,
             self.priority,
             likely_prompts=self.likely_prompts,
+            paths=self.paths,
         )
         receipt = create_memory(draft, caller)
         return receipt_text(f"Created {receipt.node.uri}", receipt, glossary=receipt.node.glossary)
@@ -86,23 +88,25 @@ class UpdateNode(WritingTool):
     glossary_add: Terms = []
     glossary_remove: Terms = []
     likely_prompts: list[str] | None = Field(None, description="Replaces all")
+    paths: list[str] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _without_filler(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         """A blank disclosure clears it, except beside a real change in a call that blanks other fields too.
 
-        An empty list clears the likely prompts only if the call does nothing else.
+        An empty list clears the likely prompts or the paths only if the call does nothing else.
         """
         texts = {name: arguments.get(name) for name in ("content", "append", "old_text", "disclosure")}
         blank = {name for name, text in texts.items() if isinstance(text, str) and not text.strip()}
         changes = any(text for name, text in texts.items() if name not in blank) or any(
             arguments.get(name) not in (None, "", [], "[]") for name in ("priority", "glossary_add", "glossary_remove")
         )
-        prompts = arguments.get("likely_prompts") not in (None, "", [], "[]")
-        filler = {"disclosure"} if "disclosure" in blank and len(blank) > 1 and (changes or prompts) else set()
-        if not prompts and (changes or blank):
-            filler.add("likely_prompts")
+        lists = {"likely_prompts", "paths"}
+        filled = {name for name in lists if arguments.get(name) not in (None, "", [], "[]")}
+        filler = {"disclosure"} if "disclosure" in blank and len(blank) > 1 and (changes or filled) else set()
+        if changes or blank or filled:
+            filler |= lists - filled
         if arguments.get("version") in (0, "0"):  # the first is 1
             filler.add("version")
         return {name: value for name, value in arguments.items() if name not in filler}

@@ -61,6 +61,7 @@ LABELS = {
     "example": _("Example"),
     "likely": _("Likely prompt"),
     "likely_prompts": _("Likely prompts"),
+    "paths": _("Paths"),
     "uri": _("URI"),
     "disclosure": _("Disclosure"),
     "content": _("Content"),

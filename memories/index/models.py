@@ -79,6 +79,7 @@ class Stale(models.Model):
     # Every write sets it anew, which tells the indexer that what it has just embedded is out of date.
     marked_at = models.DateTimeField()
     rebuild = models.BooleanField(default=False, help_text="Embed unchanged views again too.")
+    has_gist = models.BooleanField(db_default=False, help_text="It can be found by meaning, and its other views wait.")
     error = models.TextField(blank=True)
     retry_at = models.DateTimeField(null=True)
 

@@ -46,14 +46,16 @@ class Ignores:
             self._tracked.update((folder / name, *(folder / name).parents))
 
     def has(self, path: PurePath, *, is_folder: bool = False) -> bool:
-        if path in self._tracked:
-            return False
+        return path not in self._tracked and bool(self.verdict(path, is_folder=is_folder))
+
+    def verdict(self, path: PurePath, *, is_folder: bool = False) -> bool | None:
+        """False if a rule with `!` keeps it, and None if no rule speaks of it."""
         for folder in path.parents:
             for rules in self._rules.get(folder, ()):
                 verdict = rules.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
                 if verdict is not None:
                     return verdict
-        return False
+        return None
 
 
 def ignores_above(folder: Path) -> Ignores:

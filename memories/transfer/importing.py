@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from common.batches import batches
 from common.errors import Conflict, Invalid
 from common.text import clip, storable
+from credentials.spotting import without_credentials
 from memories import policy
 from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
@@ -19,7 +20,7 @@ from memories.services import WRITABLE, Draft, Edit, create_memories, one_change
 from memories.transfer.destinations import Checkout, moved, under_notes, under_project, with_earlier_import
 from memories.transfer.edits import differing_fields, edit_of, why_left_alone
 from memories.transfer.layout import Layout, names_of
-from memories.transfer.notes import Note, NoteReader, check_address, without_credentials
+from memories.transfer.notes import Note, NoteReader, check_address
 from memories.transfer.report import SESSION_PREFIX, OnProgress, Remark, RemarkKind, Report
 from memories.transfer.sources import Source
 from memories.uris import Uri

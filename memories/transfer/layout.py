@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 from common.errors import Invalid
 from common.sections import Cut, cut_as_before, cut_by_heading
 from common.text import clip, one_line
+from credentials.spotting import without_credentials
 from memories.models import Node
 from memories.policy import MAX_CONTENT_BYTES
 from memories.splitting import DISCLOSURE_CHARS
-from memories.transfer.notes import Note, terms_for_name, without_credentials
+from memories.transfer.notes import Note, terms_for_name
 from memories.transfer.report import Remark, RemarkKind
 from memories.transfer.sources import AGENT_FILES, is_agent_file
 from memories.transfer.titles import Titles, digest, title_for

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from common.errors import Invalid
 from common.text import clip, one_line, storable
-from credentials.spotting import credentials_in, with_masks
+from credentials.spotting import credentials_in, without_credentials
 from memories import policy
 from memories.models import Memory
 from memories.transfer import front_matter
@@ -21,7 +21,7 @@ NAME_KEYS = ("title", "name")
 DISCLOSURE_KEYS = ("disclosure", "description", "summary")
 TAG_KEYS = ("tags", "tag")
 TERM_KEYS = ("glossary", "aliases", "alias", "keywords", *TAG_KEYS)
-LIST_KEYS = {"examples": "lore_examples", "likely_prompts": "lore_likely_prompts"}  # by field
+LIST_KEYS = {"examples": "lore_examples", "likely_prompts": "lore_likely_prompts", "paths": "lore_paths"}  # by field
 OWN_KEYS = ("lore_uri", *LIST_KEYS.values(), "lore_ending", "lore_exact")
 KNOWN_KEYS = {*NAME_KEYS, *DISCLOSURE_KEYS, *TERM_KEYS, *OWN_KEYS, "priority"}
 
@@ -37,6 +37,7 @@ class Note:
     uri: Uri | None = None  # only in an exported file
     examples: list[str] = field(default_factory=list)
     likely_prompts: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
     is_filler: bool = False  # made only because its children need a parent
     unused_keys: dict[str, int] = field(default_factory=dict)  # with their lines
     head: str = ""  # the start of the content that is front matter, with the gap after it
@@ -68,13 +69,6 @@ def check_address(uri: Uri) -> None:
     check_size(uri)
     for title in uri.path.split("/") if uri.path else ():
         check_title(title)
-
-
-def without_credentials(text: str) -> str:
-    """Masks only those that the services refuse, so that whatever the library can hold comes through unchanged."""
-    while refused := [found for found in credentials_in(text) if found.unmistakable]:
-        text = with_masks(text, refused)
-    return text
 
 
 class NoteReader:

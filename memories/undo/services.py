@@ -27,7 +27,8 @@ UNDO_LISTENERS: list[Callable[[Collection[UUID]], None]] = []
 
 @writing()  # though it only reads: its several queries must see one library
 def preview_undo(changes: QuerySet[Change]) -> Plan:
-    change_ids, ties = ties_of(set(changes.values_list("pk", flat=True)))
+    undoable = changes.exclude(operation=Change.Operation.SYNC)  # that is undone in git
+    change_ids, ties = ties_of(set(undoable.values_list("pk", flat=True)))
     return plan_for(wishes_for(change_ids), ties)
 
 

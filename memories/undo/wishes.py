@@ -27,6 +27,7 @@ class State:
     glossary: list[str]
     examples: list[str]
     likely_prompts: list[str]
+    paths: list[str]
     priority: int
     exists: bool
 

@@ -32,6 +32,7 @@ def test_a_backup_is_private_and_holds_history_but_no_secret(api):
     file = settings.HOME.backups / name
     assert (file.stat().st_mode & 0o777, "hush" in file.read_text()) == (0o600, False)
     assert json.loads(file.read_text())["stats"] == {
+        "repositories": 0,
         "nodes": 1,
         "changes": 2,
         "revisions": 2,
