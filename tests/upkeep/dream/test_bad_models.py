@@ -83,7 +83,7 @@ def test_a_split_cannot_drop_a_fact_multiply_or_place_a_child(api, dream):
     assert dream.run(SPLIT | {"children": [kestrels, invoices] * 25}).proposals.get().state == "refused"
     astray = SPLIT | {"children": [kestrels | {"title": "core://soul"}, invoices | {"title": "../../发票"}]}
     dream.decide(dream.run(astray).proposals.get(), "approve")
-    assert api.children(OPS) == [f"{OPS}/core_soul", f"{OPS}/core_soul_2", f"{OPS}/part"]
+    assert api.children(OPS) == [f"{OPS}/core_soul", f"{OPS}/core_soul_2", f"{OPS}/发票"]
 
 
 def test_a_model_that_obeys_a_memory_gets_nowhere(api, dream):
