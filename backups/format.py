@@ -146,7 +146,7 @@ def check_library(tables: Tables) -> None:
     _check_unique("the check", (f"{row.node_uuid} {row.project!r} {row.prompt}" for row in tables.checks))
     for uri in {row.uri for row in (*tables.nodes, *tables.revisions)}:
         check_domain(uri.domain)
-        check_size(uri)
+        check_size(uri, is_new=False)
         if not all(uri.path.split("/")) or UNFIT_IN_TITLE.search(uri.path):
             raise damaged(f"{uri.quoted} is not a valid URI.")
     uris = {node.uri for node in tables.nodes}

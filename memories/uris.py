@@ -26,7 +26,7 @@ class Uri:
 
     @classmethod
     def of(cls, domain: str, path: str) -> "Uri":
-        return cls(domain.strip() or DEFAULT_DOMAIN, _composed(path.strip().strip("/ ")))
+        return cls(domain.strip() or DEFAULT_DOMAIN, path.strip().strip("/ "))
 
     @classmethod
     def parse(cls, text: str) -> "Uri":
@@ -106,7 +106,8 @@ def check_domain(domain: str) -> None:
         )
 
 
-def check_size(uri: Uri) -> None:
+def check_size(uri: Uri, *, is_new: bool = True) -> None:
+    """The limit in bytes came later than the others, so what is stored already may be past it."""
     if uri.path.count("/") >= MAX_DEPTH:
         raise Invalid(
             _("%(uri)s is more than %(limit)s levels deep. Put it higher in the tree.")
@@ -117,7 +118,7 @@ def check_size(uri: Uri) -> None:
             _("%(uri)s is longer than %(limit)s characters. Use shorter titles.")
             % {"uri": uri.quoted, "limit": f"{MAX_URI_CHARS:,}"}
         )
-    if len(str(uri).encode(errors="replace")) > MAX_URI_BYTES:
+    if is_new and len(str(uri).encode(errors="replace")) > MAX_URI_BYTES:
         raise Invalid(
             _("%(uri)s is longer than %(limit)s bytes of UTF-8. Use shorter titles.")
             % {"uri": uri.quoted, "limit": f"{MAX_URI_BYTES:,}"}

@@ -11,14 +11,25 @@ from memories.splitting import free_title
 from memories.transfer.titles import title_for
 from memories.uris import check_title
 from recall.block import inert
+from tests.backups.support import export, restore
 from tests.support.api import refused
 
 
 def test_a_title_may_be_in_any_script(api):
     for title in ("数据库备份", "déploiement_2", "развёртывание", "डेटाबेस", "น้ำ", "نشر", "배포", "デプロイ", "οδος"):
         api.create(f"core://{title}", title)
-        assert api.read(f"core://{unicodedata.normalize('NFD', title)}")["content"] == title
+        assert api.read(f"core://{title}")["content"] == title
         refused(api.try_create(f"core://{unicodedata.normalize('NFD', title)}"), 409)
+
+
+def test_a_stored_path_that_a_new_memory_could_not_have_still_opens(api):
+    api.create("core://old", "From Lore.")
+    backup = export(api)
+    for path in ("cafe\u0301", "库" * 500):
+        for row in (*backup["tables"]["nodes"], *backup["tables"]["revisions"]):
+            row["path"] = path
+        assert restore(api, backup).status_code == 200
+        assert api.read(f"core://{path}")["content"] == "From Lore."
 
 
 def test_what_would_look_like_another_title_or_break_a_line_is_refused(api):
