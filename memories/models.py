@@ -21,6 +21,10 @@ def within(uri: Uri) -> Q:
     return Q(domain=uri.domain) & (Q(path=uri.path) | Q(path__gt=f"{uri.path}/", path__lt=f"{uri.path}0"))
 
 
+def place_in(file: str, line: int) -> str:
+    return f"{file}:{line}" if line else file
+
+
 class NodeQuerySet(models.QuerySet["Node"]):
     def at(self, uris: Iterable[Uri]) -> Self:
         paths_by_domain: dict[str, list[str]] = {}
@@ -101,6 +105,10 @@ class Node(Memory):
     @property
     def is_followed(self) -> bool:
         return bool(self.source_file)
+
+    @property
+    def source(self) -> str:
+        return place_in(self.source_file, self.source_line)
 
 
 class FollowedRepository(models.Model):

@@ -20,6 +20,11 @@ class OptionalText(Text):
         return value or None
 
 
+class Source(OptionalText):
+    def __init__(self) -> None:
+        super().__init__(help_text="The file and line, if it is a repository's text, such as `docs/deploy.md:12`.")
+
+
 class Terms(serializers.ListField):
     child = Text()
 
@@ -94,6 +99,7 @@ class NodeDetail(Summary):
     glossary_keywords = Terms(source="glossary")
     likely_prompts = Terms()
     paths = Terms()
+    source = Source()
     aliases = Terms(default=list)
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()

@@ -36,7 +36,9 @@ def newer_twin(node: Node, visibility: Visibility) -> Hit | None:
     later = [
         twin
         for twin in twins_of(node, visibility)
-        if twin.written_at > node.content_written_at and project_of(twin.uri) == project_of(node.uri)
+        if not twin.source  # a sync's date says nothing about when the text was written
+        and twin.written_at > node.content_written_at
+        and project_of(twin.uri) == project_of(node.uri)
     ]
     latest = max(later, key=lambda twin: twin.written_at, default=None)
     return latest if latest and latest.terms.wording != wording_of(node) else None

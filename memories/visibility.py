@@ -1,7 +1,7 @@
 """What a caller may see. Every read on an agent's behalf goes through this one value, and so does every write."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from typing import Self
@@ -17,12 +17,17 @@ from memories.uris import PROJECT_DOMAIN, Uri
 
 # For a row of `memories_node`, with the `own_projects` of a visibility that is limited to them.
 VISIBLE_SQL = f"(domain <> '{PROJECT_DOMAIN}' or split_part(path, '/', 1) = any(%(own_projects)b::text[]))"
+# And with the `docs_projects` of one that does not take in all docs.
+RECALLED_SQL = (
+    f"(source_file = '' or domain = '{PROJECT_DOMAIN}' and split_part(path, '/', 1) = any(%(docs_projects)b::text[]))"
+)
 
 
 @dataclass(frozen=True)
 class Visibility:
     project_names: tuple[str, ...] = ()  # what the project at hand may go by, in order of authority
     only_own: bool = False  # other projects are out of sight
+    all_docs: bool = False  # otherwise followed memories are recalled only in their own project
 
     @classmethod
     def in_project(cls, name: str, *, only_own: bool = False) -> Self:
@@ -37,7 +42,20 @@ class Visibility:
     @property
     def own_projects(self) -> list[str]:
         """Until it is stored, those under which it may be created."""
-        return self.projects or [title for name in self.project_names for title in spellings_of(name)]
+        return self.projects or self._spellings
+
+    @property
+    def docs_projects(self) -> list[str]:
+        """By the whole name, since the docs of `flask` are not those of `flask_login`."""
+        return [title for title in self.projects if title in self._spellings]
+
+    @property
+    def _spellings(self) -> list[str]:
+        return [title for name in self.project_names for title in spellings_of(name)]
+
+    def for_search(self) -> Self:
+        """Someone who searches from no project in particular means the whole library."""
+        return replace(self, all_docs=not self.project_names)
 
     def nodes(self) -> NodeQuerySet:
         if not self.only_own:
@@ -47,6 +65,12 @@ class Visibility:
 
     def sees(self, uri: Uri) -> bool:
         return not self.only_own or project_of(uri) in ("", *self.own_projects)
+
+    def recalls(self, node: Node) -> bool:
+        """Another project's docs can be opened by their address, but are never offered."""
+        return self.sees(node.uri) and (
+            self.all_docs or not node.is_followed or project_of(node.uri) in self.docs_projects
+        )
 
     def check(self, uri: Uri) -> None:
         """By the address alone, so that a refusal does not tell whether anything is there."""

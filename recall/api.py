@@ -13,7 +13,7 @@ from access.clients import SessionId, client_type_of
 from access.models import Scope
 from memories.api import author_of
 from memories.index.retrieval import CANDIDATES
-from memories.shapes import InConversation, OptionalText, Terms
+from memories.shapes import InConversation, OptionalText, Source, Terms
 from memories.visibility import Visibility
 from recall import search
 from recall.block import Line
@@ -45,6 +45,7 @@ class RecallItem(Shape):
     score_display = serializers.FloatField(allow_null=True)
     cues = Terms()
     matched_on = Terms()
+    source = Source()
 
 
 class RecallCandidate(Shape):
@@ -93,6 +94,7 @@ class SearchResult(Shape):
     matched_on = Terms()
     snippet = Text()
     content = Text(allow_null=True)
+    source = Source()
 
     def get_score_display(self, result: search.Result) -> float:
         return round(result.score, 2)

@@ -56,7 +56,7 @@ def diagnose(node: Node, trace: Trace | None) -> Diagnosis:
     candidate = next((found for found in trace.candidates if found.hit.node_id == node.pk), None)
     if node.is_boot:
         cause = Cause.BOOT
-    elif not trace.visibility.sees(node.uri):
+    elif not trace.visibility.recalls(node):
         cause = Cause.OTHER_PROJECT
     elif wording_of(node) == NO_WORDING:
         cause = Cause.EMPTY

@@ -37,6 +37,7 @@ class Result:
     snippet: str
     passage: str
     content: str | None
+    source: str
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,8 @@ class SearchResults:
 
 
 def search(text: str, domain: str, limit: int, content_limit: int, reader: Author) -> SearchResults:
-    query = Query(
-        text, domain.strip(), reader.visibility, candidates=max(limit, CANDIDATES), show_boot=True, literal=True
-    )
+    visibility = reader.visibility.for_search()
+    query = Query(text, domain.strip(), visibility, candidates=max(limit, CANDIDATES), show_boot=True, literal=True)
     deadline = Deadline(TIME_LIMIT_MS)
     try:
         with deadline.over_queries():
@@ -79,6 +79,7 @@ def _result(found: Candidate, node: Node, passage: str, with_content: bool) -> R
         snippet=_excerpt(passage, found.cues),
         passage=passage,
         content=node.content if with_content else None,
+        source=node.source,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
+from django.utils.functional import cached_property
 from numpy.typing import NDArray
 from pgvector import HalfVector
 
@@ -17,11 +18,11 @@ from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
-from memories.index.retrieval_sql import Nearest, candidates_sql, postings_sql
+from memories.index.retrieval_sql import HIDDEN_DOCS_SQL, Nearest, candidates_sql, postings_sql
 from memories.index.spaces import MAX_HNSW_DIMENSIONS
-from memories.models import Node
+from memories.models import Node, place_in
 from memories.uris import Uri
-from memories.visibility import VISIBLE_SQL, Visibility
+from memories.visibility import RECALLED_SQL, VISIBLE_SQL, Visibility
 from providers.embedders.base import Vectors
 
 CANDIDATES = 24
@@ -50,6 +51,7 @@ class Hit(NamedTuple):
     has_children: bool
     terms: NodeTerms
     closeness: Closeness | None  # None until the node has been embedded
+    source: str = ""  # the file and line of a followed node
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,23 @@ class Scope:
     candidates: int = CANDIDATES
     library_size: int = 0
     exact: bool = False  # read every vector and every posting, to measure what the usual search loses
+
+    @cached_property
+    def among(self) -> tuple[str, dict[str, Any]]:
+        """The condition that a node in the scope meets, which may be none, and its parameters."""
+        visibility = self.visibility
+        parameters = {
+            "domain": self.domain,
+            "own_projects": visibility.own_projects if visibility.only_own else [],
+            "docs_projects": visibility.docs_projects,
+        }
+        conditions = (
+            ("domain = %(domain)s", self.domain),
+            (VISIBLE_SQL, visibility.only_own),
+            # Any condition slows the search, so there is none while it would leave nothing out.
+            (RECALLED_SQL, not visibility.all_docs and fetch(HIDDEN_DOCS_SQL, parameters)),
+        )
+        return " and ".join(condition for condition, applies in conditions if applies), parameters
 
 
 def term_counts(terms: Iterable[str]) -> tuple[int, dict[str, int]]:
@@ -77,7 +96,7 @@ def content_terms(node: Node) -> frozenset[str]:
 
 def postings_of(keys: Collection[str], scope: Scope) -> dict[str, list[tuple[int, float]]]:
     """For each key that any node has, the ids and impacts of those that have it most strongly."""
-    among, parameters = _among(scope)
+    among, parameters = scope.among
     found: dict[str, list[tuple[int, float]]] = {}
     rows = fetch(postings_sql(among, scope.candidates), parameters | {"keys": sorted(keys)}) if keys else []
     for key, node_id, impact in rows:
@@ -94,8 +113,8 @@ def retrieval_query(
     keys: Mapping[str, float], space: Space | None, vector: Vectors | None, scope: Scope
 ) -> tuple[str, dict[str, Any]]:
     visibility = scope.visibility
-    among, parameters = _among(scope)
-    parameters |= {"keys": list(keys), "weights": list(keys.values()), "projects": visibility.projects}
+    among, parameters = scope.among
+    parameters = parameters | {"keys": list(keys), "weights": list(keys.values()), "projects": visibility.projects}
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
@@ -115,18 +134,9 @@ def retrieval_query(
     return sql, parameters
 
 
-def _among(scope: Scope) -> tuple[str, dict[str, Any]]:
-    """The condition that a node in the scope meets, which may be none, and its parameters."""
-    visibility = scope.visibility
-    conditions = (("domain = %(domain)s", scope.domain), (VISIBLE_SQL, visibility.only_own))
-    parameters = {"domain": scope.domain, "own_projects": visibility.own_projects if visibility.only_own else []}
-    return " and ".join(condition for condition, applies in conditions if applies), parameters
-
-
 def _hit(row: tuple[Any, ...]) -> Hit:
-    node_id, uuid, domain, path, priority, version, written_at, parent, *terms, gist, packed, best, example, likely = (
-        row
-    )
+    node_id, uuid, domain, path, priority, version, written_at, source_file, source_line, parent, *rest = row
+    *terms, gist, packed, best, example, likely = rest
     closeness = packed and Closeness(gist, best, unpack_halfvec(packed), example, likely)
     return Hit(
         node_id,
@@ -138,4 +148,5 @@ def _hit(row: tuple[Any, ...]) -> Hit:
         bool(parent),
         NodeTerms.from_columns(*terms),
         closeness,
+        place_in(source_file, source_line),
     )

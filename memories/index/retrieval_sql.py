@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 from memories.index.views import ViewKind
 from memories.uris import PROJECT_DOMAIN
+from memories.visibility import RECALLED_SQL
 
 SHARE_BY_MEANING = 0.6
 VIEWS_PER_CANDIDATE = 4
 POSTINGS_PER_CANDIDATE = 2
 FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
+HIDDEN_DOCS_SQL = f"""
+    select 1 from memories_followedrepository
+    where (select not {RECALLED_SQL} from memories_node where uuid = root_uuid) limit 1"""
 
 
 class Nearest(NamedTuple):
@@ -84,7 +88,7 @@ def candidates_sql(
             where node_id = chosen.node_id offset 0
         ) stored,
         lateral (
-            select id, uuid, domain, path, priority, version, content_written_at,
+            select id, uuid, domain, path, priority, version, content_written_at, source_file, source_line,
                 (select true from memories_node child where child.parent_id = found.id limit 1)
             from memories_node found where id = chosen.node_id offset 0
         ) node

@@ -1,0 +1,30 @@
+import pytest
+
+from tests.memories.followed.library import ROLLBACK, SECTION, follow
+from tests.support.worker import catch_up
+
+PROMPT = "how do I roll back a release with kubectl rollout undo"
+
+
+@pytest.mark.parametrize(
+    ("project", "is_candidate"), [("shop", True), ("Shop", True), ("", False), ("blog", False), ("shop-admin", False)]
+)
+def test_docs_are_recalled_only_in_their_own_project(api, project, is_candidate):
+    follow(api)
+    assert (SECTION in api.scores(PROMPT, project=project)) is is_candidate
+
+
+def test_the_docs_of_others_take_no_candidates_place(api, model):
+    follow(api, deploy={f"step_{n}": f"{PROMPT} in region {n}" for n in range(60)})
+    api.create("project://blog", "")
+    api.create("core://releases", "A bad release is taken back by deploying the previous tag.")
+    catch_up()
+    assert set(api.scores(PROMPT, project="blog")) - {"project://blog", "project://shop"} == {"core://releases"}
+
+
+def test_a_search_from_no_project_finds_all_docs_and_one_from_a_project_only_its_own(api):
+    follow(api)
+    follow(api, "blog", deploy={"rollback": f"{ROLLBACK} The blog has no staging."})
+    api.start("s1", dir_name="shop")
+    assert {SECTION, SECTION.replace("shop", "blog")} <= set(api.found(PROMPT))
+    assert [uri for uri in api.found(PROMPT, session_id="s1") if "rollback" in uri] == [SECTION]
