@@ -14,7 +14,7 @@ DEEPEST_CUT = 4
 # In bytes of UTF-8, which go with tokens in any script.
 LARGEST_SECTION = 2500
 SMALLEST_SECTION = 30  # as `## Status` over `Accepted`, which says nothing by itself
-SMALLEST_OPENING = 200  # of a text that only leads to its subsections
+SMALLEST_OPENING = 200  # of the text under a file's title, which is often only a date or a badge
 LONGEST_LINE = 4 * LARGEST_SECTION
 
 Cut = tuple[str, list[tuple[str, str]]]  # the text before the first cut, and each section's heading and text
@@ -56,7 +56,7 @@ def cut_into_pieces(content: str) -> Iterator[Piece]:
             continue
         if following := headings.get(end):
             depth = following.level - (heading.level if heading else 0)
-            is_short = size < (SMALLEST_OPENING if depth > 0 else SMALLEST_SECTION)
+            is_short = size < (SMALLEST_OPENING if depth > 0 and len(trail) < 2 else SMALLEST_SECTION)
             if is_short and depth >= 0 and offsets[end] - offsets[start] < 2 * SMALLEST_OPENING:
                 continue
         names = tuple(above.text for above in trail)

@@ -11,6 +11,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("agents.api")),  # first, since every prompt comes this way
     path("", include("recall.api")),
     path("", include("memories.api")),
+    path("", include("memories.following.api")),
     path("", include("analytics.api")),
     path("", include("settings_app.api")),
     path("", include("access.api")),

@@ -99,7 +99,7 @@ class SettingsFile:
             if self._text.strip() in ("", "{}") and not self.path.is_symlink():
                 target.unlink(missing_ok=True)
             else:
-                _replace(target, self._text.replace("\n", self._newline).encode(self._encoding), mode)
+                replace_file(target, self._text.replace("\n", self._newline).encode(self._encoding), mode)
         except OSError as error:
             raise self._refusal(f"cannot be written: {error.strerror}") from error
 
@@ -146,7 +146,7 @@ def _dotted(path: Sequence[Key]) -> str:
     return ".".join(map(str, path))
 
 
-def _replace(target: Path, content: bytes, mode: int) -> None:
+def replace_file(target: Path, content: bytes, mode: int) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".lore-") as folder:
         draft = Path(folder, target.name)

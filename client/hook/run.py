@@ -56,7 +56,14 @@ class Exchange(threading.Thread):
             return ""
         from client.hook.transport import post_event  # half of the hook's time goes on importing http.client
 
-        return host_output(post_event(server_for(self.host), request_body(event, project)))
+        server = server_for(self.host)
+        output = host_output(post_event(server, request_body(event, project)))
+        if event.name == SESSION_START and event.folder:
+            from client.hook.refresh import refresh_in_background
+
+            with suppress(OSError):  # the session gets its memory all the same
+                refresh_in_background(self.host, server, event.folder)
+        return output
 
 
 def run_hook(arguments: list[str]) -> NoReturn:

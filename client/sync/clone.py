@@ -1,4 +1,4 @@
-"""What git knows of a clone. Only commits are read, and nothing is fetched or changed."""
+"""What git knows of a clone. Only commits are read, and no branch is fetched or changed."""
 
 import os
 import re
@@ -78,18 +78,18 @@ class Clone:
             )
         raise Invalid(f"{self.root} has no commit yet, and only committed files are synced. Commit the docs first.")
 
-    def has_moved_on_from(self, commit: str, committed_at: float) -> bool:
-        """Whether the tip is later than a commit, which a shallow or stale clone may not have."""
-        if not re.fullmatch("[0-9a-f]+", commit):
-            return True
+    def has_held(self, commit: str) -> bool:
+        """Whether the remote's branch was seen at this commit. Whatever came since, by force or not, is later."""
         is_remote = self.tip.ref.startswith("refs/remotes/")
-        if is_remote and commit in self._text("rev-list", "--walk-reflogs", self.tip.ref, "--").split():
-            return True  # the branch was there, so whatever came since, by force or not, is later
-        if self._text("rev-list", "--ignore-missing", "--no-walk", commit):  # which fetches no missing commit
+        return is_remote and commit in self._text("rev-list", "--walk-reflogs", self.tip.ref, "--").split()
+
+    def is_before(self, commit: str, committed_at: float) -> bool:
+        """By descent. The dates decide after a rewrite, and where a shallow or stale clone lacks what lies between."""
+        if re.fullmatch("[0-9a-f]+", commit):  # the server named it, and it must not pass for an option
             base = self._text("merge-base", commit, self.tip.commit)
             if base in (commit, self.tip.commit):
-                return base == commit
-        return self.tip.committed_at >= committed_at
+                return base != commit
+        return self.tip.committed_at < committed_at
 
     def files(self) -> dict[str, str]:
         """The tip's blobs by path. A link's target is there under its own name, if it is in the repository at all."""

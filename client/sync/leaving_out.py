@@ -6,11 +6,10 @@ from collections.abc import Collection
 from enum import StrEnum
 from urllib.parse import unquote
 
-from common.docs import MAX_FILE_NAME_CHARS
+from common.docs import MAX_FILE_NAME_CHARS, MAX_FOLDER_DEPTH
 from memories.transfer.front_matter import Document
 
 MAX_FILE_BYTES = 512 * 1024
-MAX_FOLDER_DEPTH = 20
 
 
 class Reason(StrEnum):

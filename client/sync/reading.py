@@ -1,10 +1,12 @@
 """A repository's committed docs as sections."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from client.sync import documents
+from client.sync.api import as_json
 from client.sync.clone import Clone
 from client.sync.leaving_out import (
     MAX_FILE_BYTES,
@@ -16,13 +18,16 @@ from client.sync.leaving_out import (
     successor_of,
 )
 from client.sync.listing import IGNORE_FILE, Listing, list_docs
+from client.sync.sending import file_body
 from common.docs import MAX_FILES, MAX_PATHS, MAX_SECTIONS_PER_FILE, Section
 from common.errors import Invalid
-from common.text import one_line, with_newlines
+from common.text import with_newlines
 from credentials.spotting import without_credentials
 from memories.transfer.ignoring import Ignores
 
 MAX_TOTAL_BYTES = 50 * 1024 * 1024
+MAX_REQUEST_BYTES = 1536 * 1024  # the server takes 2 MB, and a file goes whole
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 ROOT = PurePosixPath("/")
 
 
@@ -99,10 +104,13 @@ def _read(path: str, data: bytes, listing: Listing, docs: Docs, *, is_asked_for:
         return Reason.GENERATED
     if not is_asked_for and successor_of(path, document, listing.docs):
         return Reason.SUPERSEDED
+    name = without_credentials(CONTROL.sub("\ufffd", path))
     if safe_text != text:
-        docs.masked.append(path)
-    sections = list(documents.sections_of(without_credentials(one_line(path)), document))
-    return Reason.TOO_LARGE if len(sections) > MAX_SECTIONS_PER_FILE else sections or Reason.EMPTY
+        docs.masked.append(name)
+    sections = list(documents.sections_of(name, document))
+    if len(sections) > MAX_SECTIONS_PER_FILE or len(as_json(file_body(path, sections))) > MAX_REQUEST_BYTES:
+        return Reason.TOO_LARGE
+    return sections or Reason.EMPTY
 
 
 def _add(sections: list[Section], holders: dict[str, tuple[str, int]], docs: Docs) -> Reason | None:

@@ -15,7 +15,7 @@ DJANGO_COMMANDS = (
     *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "prepare"),
     *("rebuild", "recall", "restore", "settings", "status", "token"),
 )
-PLAIN_COMMANDS = ("connect", "disconnect", "service", "up", "web", "worker")
+PLAIN_COMMANDS = ("connect", "disconnect", "service", "sync", "up", "web", "worker")
 
 
 class Commands(click.Group):
@@ -32,13 +32,15 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        from django.db.utils import OperationalError
-
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
             raise click.ClickException(str(refusal)) from refusal
-        except OperationalError as error:
+        except Exception as error:
+            from django.db.utils import OperationalError  # slow to import, and several commands never need Django
+
+            if not isinstance(error, OperationalError):
+                raise
             cause = str(error).partition("\n")[0]
             raise click.ClickException(
                 f"The database does not answer: {cause}\n"

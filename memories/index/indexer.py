@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
@@ -21,7 +21,7 @@ from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import create_vector_index, drop_space, is_live, replace_space, spaces, switch_to
-from memories.index.views import View, views_by_node
+from memories.index.views import View, ViewKind, views_by_node
 from memories.models import Node
 from providers.embedders.base import (
     LOCAL,
@@ -93,10 +93,17 @@ def open_space(space: Space) -> None:
 def index_batch(space: Space) -> int:
     """Returns how many nodes it took from the queue."""
     marks = list(due_marks(space).select_related("node")[:BATCH_NODES])
-    if marks and not _index(space, marks):
+    if marks and not _index(space, marks, rough=_in_a_hurry(space, marks)):
         with transaction.atomic():  # a writer holds them all: let it finish before embedding them again
             lock_until_commit(Lock.LIBRARY)
     return len(marks)
+
+
+def _in_a_hurry(space: Space, marks: Sequence[Stale]) -> set[int]:
+    """The nodes that get only their gist for now, so that all of a sync can soon be found by meaning."""
+    if len(marks) < BATCH_NODES or space.state != Space.State.SERVING:
+        return set()
+    return {mark.node_id for mark in marks if mark.node.is_followed and not (mark.has_gist or mark.rebuild)}
 
 
 def record_failure(space: Space, error: EmbedderError) -> None:
@@ -137,11 +144,15 @@ def _check_recovery(space: Space) -> None:
             stored.update(too_slow_for_s=None)
 
 
-def _index(space: Space, marks: Sequence[Stale]) -> int:
+def _index(space: Space, marks: Sequence[Stale], rough: Container[int] = ()) -> int:
     kept = [mark.node_id for mark in marks if not mark.rebuild]
     present = set(ViewVector.objects.filter(space=space, node__id__any=kept).values_list("node", "kind", "digest"))
     missing = {
-        node_id: [view for view in views if (node_id, view.kind, view.digest) not in present]
+        node_id: [
+            view
+            for view in views
+            if (node_id, view.kind, view.digest) not in present and (view.kind == ViewKind.GIST or node_id not in rough)
+        ]
         for node_id, views in views_by_node([mark.node for mark in marks]).items()
     }
 
@@ -158,7 +169,7 @@ def _index(space: Space, marks: Sequence[Stale]) -> int:
     shares = list(batches(marks, size))
     try:
         with ThreadPoolExecutor(threads, "embed") as pool:
-            return sum(map(partial(store_vectors, space), shares, pool.map(embed, shares)))
+            return sum(map(partial(store_vectors, space, rough=rough), shares, pool.map(embed, shares)))
     except InputRefused as refusal:
         probe(space)  # raises if it refuses everything, which is no fault of these nodes
         if len(marks) > 1:
@@ -177,7 +188,9 @@ def _share_size_and_threads(space: Space) -> tuple[int, int]:
 
 
 @transaction.atomic
-def store_vectors(space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]]) -> int:
+def store_vectors(
+    space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]], rough: Container[int] = ()
+) -> int:
     execute("set local synchronous_commit = off")  # what a crash loses of this is still in the queue
     # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
     nodes = Node.objects.filter(pk__any=[mark.node_id for mark in marks])
@@ -196,5 +209,6 @@ def store_vectors(space: Space, marks: Sequence[Stale], embedded: Sequence[tuple
     ]
     with connection.cursor() as cursor:
         cursor.executemany(INSERT, rows)  # type: ignore[arg-type]
-    Stale.objects.filter(pk__any=[mark.pk for mark in current.values()]).delete()
+    Stale.objects.filter(pk__any=[mark.pk for key, mark in current.items() if key in rough]).update(has_gist=True)
+    Stale.objects.filter(pk__any=[mark.pk for key, mark in current.items() if key not in rough]).delete()
     return len(current)

@@ -27,7 +27,8 @@ select space.id, node.id, clock_timestamp(), %(rebuild)s, ''
 from memories_space space, memories_node node
 where {condition}
 on conflict (node_id, space_id) do update
-set marked_at = excluded.marked_at, rebuild = memories_stale.rebuild or excluded.rebuild, error = '', retry_at = null
+set marked_at = excluded.marked_at, rebuild = memories_stale.rebuild or excluded.rebuild,
+    has_gist = false, error = '', retry_at = null
 """
 
 
@@ -40,8 +41,9 @@ def mark_space_stale(space: Space) -> None:
 
 
 def due_marks(space: Space) -> QuerySet[Stale]:
-    """Newest first, so that an agent's write does not wait behind an import."""
-    return Stale.objects.filter(Q(retry_at=None) | Q(retry_at__lte=Now()), space=space).order_by("-marked_at")
+    """Newest first, so that an agent's write does not wait behind an import. Those that have their gist come last."""
+    due = Stale.objects.filter(Q(retry_at=None) | Q(retry_at__lte=Now()), space=space)
+    return due.order_by("has_gist", "-marked_at")
 
 
 def nudge_worker() -> None:
