@@ -41,7 +41,7 @@ VALUE = (
     rf"|{QUOTE}?(?P<bare>[!#-&(-_a-~]{{4,2000}}+))"
 )
 # What follows a bare value without a space: the next field, a closing tag or an escaped line break.
-AFTER_VALUE = r"[;&,][A-Za-z_][A-Za-z_.-]{2,40}=|</[A-Za-z]|\\n(?:$|[A-Z_]{3,40}=)|[.,;:\\]{1,2}$"
+AFTER_VALUE = r"[;&,][A-Za-z_][A-Za-z_.-]{2,40}=|</[A-Za-z]|\]\]>|\\n(?:$|[A-Z_]{3,40}=)|[.,;:\\]{1,2}$"
 
 # The rest are matched against the text in lower case.
 NAME_WORD = r"pass|pw|secret|token|key|cred|auth|salt|pepper|psk|cookie|sess|sid|sig|pat\b|appid"
@@ -53,7 +53,7 @@ NAMED = (
     r"(?:[ \t]{0,3}(?:[|>]-?)?\r?\n(?=[ \t]{1,60}+\S{8,2000}+(?<!:)\s*?(?:\n|$)))?[ \t]{0,60}+"
     # A name and a value as two fields, as two arguments, or in XML.
     rf"|(?P<field>{QUOTE}?,?\s{{1,60}}+{QUOTE}?value{QUOTE}? ?[:=] ?"
-    r"|[\"'], ?(?=[\"'])|\((?=[\"'])|\"?>(?=[^<\s]{4,200}+</))"
+    r"|[\"'], ?(?=[\"'])|\((?=[\"'])|\"?>(?=[^<\s]{4,200}+</)|><!\[cdata\[)"
     # A sentence, a table or a command.
     r"|(?: (?:for|of|on|to)(?: [\w.@-]{1,30}){1,4}?)? (?P<verb>is|was|to|with|as)(?: now)?:? {1,3}"
     rf"|(?: (?:for|of)(?: [\w.@'-]{{1,30}}){{1,4}}?:|`? {{0,60}}+\|)?[ \t]{{1,60}}+"
@@ -91,9 +91,14 @@ class Place(NamedTuple):
 ARGUMENTS = r"(?:[^\n|;&]|&(?!&)|(?<=\\)\n){0,300}?\s"
 # A password as people choose them: a word, a number, and perhaps a symbol.
 CHOSEN = r"(?<=[\s\"'`:/=,(])(?!base\d)(?P<quoted>[a-z]{4,24}+[_@#$!]?\d{2,8}+[!#$*]{0,3}+)(?![\w/-]|\.\w)"
+# Alone it passes for a hash.
+HEXADECIMAL = r"(?P<quoted>[0-9a-f]{32,128}+)(?![\w-]|\.\w)"
+# What stands between a name and the value that it has unless another is set.
+FALLBACK = r"[\"')\]]{0,2} ?(?:\|\||\?\?|\?:|or|\| ?default\(|(?:,|\{[^{}]{0,200}?) ?default {0,20}+[=:]) ?(?=[\"'])"
+SECRET_WORDS = ("secret", "token", "key", "password")
 SIGNING_IN = (
     *("login", "log in", "sign in", "user", "admin", "root", "account", "cred", "connect", "secure", "pass", "pw"),
-    *("sql", "ssh", "账号", "登录"),
+    *("secret", "sql", "ssh", "账号", "登录"),
 )
 PLACES = (
     # The password reaches to the last @ before the host, since people paste it unescaped.
@@ -134,6 +139,12 @@ PLACES = (
         for word in ("密码", "密碼", "口令", "密钥", "秘钥", "令牌")
     ),
     *(Place(verb, rf"(?:key|token|secret|password) ?{verb}[ :：]{{0,2}}{VALUE}", Slot.KEY) for verb in "是为"),
+    *(
+        Place(word, pattern, Slot.PASSWORD if word == "password" else Slot.KEY, Certainty.DOUBTFUL)
+        for word in SECRET_WORDS
+        for pattern in (rf"{word}{FALLBACK}{VALUE}", rf"{word}s?(?![a-z])[^\n]{{0,60}}?[ \"'`=:(]{HEXADECIMAL}")
+    ),
+    Place("/v", rf"/v\d{{1,2}}/{HEXADECIMAL}", Slot.KEY, Certainty.DOUBTFUL),  # in an API's address
     # No list of commands and functions is complete, so the shape is masked wherever a line speaks of signing in.
     *(Place(word, rf"{word}[^\n]{{0,80}}?{CHOSEN}", certainty=Certainty.DOUBTFUL) for word in SIGNING_IN),
     Place("!", rf"{CHOSEN}(?<=!)", certainty=Certainty.DOUBTFUL),

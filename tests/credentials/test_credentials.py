@@ -24,6 +24,7 @@ CREDENTIALS = [
 ]
 HARMLESS = [
     "Fixed in 5f4dcc3b5aa765d61d8327deb882cf995f4dcc3b.",
+    "The keyboard fix is 5f4dcc3b5aa765d61d8327deb882cf995f4dcc3b, and key = name or 'id'.",
     "The tenant is 3f2504e0-4f89-11d3-9a0c-0305e82c3301.",
     "DB_PASSWORD=$DB_PASSWORD, API_KEY=<your key>, token: ${{ secrets.TOKEN }}, secret=changeme123",
     'password = os.environ["PASSWORD"]; token = settings.API_TOKEN_V2; TOKEN_TTL=3600seconds; max_token: 4096',
@@ -43,6 +44,8 @@ DOUBTFUL = [
     "password: correcthorse",
     "the request id was " + "aB3x" * 6,
     "key=" + "5f4d" * 8,
+    "token = os.getenv('API_TOKEN') or 'local-dev-2024'",
+    "rotate the token, it was " + "5f4d" * 10,
 ]
 PIECES = [
     "password",
@@ -85,7 +88,7 @@ def test_a_doubtful_value_is_masked_in_a_prompt_and_kept_in_a_memory(text):
     assert ("[masked]" in masked(text), without_credentials(text)) == (True, text)
 
 
-@pytest.mark.parametrize("name", ["first", "second", "third"])
+@pytest.mark.parametrize("name", ["first", "second", "third", "fourth", "fifth"])
 def test_credentials_are_masked_as_people_paste_them(name):
     made = list(pastes(name, seed=2, each=5))
     missed = [paste.text for paste in made if not paste.is_masked]
