@@ -65,6 +65,6 @@ class Agent:
             "normalized": {"session_id": session_id or uuid.uuid4().hex, "prompt": prompt},
         }
         reply = self.call("POST", "/lifecycle/event", body | more)
-        if "notice://recall/timeout" in str(reply):
+        if any(f"notice://recall/{kind}" in str(reply) for kind in ("timeout", "slow_embedder")):
             raise BadReply(f"{name} ran out of time")
         return reply

@@ -34,6 +34,11 @@ def timeout_notice(limit_ms: float) -> Line:
     return Line("notice://recall/timeout", None, [text])
 
 
+def slow_embedder_notice() -> Line:
+    text = "The embedder was too slow, and keywords alone found nothing. Use lore_search with other words."
+    return Line("notice://recall/slow_embedder", None, [text])
+
+
 def truncation_notice(used_chars: int) -> Line:
     text = (
         f"Recall read {used_chars} characters, from the start and the end of this prompt. Use lore_search for the rest."

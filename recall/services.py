@@ -8,7 +8,7 @@ from analytics.conversations import context_of, follow_project
 from analytics.log import log_recall
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
 from analytics.settings import STORE_PROMPTS
-from recall.block import MAX_CUES, Line, render_block, timeout_notice, truncation_notice
+from recall.block import MAX_CUES, Line, render_block, slow_embedder_notice, timeout_notice, truncation_notice
 from recall.pipeline.cleaning import clean_prompt
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
@@ -71,7 +71,7 @@ def _answer(query: Query, caller: Caller, settings: Values, deadline: Deadline) 
         return Answer([timeout_notice(deadline.limit_ms)])
     lines = [Line(candidate.uri, candidate.score, candidate.cues[:MAX_CUES]) for candidate in trace.shown]
     if trace.embedder_was_slow and not lines:  # silence would claim that nothing is stored
-        return Answer([timeout_notice(deadline.limit_ms)])
+        lines = [slow_embedder_notice()]
     return Answer([truncation_notice(len(trace.prompt)), *lines] if trace.truncated else lines, trace)
 
 

@@ -109,14 +109,14 @@ def test_a_chinese_prompt_misses_until_its_word_is_in_the_glossary(page, api):
 
 def test_recall_is_skipped_because_the_endpoint_is_slow(page, api, new_endpoint):
     endpoint = new_endpoint()
-    use(api, endpoint, **{"recall.safety.timeout_ms": 500})
-    endpoint.fault = lambda request: time.sleep(0.7)
-    assert "notice://recall/timeout" in api.prompt("why do volcanoes glow?")
+    use(api, endpoint, **{"recall.safety.timeout_ms": 1500})
+    endpoint.fault = lambda request: time.sleep(1.7)
+    assert "notice://recall/slow_embedder" in api.prompt("why do volcanoes glow?")
     page.goto("/recall/log")
-    page.get_by_label("Outcome").select_option("Timed out")
+    page.get_by_label("Outcome").select_option("Keywords only")
     press(page, "Filter")
     page.get_by_role("link", name="why do volcanoes glow?").click()
-    expect(page.locator("#block")).to_contain_text("Recall took longer than 1 seconds")
+    expect(page.locator("#block")).to_contain_text("The embedder was too slow")
     expect(page.locator("#degraded")).to_contain_text("recall.safety.timeout_ms")
     replay = page.url
 
@@ -125,7 +125,7 @@ def test_recall_is_skipped_because_the_endpoint_is_slow(page, api, new_endpoint)
     press(page.locator("#recall"), "Save")
     expect(page.locator("#feedback-recall")).to_contain_text("Saved")
     page.goto(replay)
-    expect(page.locator("#then h3")).to_have_text(["Then · Timed out", "Now · Silent"])
+    expect(page.locator("#then h3")).to_have_text(["Then · Silent", "Now · Silent"])
     assert_accessible(page)
     endpoint.fault = None
 

@@ -63,8 +63,10 @@ def test_the_limit_does_not_linger_on_the_connection(api):
 
 
 @pytest.mark.parametrize("stall", [HANG, DRIP])
-def test_a_slow_embedder_leaves_keywords_and_the_notice_only_if_they_show_nothing(api, endpoint, stall):
+def test_a_slow_embedder_leaves_keywords_and_its_own_notice_only_if_they_show_nothing(api, endpoint, stall):
     endpoint.fault = lambda request: stall
     assert api.shown(REFUNDS_PROMPT) == [REFUNDS]
-    assert api.shown("Why do volcanoes glow at night?") == ["notice://recall/timeout"]
+    assert api.shown("Why do volcanoes glow at night?") == ["notice://recall/slow_embedder"]
+    entry = LoggedRecall.objects.latest("created_at")
+    assert (entry.outcome, bool(entry.degraded), "took longer" in entry.block) == ("silent", True, False)
     assert "recall.safety.timeout_ms" in api.index()["error"]
