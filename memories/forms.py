@@ -127,8 +127,15 @@ class Versioned(forms.Form):
             if self.fields[name].has_changed(getattr(self.opened, name), self[name].data)
         }
         terms, before = set(changed.pop("glossary", self.opened.glossary)), set(self.opened.glossary)
-        expected = self.cleaned_data["seen"] or self.cleaned_data["version"]
+        expected = self._expected_version()
         return Edit(**changed, glossary_add=[*terms - before], glossary_remove=[*before - terms], version=expected)
+
+    def _expected_version(self) -> int | None:
+        """Teaching an example beside an open form makes a version, but changes nothing that the form shows."""
+        version: int | None = self.cleaned_data["seen"] or self.cleaned_data["version"]
+        known = Revision.objects.filter(node_uuid=self.node.uuid, version=version).first()
+        since = known and {name for name in ("uri", *WRITABLE) if getattr(known, name) != getattr(self.node, name)}
+        return self.node.version if since == {"examples"} and "examples" not in self.fields else version
 
     @contextmanager
     def catching_up(self) -> Iterator[None]:

@@ -2,7 +2,7 @@ import pytest
 
 from analytics.models import LoggedRecall
 from memories.index.models import Stale
-from memories.models import Revision
+from memories.models import Node, Revision
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds, among_others
 from tests.support.worker import catch_up
 
@@ -73,6 +73,17 @@ def test_the_preview_saves_nothing_and_gives_the_score_that_saving_does(api, own
     owner.post(f"{url}&save=1", edit)
     catch_up()
     assert api.scores(prompt)[REFUNDS] == pytest.approx(previewed.candidate.score, abs=1e-3)
+
+
+@pytest.mark.parametrize(("other_edit", "is_saved"), [({}, True), ({"disclosure": "When paying back"}, False)])
+def test_teaching_alone_does_not_stand_in_the_way_of_the_cues_typed_beside_it(api, owner, other_edit, is_saved):
+    node_uuid, run = api.read(REFUNDS)["node_uuid"], "prompt=the marlowgate chargeback"
+    owner.post(f"/upkeep/checks/teach?{run}", {"node_uuid": node_uuid})
+    if other_edit:
+        api.update(REFUNDS, **other_edit)
+    owner.post(f"/panels/cues/{node_uuid}?{run}&save=1", {"version": 1, "disclosure": "When a chargeback comes"})
+    node = Node.objects.get(uuid=node_uuid)
+    assert (node.disclosure == "When a chargeback comes", len(node.examples)) == (is_saved, 1)
 
 
 def test_a_mistyped_uri_gets_suggestions(owner):
