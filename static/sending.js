@@ -3,12 +3,27 @@
 (() => {
   let isLeaving = false;
   const lastPressed = new WeakMap();
+  const offline = document.getElementById("offline");
+  const ownAddress = document.currentScript.src;
 
   // Signing in again in another tab changes the token, and a form that is still open here must not fail for that.
   const csrfToken = () => document.cookie.match(/\blore_csrf=(\w+)/)?.[1];
   const isPress = (event) => ["click", "submit"].includes(event?.type);
   const bringIntoView = (element) => element?.scrollIntoView({ block: "nearest" });
-  const withdrawSuccess = (form) => form?.querySelectorAll(".note.good").forEach((note) => note.remove());
+  const withdrawSuccess = (within) => within?.querySelectorAll(".note.good").forEach((note) => note.remove());
+
+  // A form that cannot be sent ends on the browser's error page. `navigator.onLine` knows nothing of a stopped server,
+  // and is false on a train while one on this machine works. The request blocks, since a submit event cannot wait.
+  function serverAnswers() {
+    const request = new XMLHttpRequest();
+    request.open("HEAD", `${ownAddress}?${Date.now()}`, false);
+    try {
+      request.send();
+    } catch {
+      return false;
+    }
+    return request.status < 502; // from there on, it is a proxy that answers for it
+  }
 
   // If the answer is quick, a double click's second half lands on whatever button has taken the place of the first.
   document.addEventListener("click", (event) => {
@@ -22,6 +37,12 @@
     const form = event.target;
     if (event.defaultPrevented || !form.matches("[method=post]")) return;
     if (isLeaving) return event.preventDefault();
+    offline.hidden = serverAnswers();
+    if (!offline.hidden) {
+      withdrawSuccess(document);
+      bringIntoView(offline);
+      return event.preventDefault();
+    }
     isLeaving = true;
     if (form.csrfmiddlewaretoken && csrfToken()) form.csrfmiddlewaretoken.value = csrfToken();
   });
@@ -55,7 +76,7 @@
   document.addEventListener("htmx:afterSettle", ({ target, detail }) => {
     if (isPress(detail.requestConfig?.triggeringEvent)) bringIntoView(target.querySelector(".note, .error"));
   });
-  document.addEventListener("htmx:sendError", () => (document.getElementById("offline").hidden = false));
-  document.addEventListener("htmx:afterOnLoad", () => (document.getElementById("offline").hidden = true));
+  document.addEventListener("htmx:sendError", () => (offline.hidden = false));
+  document.addEventListener("htmx:afterOnLoad", () => (offline.hidden = true));
   addEventListener("load", () => bringIntoView(document.querySelector("[role=alert]:not([hidden])")));
 })();

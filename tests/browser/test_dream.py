@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import assert_accessible
+from tests.support.pages import assert_accessible, press_impatiently
 from tests.support.stack import eventually
 from tests.upkeep.dream.support import LEAVE, MERGE, saying
 
@@ -34,7 +34,7 @@ def check(page):
 def test_a_merge_is_reviewed_approved_and_undone(new_page, stack, twins):
     page = new_page(viewport={"width": 380, "height": 800})
     page.goto("/upkeep/dream")
-    page.get_by_role("button", name="Run now").click()
+    press_impatiently(page.get_by_role("button", name="Run now"))
     proposal = page.locator(".proposal")
     expect(proposal.locator("ins")).to_have_text(CONTENT)
     expect(proposal).to_contain_text(MERGE["reason"])
@@ -42,12 +42,12 @@ def test_a_merge_is_reviewed_approved_and_undone(new_page, stack, twins):
     assert stack.api.exists(NEW)
     check(page)
 
-    proposal.get_by_role("button", name="Approve").click()
+    press_impatiently(proposal.get_by_role("button", name="Approve"))
     expect(page.get_by_text(f"Saved {OLD}")).to_be_visible()
     assert (stack.api.read(OLD)["content"], stack.api.exists(NEW)) == (CONTENT, False)
 
     page.get_by_role("link", name="Undo this run").click()
-    page.get_by_role("button", name="Undo", exact=True).click()
+    press_impatiently(page.get_by_role("button", name="Undo", exact=True))
     expect(page.get_by_text("Memories changed: 2")).to_be_visible()
     assert ("nginx" in stack.api.read(OLD)["content"], stack.api.exists(NEW)) == (False, True)
     page.goto("/upkeep/dream")

@@ -5,16 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.pages import press_twice
+
 
 def posts_of(page):
     posts = []
     page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
     return posts
-
-
-def press_twice(button):
-    """Far enough apart that the browser would send both, and before any answer."""
-    button.evaluate("button => { button.click(); setTimeout(() => button.click(), 20) }")
 
 
 def test_create_and_delete_pressed_twice_are_done_once(page, stack):

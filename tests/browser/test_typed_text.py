@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import sign_in
+from tests.support.pages import press_offline, sign_in
 from tests.support.stack import eventually
 
 RESET = ["recall.display.max_display_items", "recall.safety.timeout_ms"]
@@ -60,6 +60,17 @@ def test_after_back_the_text_is_there_and_another_edit_is_shown_before_it_is_rep
     assert "My text." not in stored(page)
 
 
+@pytest.mark.parametrize("where", ["console", "admin"])
+def test_a_save_while_offline_stays_on_the_page_and_works_later(page, stack, uri, where):
+    open_editor(page, stack, uri, where)
+    page.get_by_label("Content").fill("My text.")
+    press_offline(page.get_by_role("button", name="Save", exact=True))
+    expect(page.get_by_label("Content")).to_have_value("My text.")
+    save(page)
+    expect(page.locator(".note.good, .success")).to_be_visible()
+    assert stack.api.read(uri)["content"] == "My text."
+
+
 def test_after_a_switch_of_language_the_chips_are_what_is_saved(page, stack, uri):
     page.goto(edit_page(stack, uri))
     page.get_by_label("Glossary").fill("second")
@@ -98,6 +109,9 @@ def test_text_outlasts_another_form_on_its_page(page, stack, uri):
     page.get_by_role("button", name="Teach").click()
     expect(page.locator(".brought-back")).to_be_visible()
     expect(page.get_by_label("Disclosure")).to_have_value("When lava is seen")
+    save(page)
+    expect(page.get_by_text(f"Saved {uri}")).to_be_visible()
+    assert stack.api.read(uri)["disclosure"] == "When lava is seen"
 
 
 def test_the_parts_of_a_split_are_not_put_back_among_other_parts(page, stack, uri):

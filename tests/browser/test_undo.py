@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import assert_accessible
+from tests.support.pages import assert_accessible, press_impatiently
 
 
 def check(page):
@@ -23,7 +23,7 @@ def test_a_conversation_is_undone_a_version_restored_and_a_memory_purged(new_pag
     page.get_by_role("link", name="Undo all of it").click()
     expect(page.locator("#left")).to_contain_text("undone://notes It was changed again later")
     check(page)
-    page.get_by_role("button", name="Undo the rest").click()
+    press_impatiently(page.get_by_role("button", name="Undo the rest"))
     expect(page.get_by_text("Memories changed: 2")).to_be_visible()
     assert api.read("undone://shop/deploy")["node_uuid"] == node_uuid
 
@@ -32,7 +32,7 @@ def test_a_conversation_is_undone_a_version_restored_and_a_memory_purged(new_pag
     page.get_by_role("link", name="Restore v1").click()
     expect(page.locator("del")).to_have_text("Corrected.")
     check(page)
-    page.get_by_role("button", name="Restore v1").click()
+    press_impatiently(page.get_by_role("button", name="Restore v1"))
     expect(page.locator(".content")).to_have_text("Run make.")
     page.get_by_role("link", name="See the whole change").first.click()
     check(page)
@@ -43,7 +43,7 @@ def test_a_conversation_is_undone_a_version_restored_and_a_memory_purged(new_pag
     page.get_by_role("link", name="Purge").click()
     check(page)
     page.get_by_label("I understand").check()
-    page.get_by_role("button", name="Purge for good").click()
+    press_impatiently(page.get_by_role("button", name="Purge for good"))
     expect(page.get_by_text("Purged undone://shop/deploy")).to_be_visible()
     assert page.goto(f"/memories/{node_uuid}").status == 404
     for uri in ("undone://shop", "undone://notes"):
@@ -57,7 +57,7 @@ def test_a_split_keeps_what_came_meanwhile_and_is_undone_whole(page, stack):
     api.update("parted://notes", append="Gates close at dusk.")
     page.get_by_role("button", name="Split").click()
     expect(page.get_by_text("since you opened it")).to_be_visible()
-    page.get_by_role("button", name="Split").click()
+    press_impatiently(page.get_by_role("button", name="Split"))
     page.wait_for_url("**/upkeep/findings")
     assert api.read("parted://notes")["content"] == "Gates close at dusk."
 
