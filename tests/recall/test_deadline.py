@@ -36,6 +36,7 @@ def test_a_slow_database_gives_only_the_notice_and_nothing_counts_as_shown(api):
             "score_display": None,
             "cues": [NOTICE],
             "matched_on": ["notice"],
+            "source": None,
         }
     ]
     assert (reply["candidates"], "event_log" in reply) == ([], False)
