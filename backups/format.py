@@ -19,7 +19,7 @@ FORMAT: Final = "lore-server-backup"
 VERSION = 5
 # The versions that brought these.
 CHECKS_SINCE, SPLITS_AND_MERGES_SINCE, SYNCS_SINCE = 2, 3, 5
-FIELDS_SINCE = {"examples": 2, "likely_prompts": 4, "paths": 5}
+FIELDS_SINCE = {"examples": 2, "likely_prompts": 4, "paths": 5, "source_file": 5}
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
 
@@ -44,6 +44,8 @@ class State(BaseModel):
     paths: list[str] = []
     priority: int = Field(ge=0, lt=2**31)
     version: int = Field(ge=1, lt=2**30)
+    source_file: str = ""
+    source_line: int = Field(0, ge=0, lt=2**31)
 
     @property
     def uri(self) -> Uri:
@@ -55,8 +57,6 @@ class NodeRow(State):
     created_at: Moment
     updated_at: Moment
     content_written_at: Moment
-    source_file: str = ""
-    source_line: int = Field(0, ge=0, lt=2**31)
     source_digest: str = ""
 
 

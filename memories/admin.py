@@ -19,7 +19,17 @@ from common.errors import Conflict, Refusal
 from memories.forms import CueFields, MemoryFields, NewMemoryForm, Versioned, author_of
 from memories.index.updates import rebuild_index
 from memories.models import Change, Glossary, Node, Revision
-from memories.services import Draft, create_memory, delete_memory, move_memory, one_change, set_priority, writing
+from memories.services import (
+    Draft,
+    create_memory,
+    delete_memory,
+    move_memory,
+    one_change,
+    refuse_boot,
+    set_priority,
+    writing,
+)
+from memories.sources import SYNCED_FIELDS, change_the_file
 from memories.uris import Uri
 from web.admin import ReadOnlyAdmin, ServiceAdmin, ServiceForm
 
@@ -54,6 +64,8 @@ class NodeForm(GlossaryForm):
 
     @one_change()
     def write(self) -> Node:
+        if self.instance.is_followed:  # so the form has no address
+            return super().write()
         uri, author = Uri.parse(self.cleaned_data["address"]), author_of(self.request)
         if not self.instance.pk:
             fields = {name: self.cleaned_data[name] for name in MemoryFields.base_fields}
@@ -80,6 +92,15 @@ def for_all(description: Any, name: str, write: Callable[[QuerySet[Node], HttpRe
 
 def _prioritise(priority: int) -> Callable[[QuerySet[Node], HttpRequest], object]:
     return lambda nodes, request: set_priority([node.uuid for node in nodes], priority, author_of(request))
+
+
+def _tops(nodes: Iterable[Node]) -> list[Node]:
+    """Those that are under none of the others."""
+    tops: list[Node] = []
+    for node in sorted(nodes, key=lambda node: (node.domain, node.path.split("/"))):
+        if not (tops and tops[-1].uri.contains(node.uri)):
+            tops.append(node)
+    return tops
 
 
 def _seal(nodes: Iterable[Node]) -> str:
@@ -133,9 +154,20 @@ class NodeAdmin(MemoryAdmin):
         for_all(_("Rebuild"), "rebuild", lambda nodes, request: [rebuild_index(node) for node in nodes]),
     )
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Node | None = None) -> tuple[str, ...]:
+        return ("address", *SYNCED_FIELDS) if obj and obj.is_followed else ()
+
+    @admin.display(description=_("URI"))
+    def address(self, node: Node) -> str:
+        return change_the_file(node).replace("`", "")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Node | None = None) -> bool:
+        return super().has_delete_permission(request, obj) and not (obj and obj.is_followed and not obj.is_docs_root)
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         doomed = sorted({str(below) for node in objs for below in Node.objects.subtree(node.uri).addresses()})
         protected = [str(node) for node in objs if node.is_boot]
+        protected += [change_the_file(node) for node in _tops(objs) if node.is_followed and not node.is_docs_root]
         listed = doomed[:LISTED_BEFORE_DELETE] + ["…"] * (len(doomed) > LISTED_BEFORE_DELETE)
         return listed, {Node._meta.verbose_name_plural: len(doomed)}, set(), protected
 
@@ -162,7 +194,9 @@ class NodeAdmin(MemoryAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Node]) -> None:
         if request.POST.get("seal") != _seal(queryset):
             raise Conflict(_("Something under it has changed meanwhile, so nothing was deleted. Check the list again."))
-        for node in queryset.order_by("-path"):  # children before their parents
+        for node in queryset:
+            refuse_boot(node.uri)
+        for node in _tops(queryset):
             delete_memory(node.uri, author_of(request))
 
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from common.text import clip
 from memories.boot import BOOT_ROLES, BOOT_URIS, boot_roles_for
 from memories.index.lexicon import rarity
+from memories.index.retrieval import Hit
 from memories.index.words import terms
 from memories.models import Node
 from memories.settings import DISCLOSURE_WARNINGS_ON
@@ -41,8 +42,7 @@ def advice_on(node: Node, written: Collection[str], settings: Values, visibility
         if RECALL_BLOCK.search(node.content):
             advice.append(_("The content holds a pasted recall block, which only points at memories. Take it out."))
         if twins := twins_of(node, visibility, LIKELIEST_TWINS + 1):
-            text = _("%(uri)s says nearly the same. If both are about one thing, update that one and delete this one.")
-            advice.append(text % {"uri": twins[0].uri.quoted})
+            advice.append(_on_twin(twins[0]))
         if node.is_boot:
             advice += _on_boot_size()
         elif settings[DISCLOSURE_WARNINGS_ON]:
@@ -58,6 +58,14 @@ def telling_terms(text: str) -> set[str]:
 @cache
 def _general_terms() -> frozenset[str]:
     return frozenset(terms(GENERAL_WORDS))
+
+
+def _on_twin(twin: Hit) -> str:
+    if twin.source:
+        text = _("The repository says nearly the same in `%(source)s`. If that is wrong, change the file instead.")
+        return text % {"source": twin.source}
+    text = _("%(uri)s says nearly the same. If both are about one thing, update that one and delete this one.")
+    return text % {"uri": twin.uri.quoted}
 
 
 def _on_disclosure(disclosure: str) -> list[str]:

@@ -14,6 +14,8 @@ from memories.boot import BOOT_URIS
 from memories.index import models as _index_models  # noqa: F401  (Django looks for an app's models here)
 from memories.uris import Uri
 
+ROOT_FOLDER = "./"  # the `source_file` of the node above all of a repository's docs
+
 
 def within(uri: Uri) -> Q:
     """At this address or under it, for nodes and revisions alike."""
@@ -63,6 +65,9 @@ class Memory(models.Model):
     paths = ArrayField(models.TextField(), default=list, db_default=[], blank=True)
     priority = models.PositiveIntegerField()
     version = models.PositiveIntegerField(default=1)
+    # Of a followed node. One that stands for a whole file, or for a folder (`docs/`), has no content and no line.
+    source_file = models.TextField(blank=True, db_default="", default="")
+    source_line = models.PositiveIntegerField(db_default=0, default=0)
 
     class Meta:
         abstract = True
@@ -78,6 +83,18 @@ class Memory(models.Model):
     def is_boot(self) -> bool:
         return self.uri in BOOT_URIS
 
+    @property
+    def is_followed(self) -> bool:
+        return bool(self.source_file)
+
+    @property
+    def source(self) -> str:
+        return place_in(self.source_file, self.source_line)
+
+    @property
+    def is_docs_root(self) -> bool:
+        return self.source_file == ROOT_FOLDER
+
 
 class Node(Memory):
     """Written only by `memories.services`, `memories.undo`, `memories.following` and `backups.loading`."""
@@ -88,9 +105,6 @@ class Node(Memory):
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
     content_written_at = models.DateTimeField(default=timezone.now, db_index=True)
-    # Of a followed node. One that stands for a whole file, or for a folder (`docs/`), has no content and no line.
-    source_file = models.TextField(blank=True, db_default="", default="")
-    source_line = models.PositiveIntegerField(db_default=0, default=0)
     source_digest = models.TextField(blank=True, db_default="", default="", help_text="Of all of a file's sections.")
 
     objects = NodeQuerySet.as_manager()
@@ -101,14 +115,6 @@ class Node(Memory):
             models.CheckConstraint(condition=~Q(path=""), name="node_is_not_a_root"),
         ]
         indexes = [models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority")]
-
-    @property
-    def is_followed(self) -> bool:
-        return bool(self.source_file)
-
-    @property
-    def source(self) -> str:
-        return place_in(self.source_file, self.source_line)
 
 
 class FollowedRepository(models.Model):

@@ -12,6 +12,7 @@ from common.errors import Conflict
 from memories.history import Author, latest_revision
 from memories.models import Change, Node, Revision, within
 from memories.services import delete_memory, refuse_boot, writing
+from memories.sources import check_removal
 from memories.uris import Uri
 
 # Told which memories are purged, inside that transaction. This is how saved checks and the log, layers up, follow.
@@ -44,8 +45,9 @@ class Doomed:
 
 def doomed_with(node_uuid: UUID) -> Doomed:
     """A live memory takes its subtree along. A deleted one takes what was deleted with it and has not come back."""
-    if node := Node.objects.filter(uuid=node_uuid).addresses().first():
+    if node := Node.objects.filter(uuid=node_uuid).first():
         refuse_boot(node.uri)
+        check_removal(node)
         subtree = Node.objects.subtree(node.uri).order_by("path")
         return Doomed(node.uri, True, list(subtree.values_list("uuid", "version", "path")))
     latest = latest_revision(node_uuid)

@@ -132,7 +132,7 @@ def boot_for(client_type: str, visibility: Visibility) -> Boot:
     return Boot(
         loaded=[(role, nodes[role.uri]) for role in roles if role.uri in nodes],
         missing=[role for role in roles if role.uri not in nodes],
-        recent=list(visibility.nodes().defer("content").order_by("-content_written_at")[:RECENT_COUNT]),
+        recent=list(visibility.nodes().written().defer("content").order_by("-content_written_at")[:RECENT_COUNT]),
     )
 
 

@@ -23,8 +23,9 @@ from memories.boot import BOOT_URIS
 from memories.caps import check_caps
 from memories.history import ROWS_PER_INSERT, Author, join_changes, keep_synced_versions, record_change
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, by_level
+from memories.models import Change, Node, Revision, by_level
 from memories.selectors import node_at, node_with_uuid
+from memories.sources import check_edit, check_removal, refuse_followed
 from memories.uris import Uri, check_domain, check_size, check_title
 from settings_app.declarations import Values
 from settings_app.services import current_settings
@@ -171,6 +172,7 @@ def update_memory(target: Uri | UUID, edit: Edit, author: Author) -> Receipt:
     keep_synced_versions([node])
     for name, value in changes.items():
         setattr(node, name, value)
+    check_edit(node, changes)
     policy.check_fields(node)
     policy.check_no_credentials(node, changes)
     if "priority" in changes:
@@ -199,6 +201,7 @@ def set_priority(node_uuids: Sequence[UUID], priority: int, author: Author) -> N
     entering = [node for node in nodes if node.priority != priority]
     for node in entering:
         node.priority = priority
+        check_edit(node, ["priority"])
     check_caps(entering, current_settings(), author.visibility)  # together, so that a refusal names real holders
     for node in entering:
         update_memory(node.uuid, Edit(priority=priority), author)
@@ -214,6 +217,7 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
         author.visibility.check(new)
     except NotFound as error:
         raise Invalid(str(error)) from error
+    refuse_followed(source)
     check_title(new.title)
     if old != new and old.contains(new):
         raise Invalid(
@@ -243,6 +247,7 @@ def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receip
     """Delete a node with its subtree. History keeps all of it."""
     refuse_boot(uri)
     receipt = Receipt(node_at(uri, author.visibility))
+    check_removal(receipt.node)
     subtree = Node.objects.subtree(uri)
     nodes = list(subtree.select_for_update())  # so that the indexer adds no vector meanwhile
     if len(nodes) > 1 and not recursive:
@@ -250,6 +255,8 @@ def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receip
             "%(uri)s has %(count)s memories under it, so nothing was deleted. To delete them too, pass `recursive`."
         )
         raise Conflict(text % {"uri": uri.quoted, "count": len(nodes) - 1})
+    # An undo brings back the revision before this one, if there is any.
+    keep_synced_versions(list(subtree.followed().filter(uuid__in=Revision.objects.values("node_uuid"))))
     for node in nodes:
         node.version += 1
     record_change(Change.Operation.DELETE, nodes, author)

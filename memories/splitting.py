@@ -16,6 +16,7 @@ from memories.index.words import terms
 from memories.models import Change, Node
 from memories.selectors import node_with_uuid
 from memories.services import Draft, Edit, create_memories, one_change, update_memory
+from memories.sources import refuse_followed
 from memories.uris import title_words
 
 MAX_PARTS = 30
@@ -62,6 +63,7 @@ def glossary_in(text: str, glossary: Sequence[str]) -> list[str]:
 def split_memory(node_uuid: UUID, parent: Edit, children: Sequence[Draft], author: Author) -> list[Node]:
     """Returns the parent, and then its new children. Each prompt goes to the part that it is about."""
     node = node_with_uuid(node_uuid)
+    refuse_followed(node)
     stays = Node(
         content=node.content if parent.content is None else parent.content,
         disclosure=parent.disclosure or node.disclosure,

@@ -10,11 +10,15 @@ COUNTED = """
 select id, path, width, case width when 0 then 0 else (
     select count(*) from memories_node below
     where below.domain = %(domain)s and below.path > child.path || '/' and below.path < child.path || '0'
+        and {counted}
 ) end from (
-    select id, path, (select count(*) from memories_node where parent_id = node.id) as width
-    from memories_node node where {among} order by {order} limit %(limit)s
+    select id, path, (select count(*) from memories_node where parent_id = node.id and {listed}) as width
+    from memories_node node where {among} and {listed} order by {order} limit %(limit)s
 ) child
 """
+# A repository's docs are a tree of their own, of folders and files, in which only files are counted.
+WRITTEN = {"listed": "source_file = ''", "counted": "true"}
+DOCS = {"listed": "source_file <> '' and source_line = 0", "counted": "source_file ~ '[^/]$' and source_line = 0"}
 BY_MERIT = """
 id = any(%(favoured)s::bigint[]) desc, exists (select from memories_node where parent_id = node.id) desc,
 priority, id desc
@@ -26,6 +30,7 @@ class Branch(NamedTuple):
     node_id: int | None  # a domain's root has none
     width: int  # its children
     size: int = 0  # all the memories under it
+    is_docs: bool = False
 
 
 def children_of(branch: Branch, limit: int, favoured: Collection[int] | None = None) -> list[Branch]:
@@ -37,6 +42,7 @@ def children_of(branch: Branch, limit: int, favoured: Collection[int] | None = N
     sql = COUNTED.format(
         among="parent_id is null and domain = %(domain)s" if branch.node_id is None else "parent_id = %(id)s",
         order="priority" if favoured is None else BY_MERIT,
+        **(DOCS if branch.is_docs else WRITTEN),
     )
     rows = fetch(sql, {"id": branch.node_id, "domain": domain, "favoured": list(favoured or ()), "limit": limit})
-    return [Branch(Uri(domain, path), node_id, width, size) for node_id, path, width, size in rows]
+    return [Branch(Uri(domain, path), node_id, width, size, branch.is_docs) for node_id, path, width, size in rows]

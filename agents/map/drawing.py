@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from agents.map.branches import Branch
 from agents.map.folding import Outline
@@ -23,12 +23,15 @@ HEADING = (
     "`(n)` = n more inside."
 )
 OPENED = "Often opened"
+DOCS, NOTES_ON_DOCS = "The repository's docs, by file:", "Notes on them"
 USUAL = {uri.domain for uri in BOOT_URIS}
 MIN_BYTES = 400
 DISCLOSURE_CHARS = 100
 MAX_DOMAINS = 20
+MAX_NOTES = 100
 # The most that each may take of the room, so that the titles always have some.
 KEY_SHARE, NAMES_SHARE, OPENED_SHARE = 0.5, 0.1, 0.1
+DOCS_SHARE = 0.1  # is kept for a repository's docs, which otherwise get only what the written memories leave
 
 
 @dataclass(frozen=True)
@@ -53,22 +56,51 @@ def draw_map(visibility: Visibility, max_bytes: int, opens: Mapping[int, int]) -
     key_lines = _key_lines(key, int(room * KEY_SHARE))
     room -= _size(key_lines)
     reserve = int(room * OPENED_SHARE) if opened else 0
-    outline = Outline(room - reserve, {node.uri: opens[node.pk] for node in opened}, [node.pk for node in opened])
+    roots = _docs_roots(visibility)
+    for_docs = int(room * DOCS_SHARE) if roots else 0
+    favoured = {node.uri: opens[node.pk] for node in opened}, [node.pk for node in opened]
+    outline = Outline(room - reserve - for_docs, *favoured)
     outline.fill([*own, *(Branch(Uri(domain, ""), None, widths[domain]) for domain in domains[:MAX_DOMAINS])])
 
-    lines = outline.lines()
-    named = {branch.node_id for branch in (*own, *outline.listed) if branch.node_id}
+    for_docs += outline.room_left - _size([DOCS])
+    notes = _notes_on(roots)
+    notes_line = _listing(NOTES_ON_DOCS, list(notes), for_docs // 2)
+    docs = Outline(for_docs - _size([notes_line]), *favoured)
+    docs.fill(roots)
+    docs_lines = [DOCS, *docs.lines(), notes_line] if docs.listed else []
+
+    named = {branch.node_id for branch in (*own, *outline.listed, *docs.listed) if branch.node_id}
+    named |= {notes[uri] for uri in notes_line.split() if uri in notes and docs_lines}
     named |= {node.pk for node in key[: len(key_lines)]}
     folded = {inert(str(node.uri)): node.pk for node in opened if node.pk not in named and not node.is_boot}
     often = _listing(OPENED, list(folded), reserve)
     named |= {folded[uri] for uri in often.split() if uri in folded}
-    return Map("\n".join(filter(None, [HEADING, *lines, often, *key_lines, *ends])), sorted(named))
+    lines = [HEADING, *outline.lines(), often, *key_lines, *docs_lines, *ends]
+    return Map("\n".join(filter(None, lines)), sorted(named))
 
 
 def _own_projects(visibility: Visibility) -> list[Branch]:
     nodes = Node.objects.at(Uri(PROJECT_DOMAIN, title) for title in visibility.projects)
-    rows = nodes.order_by("path").values_list("path", "pk").annotate(Count("children"))
+    rows = (
+        nodes.order_by("path")
+        .values_list("path", "pk")
+        .annotate(width=Count("children", filter=Q(children__source_file="")))
+    )
     return [Branch(Uri(PROJECT_DOMAIN, path), pk, width) for path, pk, width in rows]
+
+
+def _docs_roots(visibility: Visibility) -> list[Branch]:
+    if not (titles := visibility.docs_projects):
+        return []
+    roots = Node.objects.filter(parent__in=Node.objects.at(Uri(PROJECT_DOMAIN, title) for title in titles)).followed()
+    rows = roots.order_by("path").values_list("path", "pk").annotate(Count("children"))
+    return [Branch(Uri(PROJECT_DOMAIN, path), pk, width, is_docs=True) for path, pk, width in rows]
+
+
+def _notes_on(roots: Sequence[Branch]) -> dict[str, int]:
+    """The ids, by URI, of what people and agents wrote among the docs. The newest come first."""
+    subtrees = (Node.objects.subtree(root.uri).written().exclude(content="").order_by("-pk") for root in roots)
+    return {inert(str(node.uri)): node.pk for subtree in subtrees for node in subtree.addresses()[:MAX_NOTES]}
 
 
 def _key_lines(nodes: Sequence[Node], room: int) -> list[str]:

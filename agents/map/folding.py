@@ -61,6 +61,10 @@ class Outline:
         self._take_turns([row for row in tops if not row.branch.uri.is_root], self._limit)
 
     @property
+    def room_left(self) -> int:
+        return self._room
+
+    @property
     def listed(self) -> list[Branch]:
         return [child for row in self._rows.values() for child in row.listed]
 

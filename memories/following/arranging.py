@@ -13,10 +13,10 @@ from common.docs import Section
 from memories import policy
 from memories.following.matching import Matching
 from memories.following.tree import Tree
-from memories.models import Node
+from memories.models import ROOT_FOLDER, Node
 from memories.transfer.titles import title_for
 
-ROOT_TITLE, ROOT_FOLDER = "repo", "./"
+ROOT_TITLE = "repo"
 UNTITLED = "start"
 
 

@@ -92,7 +92,7 @@ class Tree:
             for node in level:
                 check_size(node.uri)
                 node.parent_id = parents[node.uuid].pk
-            fields = [*SNAPSHOT_FIELDS, *SOURCE_FIELDS, "parent", "updated_at", "content_written_at"]
+            fields = [*SNAPSHOT_FIELDS, "source_digest", "parent", "updated_at", "content_written_at"]
             Node.objects.bulk_create(
                 level, ROWS_PER_INSERT, update_conflicts=True, unique_fields=["uuid"], update_fields=fields
             )

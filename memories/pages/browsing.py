@@ -13,6 +13,7 @@ from memories.diffs import with_differences
 from memories.models import Node, Revision
 from memories.selectors import RECENT_COUNT, children_of, node_or_root
 from memories.settings import PRIORITY_CAPS_ON
+from memories.sources import may_restore
 from memories.tree import tree_around
 from memories.uris import Uri
 from settings_app.services import current_settings
@@ -45,7 +46,11 @@ def history(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     with_one_earlier = list(revisions[max(page.start_index() - 1, 0) : page.end_index() + 1])
     rows = list(with_differences(with_one_earlier))[:REVISIONS_PER_PAGE]
     latest = revisions.defer("content").first()
-    return render(request, "memories/history.html", {"rows": rows, "page": page, "latest": latest})
+    followed = Node.objects.followed().filter(uuid=node_uuid).first()
+    restorable = [revision for revision, _ in rows if revision != latest and not revision.deleted]
+    context = {"rows": rows, "page": page, "followed": followed}
+    context["restorable"] = [revision for revision in restorable if may_restore(revision, followed)]
+    return render(request, "memories/history.html", context)
 
 
 def _library(request: HttpRequest) -> HttpResponse:
@@ -58,5 +63,5 @@ def _library(request: HttpRequest) -> HttpResponse:
         caps=[(priority, cap, cap_holders(priority)) for priority, cap in PRIORITY_CAPS.items()],
         caps_on=current_settings()[PRIORITY_CAPS_ON],
         boot=nodes.at(BOOT_URIS).order_by("domain", "path"),
-        recent=nodes.order_by("-content_written_at")[: 3 * RECENT_COUNT],
+        recent=nodes.written().order_by("-content_written_at")[: 3 * RECENT_COUNT],
     )

@@ -19,6 +19,7 @@ from memories.models import Node, Revision
 from memories.pages.browsing import page_of, render_beside_tree
 from memories.selectors import node_with_uuid
 from memories.services import Draft, Edit, Receipt, create_memory, delete_memory, move_memory, update_memory, writing
+from memories.sources import check_removal, refuse_followed
 from memories.splitting import MAX_PARTS, propose_split, split_memory, written_since
 from memories.uris import Uri
 from web.forms import refusals_on
@@ -63,6 +64,7 @@ def remove_example(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
 
 def move(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     node = node_with_uuid(node_uuid)
+    refuse_followed(node)
     form = MoveForm(request.POST or None, initial={"uri": node.uri})
     if form.is_valid():
         with refusals_on(form):
@@ -72,6 +74,7 @@ def move(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
 
 def delete(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     node = node_with_uuid(node_uuid)
+    check_removal(node)
     subtree = Node.objects.subtree(node.uri).addresses().order_by("path")
     if request.method == "POST":
         with writing():
@@ -97,6 +100,7 @@ def split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     if request.POST and not Node.objects.filter(uuid=node_uuid).exists():
         return _keep_typed_split(request, node_uuid)
     node = node_with_uuid(node_uuid)
+    refuse_followed(node)
     if request.POST:
         parent, children = SplitParentForm(node, request.POST), SplitChildren(request.POST, prefix="child")
         if parent.is_valid() and children.is_valid():

@@ -14,7 +14,8 @@ from memories.caps import Places
 from memories.models import Node
 from memories.sentences import missing_from, sentences_in
 from memories.services import WRITABLE, refuse_boot
-from memories.undo.wishes import State, Wish, changed_later
+from memories.sources import change_the_file, check_edit
+from memories.undo.wishes import STATE_FIELDS, State, Wish, changed_later
 from memories.uris import Uri, check_size
 from settings_app.declarations import Values
 from settings_app.services import current_settings
@@ -87,6 +88,7 @@ def plan_for(all_wishes: Mapping[UUID, Wish], ties: Sequence[set[UUID]] = ()) ->
         found = (
             _held_back(ties, left, all_wishes)
             or found
+            or _torn_from_docs(tree, layout, wishes)
             or _misplaced(layout, wishes, withheld)
             or _over_caps(wishes, settings)
         )
@@ -108,7 +110,7 @@ def _tree() -> dict[UUID, Place]:
 
 
 def _node(state: State, **more: object) -> Node:
-    fields = {name: getattr(state, name) for name in WRITABLE}
+    fields = {name: getattr(state, name) for name in STATE_FIELDS}
     return Node(domain=state.uri.domain, path=state.uri.path, **fields, **more)
 
 
@@ -123,6 +125,7 @@ def _broken_rule(wish: Wish) -> str:
             refuse_boot(now.uri)
         if wanted.exists and wanted != now:
             node = _node(wanted)
+            check_edit(node, wanted.differs_in(now) if now.exists else ())
             policy.check_fields(node)
             policy.check_no_credentials(node, wanted.differs_in(now) if now.exists else WRITABLE)
     except Refusal as refusal:
@@ -160,6 +163,26 @@ def _lay_out(tree: Mapping[UUID, Place], wishes: Mapping[UUID, Wish]) -> tuple[d
             text = _("%(uri)s is under it, and stays. Move or delete that first.")
             found.setdefault(place.parent, text % {"uri": place.uri.quoted})
     return layout, found
+
+
+def _torn_from_docs(tree: Mapping[UUID, Place], layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish]) -> Obstacles:
+    """A followed memory moves, goes and comes back only along with its parent. Their root may go and come alone."""
+    returning = {wish.wanted.uri for wish in wishes.values() if wish.wanted.exists and not wish.now.exists}
+    found: Obstacles = {}
+    for key, wish in wishes.items():
+        state = wish.now if wish.now.exists else wish.wanted
+        if not (state.exists and state.source_file):
+            continue
+        node, parent = _node(state), tree[key].parent if key in tree else None
+        if not wish.now.exists:
+            is_along = node.is_docs_root or node.uri.parent in returning
+        elif key not in layout:
+            is_along = node.is_docs_root or parent not in layout
+        else:
+            is_along = parent is not None and parent in layout and layout[key] == layout[parent].child(node.uri.title)
+        if not is_along:
+            found[key] = change_the_file(node)
+    return found
 
 
 def _misplaced(layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish], withheld: set[Uri]) -> Obstacles:

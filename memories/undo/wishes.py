@@ -18,6 +18,8 @@ from memories.models import Change, Memory, Node, Revision
 from memories.services import WRITABLE
 from memories.uris import Uri
 
+STATE_FIELDS = (*WRITABLE, "source_file", "source_line")
+
 
 @dataclass(frozen=True)
 class State:
@@ -29,12 +31,14 @@ class State:
     likely_prompts: list[str]
     paths: list[str]
     priority: int
+    source_file: str
+    source_line: int
     exists: bool
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
         exists = not (isinstance(memory, Revision) and memory.deleted)
-        return cls(uri=memory.uri, exists=exists, **{name: getattr(memory, name) for name in WRITABLE})
+        return cls(uri=memory.uri, exists=exists, **{name: getattr(memory, name) for name in STATE_FIELDS})
 
     def differs_in(self, other: "State") -> list[str]:
         return [name for name in ("uri", *WRITABLE) if getattr(self, name) != getattr(other, name)]

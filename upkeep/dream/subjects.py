@@ -85,7 +85,8 @@ def _given_up(model: str) -> set[str]:
 def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
     for batch in batches([finding for finding in findings if finding.kind in ACTIONS], FINDINGS_AT_ONCE):
         named = [[key for key in (finding.node_uuid, finding.other_uuid) if key] for finding in batch]
-        live = {node.uuid: node for node in Node.objects.filter(uuid__any=[key for keys in named for key in keys])}
+        written = Node.objects.written().filter(uuid__any=[key for keys in named for key in keys])
+        live = {node.uuid: node for node in written}
         for finding, keys in zip(batch, named, strict=True):
             action, nodes = ACTIONS[finding.kind], [live[key] for key in keys if key in live]
             if len(nodes) != (2 if action == Action.MERGE else 1) or any(node.is_boot for node in nodes):

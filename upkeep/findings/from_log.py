@@ -46,7 +46,9 @@ def _in_the_way(uses: Mapping[UUID, Use]) -> Iterator[Flaw]:
         for uuid, use in uses.items()
         if use.shown >= MIN_SHOWN and use.expected >= MIN_EXPECTED and use.opened <= LOW_USE * use.expected
     }
-    nodes = _ordinary(heapq.nlargest(MAX_SUSPECTS, seldom_opened, key=lambda uuid: uses[uuid].shown))
+    # The fixes are a split, a new disclosure and a delete, none of which a followed memory takes.
+    fixable = Node.objects.written().filter(uuid__any=seldom_opened).values_list("uuid", flat=True)
+    nodes = _ordinary(heapq.nlargest(MAX_SUSPECTS, fixable, key=lambda uuid: uses[uuid].shown))
     prompts = usage.prompts_with_ids(query_id for node in nodes for query_id in uses[node.uuid].unopened or [])
     for node in nodes:
         use = uses[node.uuid]

@@ -12,7 +12,7 @@ from django.db.models.functions import Left, Length
 
 from memories.boot import BOOT_URIS
 from memories.index.words import terms
-from memories.models import Node
+from memories.models import Node, NodeQuerySet
 from memories.uris import Uri
 from upkeep.findings.models import FindingKind
 
@@ -70,7 +70,7 @@ class Flaw:
     log: Facts = field(default_factory=dict)
 
 
-def without_folders() -> QuerySet[Node]:
+def without_folders() -> NodeQuerySet:
     has_children = Exists(Node.objects.filter(parent=OuterRef("pk")))
     return Node.objects.alias(size=Length(Left("content", FOLDER_CHARS + 1))).exclude(
         has_children, size__lte=FOLDER_CHARS

@@ -75,7 +75,8 @@ def run_survey(last: Survey) -> Survey:
 
 def _text_flaws(last: Survey | None, stored: Iterable[Finding]) -> Iterator[Flaw]:
     ids, projects, numbers = {}, {}, {"": 0}
-    rows = without_folders().order_by("pk").values_list("pk", "uuid", "version", "domain", "path")
+    # A repository's docs repeat each other and have no cues of their own, and neither can be fixed here.
+    rows = without_folders().written().order_by("pk").values_list("pk", "uuid", "version", "domain", "path")
     for node_id, uuid, version, domain, path in rows.iterator():
         ids[Mark(uuid, version)] = node_id
         projects[node_id] = numbers.setdefault(project_of(Uri(domain, path)), len(numbers))

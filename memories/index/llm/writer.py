@@ -74,7 +74,8 @@ def llm_status(values: Values) -> LlmStatus | None:
 
 
 def _due() -> QuerySet[Node]:
-    nodes = Node.objects.filter(Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
+    nodes = Node.objects.written()  # a repository's docs go to a model only through `lore enrich`
+    nodes = nodes.filter(Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
     nodes = nodes.filter(likely_prompts=[])  # the writer's own come first, and cost nothing
     return nodes.exclude(pk__in=Node.objects.at(BOOT_URIS).values("pk"))  # recall never shows them
 
