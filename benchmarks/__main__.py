@@ -84,6 +84,16 @@ def keeping() -> None:
 
 
 @main.command()
+@click.argument("repository", type=FOLDER)
+@click.option("--finer", is_flag=True, help="Wait for the passages too.")
+def sync(repository: Path, finer: bool) -> None:
+    """Time a first sync of a git checkout until it can be found, and a sync with nothing changed."""
+    from benchmarks.following import measure_following
+
+    measure_following(repository, finer)
+
+
+@main.command()
 @click.argument("folders", type=FOLDER, nargs=-1, required=True)
 def teaching(folders: tuple[Path, ...]) -> None:
     """Teach half of each labelled library's missed prompts. It fails if under 95% then pass, or if F1 falls."""

@@ -72,6 +72,14 @@ class Server:
                 sizes["postgres" if process.name() == "postgres" else "others"] += process.memory_full_info().pss / 1e6
         return sizes
 
+    def processor_s(self) -> float:
+        """Of all its processes so far, with those that have ended."""
+        supervisor, total = psutil.Process(self._process.pid), 0.0
+        for process in (supervisor, *supervisor.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
+
     def _recalls(self) -> bool:
         agent = self.agent()
         return bool(agent.call("GET", "/health")["recall"] == "full" and agent.prompt("Is the server up?"))

@@ -18,6 +18,14 @@ from client.sync.sending import Difference
 from common.errors import Conflict, Invalid
 
 
+def could_sync(folder: Path, base_url: str) -> bool:
+    """Whether it is in a repository that has memory on, and has not been synced to this server."""
+    repositories = repositories_around(folder.resolve())
+    if not repositories or find_project(folder).mode == OFF:
+        return False
+    return base_url not in synced_clones().get(str(repositories[0].main_root), {})
+
+
 class Sync:
     def __init__(self, folder: Path, host: str | None, *, even_if_off: bool = False) -> None:
         if not (repositories := repositories_around(folder.resolve())):

@@ -10,6 +10,7 @@ from client.connect.installed import installed_hosts
 from client.connect.server import Server, base_url
 from client.connect.services import connect_host, preview_connect
 from client.hosts import HOSTS
+from loreproject.cli.commands.sync import offer_sync
 from loreproject.stack.address import Address
 from loreproject.stack.home import Home
 
@@ -35,6 +36,7 @@ def connect(host: str | None, url: str | None, token: str, replace: bool, dry_ru
     else:
         # --token is for this server alone, and not for one that the host is leaving.
         connect_host(HOSTS[host](), server, server_at, may_replace, click.echo)
+        offer_sync(host, server.url)
 
 
 def server_at(url: str, token: str = "") -> Server:

@@ -12,7 +12,7 @@ from client.hook.errors import HookError
 from client.hook.trace import record_failure
 from client.hosts import HOSTS
 from client.sync.sending import Difference, difference
-from client.sync.services import Sync
+from client.sync.services import Sync, could_sync
 from common.errors import Conflict, Invalid, Refusal
 from common.text import one_line
 
@@ -54,6 +54,21 @@ def sync(
         raise Invalid(str(error)) from error
     except OSError as error:
         raise Invalid(f"Cannot use {error.filename}: {error.strerror}.") from error
+
+
+def offer_sync(host: str, base_url: str) -> None:
+    """For a host that was just connected, which it stays whatever becomes of the sync."""
+    try:
+        if not could_sync(Path(), base_url):
+            return
+        if not _can_ask():
+            click.echo("  - Run `lore sync` to make this repository's docs memories of its project.")
+        elif click.confirm("\nMake this repository's docs memories of its project, and keep them current?", True):
+            click.get_current_context().invoke(sync, path=Path(), host=host)
+    except (Refusal, HookError, OSError) as error:
+        click.echo(f"The docs were not synced. {error}")
+    except click.Abort:
+        click.echo("\nNothing was sent. `lore sync` does it later.")
 
 
 def _refresh(path: Path, host: str | None) -> None:
@@ -139,9 +154,13 @@ def _ask_consent(run: Sync, yes: bool) -> None:
         "agents, whether or not they can read the repository."
     )
     if not yes:
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if not _can_ask():
             raise Invalid("Nothing was sent. Run this in a terminal, or agree with --yes.")
         click.confirm("Send them?", abort=True)
+
+
+def _can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _read(run: Sync) -> "Docs":

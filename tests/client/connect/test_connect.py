@@ -325,3 +325,12 @@ def test_a_wrong_token_or_address_changes_nothing(server, home):
 def test_a_stopped_server_is_named_with_the_fix(home):
     assert "lore up" in lore("connect", "codex", "--token", "any", status=1)
     assert not snapshot(home)
+
+
+def test_a_sync_is_offered_only_in_a_repository_that_has_memory_on(server, home, monkeypatch):
+    monkeypatch.chdir(write(home / "shop/README.md", "The shop.").parent)
+    assert "lore sync" not in lore("connect", "cursor")
+    (home / "shop/.git").mkdir()
+    assert "Run `lore sync`" in lore("connect", "cursor")
+    write(home / "shop/.lore.json", '{"mode": "off"}')
+    assert "lore sync" not in lore("connect", "cursor")
