@@ -17,6 +17,7 @@ from memories.history import Author
 from memories.models import Memory, Node, Revision
 from memories.policy import DEFAULT_PRIORITY, check_fields
 from memories.services import WRITABLE, Draft, Edit, Receipt, update_memory
+from memories.sources import SYNCED_FIELDS
 from memories.uris import Uri, check_title
 from web.forms import LongText, refusals_on
 
@@ -156,6 +157,9 @@ class VersionedForm(Versioned):
     def __init__(self, node: Node, data: Any = None, **initial: Any) -> None:
         super().__init__(data, initial=vars(node) | initial)
         self.node = node
+        for name in SYNCED_FIELDS if node.is_followed else ():
+            if name not in self.data:  # one that was sent all the same is refused, and its text kept
+                self.fields.pop(name, None)
 
 
 class CuesForm(VersionedForm, CueFields):

@@ -28,9 +28,7 @@ def check_edit(edited: Memory, changed: Collection[str]) -> None:
     if any(name in changed for name in SYNCED_FIELDS):
         refuse_followed(edited)
     if edited.is_followed and "priority" in changed and edited.priority < DEFAULT_PRIORITY:
-        text = _(
-            "%(uri)s is a repository's text, whose priority is 2 or more. Write a key fact as its own memory."
-        )
+        text = _("%(uri)s is a repository's text, whose priority is 2 or more. Write a key fact as its own memory.")
         raise Invalid(text % {"uri": edited.uri.quoted})
 
 

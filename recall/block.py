@@ -16,10 +16,12 @@ class Line:
     uri: str
     score: float | None  # a notice has none
     cues: Sequence[str]
+    source: str = ""  # the file and line of a followed memory
 
     def __str__(self) -> str:
         score = "" if self.score is None else f"{self.score:.2f}"
-        cues = " · ".join(map(inert, self.cues[:MAX_CUES]))
+        place = [self.source] if self.source else []
+        cues = " · ".join(map(inert, [*place, *self.cues[:MAX_CUES]]))
         return f"{score} | {inert(self.uri)}" + (f" | {cues}" if cues else "")
 
 

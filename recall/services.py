@@ -69,7 +69,7 @@ def _answer(query: Query, caller: Caller, settings: Values, deadline: Deadline) 
         trace = run_pipeline(query, settings, deadline)
     except OutOfTime:
         return Answer([timeout_notice(deadline.limit_ms)])
-    lines = [Line(candidate.uri, candidate.score, candidate.cues[:MAX_CUES]) for candidate in trace.shown]
+    lines = [Line(found.uri, found.score, found.cues[:MAX_CUES], found.hit.source) for found in trace.shown]
     if trace.embedder_was_slow and not lines:  # silence would claim that nothing is stored
         lines = [slow_embedder_notice()]
     return Answer([truncation_notice(len(trace.prompt)), *lines] if trace.truncated else lines, trace)

@@ -55,10 +55,15 @@ def read_state(server: Server, **names: str) -> State:
         raise _not_ours(server) from error
 
 
-def call(server: Server, method: str, body: object = None, **query: str) -> dict[str, Any]:
+def imported_copies(server: Server, project: str, *, remove: bool = False) -> list[str]:
+    """The URIs of what an earlier import made of the docs that the project follows."""
+    return list(call(server, "DELETE" if remove else "GET", None, f"{ROUTE}/imported", project=project)["uris"])
+
+
+def call(server: Server, method: str, body: object = None, route: str = ROUTE, /, **query: str) -> dict[str, Any]:
     socket.setdefaulttimeout(TIMEOUT_S)
     status, data = send(
-        server, method, f"{ROUTE}?{urlencode(query, errors='replace')}", as_json(body) if body else None
+        server, method, f"{route}?{urlencode(query, errors='replace')}", as_json(body) if body else None
     )
     try:
         reply = dict(json.loads(data))

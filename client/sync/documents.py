@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from common.docs import MAX_PATH_CHARS, MAX_PATHS, MAX_TITLE_CHARS, MAX_TRAIL_CHARS, Section
+from common.docs import MAX_PATH_CHARS, MAX_PATHS, MAX_TRAIL_CHARS, Section
 from common.sections import cut_into_pieces
 from common.text import one_line
+from common.trails import as_sections
 from memories.transfer import front_matter
 
 AGENT_FILES = ("agents.md", "claude.md", "gemini.md")
@@ -21,8 +22,6 @@ KNOWN_KEYS = {
 # Cursor writes `globs: *.ts, src/**` bare, which YAML takes for an alias.
 BARE_GLOBS = re.compile(r"^((?:globs|paths|applyTo):[ \t]+|[ \t]*-[ \t]+)([*{][^\n']*)$", re.MULTILINE)
 GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
-LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
-MARKUP = re.compile(r"</?(?:a|img|br|span|sup|sub|b|i|em|strong|code)\b[^<>]*>|\{#[\w-]+\}|\*\*|`")
 LINK_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+[*_\d. ]*\[[^\n]*\]\((?!\w+://)[^()]*\)[*_\s]*")
 CONTENTS_SHARE = 0.8
 
@@ -42,15 +41,8 @@ def sections_of(file: str, document: front_matter.Document) -> Iterator[Section]
     paths, description = _paths(file, document), document.first("description", "summary")[0]
     name = document.first("title", "name")[0]
     pieces = [piece for piece in cut_into_pieces(document.body) if not _is_contents(piece.text)]
-    if not name and len({piece.trail[0] for piece in pieces if piece.trail}) != 1:  # no heading names the whole
-        name = posixpath.splitext(file)[0]
-    for piece in pieces:
-        trail = [_plain(heading) for heading in piece.trail]
-        disclosure = " > ".join(dict.fromkeys(filter(None, [one_line(name), *trail]))) or file
-        if description and piece is pieces[0]:
-            disclosure += f": {one_line(description)}"
-        line, title = document.body_line + piece.line, "".join(trail[-1:])
-        yield Section(file, line, title, one_line(disclosure)[:MAX_TRAIL_CHARS], piece.text, paths)
+    for section in as_sections(file, pieces, name, description):
+        yield section._replace(line=document.body_line + section.line - 1, paths=paths)
 
 
 def is_for_agents(file: str) -> bool:
@@ -72,10 +64,6 @@ def _paths(file: str, document: front_matter.Document) -> tuple[str, ...]:
     elif folder and "/." in file:
         globs = [f"{folder}/{each.lstrip('/') if '/' in each else f'**/{each}'}" for each in globs]
     return tuple(each for each in dict.fromkeys(globs) if len(each) <= MAX_PATH_CHARS)[:MAX_PATHS]
-
-
-def _plain(heading: str) -> str:
-    return one_line(MARKUP.sub("", LINK.sub(r"\1", heading[: 10 * MAX_TITLE_CHARS])))[:MAX_TITLE_CHARS]
 
 
 def _is_contents(text: str) -> bool:

@@ -13,6 +13,7 @@ from common.errors import Invalid
 from credentials.spotting import without_credentials
 from memories.api import author_of
 from memories.following.arranging import File
+from memories.following.replacing import imported_copies, remove_imported_copies
 from memories.following.selectors import following_of, project_named
 from memories.following.services import Batch, apply_batch, stop_following
 from memories.shapes import Terms
@@ -93,6 +94,10 @@ class SyncOutcome(Shape):
     turn = serializers.IntegerField()
 
 
+class ImportedCopies(Shape):
+    uris = Terms()
+
+
 def _project(fields: dict[str, str]) -> Uri:
     """Takes its names out of the fields. A project that `.lore.json` names is meant, even if it is new."""
     chosen, *others = (fields.pop(name).strip() for name in ("project", "repo_name", "dir_name"))
@@ -129,4 +134,20 @@ class SyncApi(APIView):
         return Response(asdict(stop_following(_project(fields), fields["remote"], author_of(request))))
 
 
-urlpatterns = [path("sync", SyncApi.as_view())]
+class ImportedCopiesApi(APIView):
+    @extend_schema(parameters=[ProjectNames], responses=ImportedCopies)
+    def get(self, request: Request) -> Response:
+        """List the memories that an import made of docs that the project now follows, and that nobody has edited."""
+        project = _project(ProjectNames.read(request.query_params))
+        author_of(request).visibility.check(project)
+        return Response(ImportedCopies.show({"uris": imported_copies(project)}))
+
+    @extend_schema(parameters=[ProjectNames], responses=ImportedCopies)
+    def delete(self, request: Request) -> Response:
+        """Delete them, as one change that can be undone."""
+        project, author = _project(ProjectNames.read(request.query_params)), author_of(request)
+        author.visibility.check(project)
+        return Response(ImportedCopies.show({"uris": remove_imported_copies(project, author)}))
+
+
+urlpatterns = [path("sync", SyncApi.as_view()), path("sync/imported", ImportedCopiesApi.as_view())]

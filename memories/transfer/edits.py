@@ -2,16 +2,20 @@
 
 from django.utils.translation import gettext as _
 
+from common.errors import Refusal
 from memories.diffs import differences
+from memories.history import SNAPSHOT_FIELDS
 from memories.models import Change, Node, Revision
 from memories.services import WRITABLE
+from memories.sources import SYNCED_FIELDS, check_edit
 from memories.transfer.notes import Note, write_note
 from memories.transfer.report import SESSION_PREFIX, FileEdit
 from memories.transfer.sources import Source, checksum
 
 
 def differing_fields(node: Node | Revision, note: Note) -> list[str]:
-    return [name for name in WRITABLE if getattr(node, name) != getattr(note, name)]
+    left_out = [name for name in SYNCED_FIELDS if node.is_followed and not getattr(note, name)]  # by the export
+    return [name for name in WRITABLE if name not in left_out and getattr(node, name) != getattr(note, name)]
 
 
 def edit_of(node: Node, note: Note, fields: list[str]) -> FileEdit:
@@ -22,6 +26,10 @@ def edit_of(node: Node, note: Note, fields: list[str]) -> FileEdit:
 def why_left_alone(node: Node, note: Note, fields: list[str], source: Source) -> str:
     """Blank if the file is the newer of the two, so that taking it overwrites nobody."""
     values = {"uri": node.uri.quoted, "fields": ", ".join(fields)}
+    try:
+        check_edit(_with(node, {"priority": note.priority}), fields)
+    except Refusal as refusal:
+        return str(refusal)
     if note.uri != node.uri:
         if fields == ["content"] and node.content == note.body:  # it only lacks the front matter
             return ""
@@ -58,4 +66,4 @@ def _bases(node: Node) -> list[Node | Revision]:
 
 
 def _with(node: Node, values: dict[str, object]) -> Node:
-    return Node(domain=node.domain, path=node.path, **{name: getattr(node, name) for name in WRITABLE} | values)
+    return Node(**{name: getattr(node, name) for name in SNAPSHOT_FIELDS} | values)

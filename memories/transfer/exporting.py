@@ -5,10 +5,12 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from common.errors import Conflict, Invalid
 from memories.models import Node
+from memories.policy import DEFAULT_PRIORITY
 from memories.transfer.notes import write_note
 from memories.transfer.sources import MANIFEST, checksum
 from memories.transfer.titles import digest
@@ -51,9 +53,10 @@ def export_archive() -> bytes:
 
 
 def _files() -> dict[str, bytes]:
+    untouched = ~Q(source_file="") & Q(glossary=[], examples=[], likely_prompts=[], priority=DEFAULT_PRIORITY)
     return {
         "/".join(map(_file_name, [node.domain, *node.path.split("/")])) + ".md": write_note(node).encode()
-        for node in Node.objects.order_by("domain", "path")
+        for node in Node.objects.exclude(untouched).order_by("domain", "path")
     }
 
 

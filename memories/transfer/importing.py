@@ -16,6 +16,7 @@ from memories import policy
 from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
+from memories.projects import project_of
 from memories.services import WRITABLE, Draft, Edit, create_memories, one_change, update_memory
 from memories.transfer.destinations import Checkout, moved, under_notes, under_project, with_earlier_import
 from memories.transfer.edits import differing_fields, edit_of, why_left_alone
@@ -88,6 +89,7 @@ def _place(
     if under or not checkout:
         return Layout(report.remarks, source.links).arrange(notes, under or under_notes(source))
     check_address(project := under_project(checkout))
+    notes = _without_followed(notes, project, checkout, report)
     layout = Layout(report.remarks, source.links, partial(moved, under=project, to=under_notes(source)))
     in_project = layout.arrange(notes, project)
     placed = with_earlier_import(in_project, project, under_notes(source))
@@ -96,6 +98,15 @@ def _place(
         values = {"uri": kept[0].quoted, "project": project.quoted}
         report.remarks.append(Remark(RemarkKind.FITTED, placed[kept[0]].file, text % values))
     return placed
+
+
+def _without_followed(notes: list[Note], under: Uri, checkout: Checkout, report: Report) -> list[Note]:
+    files = Node.objects.subtree(Uri(under.domain, project_of(under))).followed().filter(source_line=0)
+    followed = set(files.values_list("source_file", flat=True))
+    skipped = {note.file for note in notes if "/".join([*checkout.folders, note.file]) in followed}
+    text = _("`lore sync` follows this file already. To correct its memories, change the file.")
+    report.remarks += [Remark(RemarkKind.SKIPPED, file, text) for file in sorted(skipped)]
+    return [note for note in notes if note.file not in skipped]
 
 
 def _refuse_empty(source: Source) -> None:

@@ -1,16 +1,19 @@
 """Giving each note its address: folders become parents, and sections become children."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from pathlib import PurePosixPath
 
+from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
+from common.docs import Section
 from common.errors import Invalid
-from common.sections import Cut, cut_as_before, cut_by_heading
+from common.sections import LARGEST_SECTION, Cut, cut_as_before, cut_by_heading, cut_into_pieces
 from common.text import clip, one_line
+from common.trails import TRAIL_JOINT, as_sections, is_under_one_heading
 from credentials.spotting import without_credentials
 from memories.models import Node
 from memories.policy import MAX_CONTENT_BYTES
@@ -52,8 +55,12 @@ class Layout:
                 self._placed[note.uri] = note
         self._place_by_name([note for note in notes if not note.uri], under)
         self._drop_twins()
+        stored = Node.objects.at([address for uri in self._placed for address in (uri, self._formerly(uri))])
+        parents = {node.uri for node in stored.filter(Exists(Node.objects.filter(parent=OuterRef("pk")))).addresses()}
         for uri, note in list(self._placed.items()):
-            if _is_cut(note):
+            # A file that has shrunk may have been cut before.
+            may_be_cut = _is_long(note) or is_agent_file(note.file) or parents & {uri, self._formerly(uri)}
+            if may_be_cut and not note.uri and not note.is_filler:
                 self._cut(uri, note)
         for uri, note in list(self._placed.items()):
             self._fit(uri, note)
@@ -96,7 +103,9 @@ class Layout:
         for uri, note in sorted(self._placed.items(), key=lambda item: item[1].file in self._links):
             if not note.uri and not note.is_filler:
                 file = self._links.get(note.file, note.file)
-                twins[firsts.setdefault((uri.parent, note.content), file) if _is_cut(note) else file].append(uri)
+                twins[firsts.setdefault((uri.parent, note.content), file) if is_agent_file(note.file) else file].append(
+                    uri
+                )
         for group in (group for group in twins.values() if len(group) > 1):
             kept = next(filter(self._earlier, group), group[0])
             for uri in group:
@@ -108,24 +117,44 @@ class Layout:
         self._remarks.append(Remark(RemarkKind.SKIPPED, self._placed.pop(uri).file, text))
 
     def _cut(self, uri: Uri, note: Note) -> None:
-        if earlier := self._earlier(uri):
-            titles = {child.content: child.uri.title for child in earlier.children.all()}
-            opening, sections = cut_as_before(note.body, earlier.content.removeprefix(note.head), list(titles))
-        elif twin := self._stored_twin(uri, note):
+        """A long file is cut as a sync cuts it. One that was imported before keeps the shape that it got then."""
+        earlier = self._earlier(uri)
+        if not earlier and is_agent_file(note.file) and (twin := self._stored_twin(uri, note)):
             self._drop(uri, str(twin.uri))
             return
-        else:
-            titles, (opening, sections) = {}, cut_by_heading(note.body)
-        self._split(uri, note, (note.head + opening, sections), titles)
+        children = list(earlier.children.all()) if earlier else []
+        titles = {child.content: child.uri.title for child in children}
+        if _was_cut_into_sections(note, earlier, children) if earlier else _is_long(note):
+            self._split_into_sections(uri, note, titles)
+        elif is_agent_file(note.file):
+            before = earlier and earlier.content.removeprefix(note.head)
+            opening, parts = (
+                cut_by_heading(note.body) if before is None else cut_as_before(note.body, before, [*titles])
+            )
+            self._split(uri, note, (note.head + opening, parts), titles)
+
+    def _split_into_sections(self, uri: Uri, note: Note, titles: dict[str, str]) -> None:
+        opening, sections = _sections_of(note)
+        note.content = note.head + opening
+        seen: Counter[str] = Counter()
+        names = []
+        for name in (section.title or uri.title for section in sections):  # the parts of a section keep their order
+            seen[name] += 1
+            names.append(f"{name} {seen[name]}" if seen[name] > 1 else name)
+        for name, section in sorted(zip(names, sections, strict=True), key=lambda pair: pair[1].content not in titles):
+            # An empty parent is never recalled, so its first section takes all of its terms.
+            terms = note.glossary if section is sections[0] and not opening else []
+            child = Note(note.file, section.content, section.disclosure, terms, paths=note.paths)
+            self._claim(uri, name, child, titles.pop(section.content, ""))
 
     def _stored_twin(self, uri: Uri, note: Note) -> Node | None:
         """As when CLAUDE.md was imported yesterday, and the AGENTS.md that it links to is today."""
-        opening, sections = cut_by_heading(note.body)
-        texts = {text for _heading, text in sections}
+        (opening, parts), (start, sections) = cut_by_heading(note.body), _sections_of(note)
+        cuts = [(opening, {text for _heading, text in parts}), (start, {section.content for section in sections})]
         neighbours = (self._earlier(uri.parent.child(title_for(names_of(name)[-1]))) for name in AGENT_FILES)
         for node in filter(None, neighbours):
-            has_opening = node.content in (opening, note.head + opening)
-            if has_opening and texts <= {child.content for child in node.children.all()}:
+            held = {child.content for child in node.children.all()}
+            if any(node.content in (first, note.head + first) and texts <= held for first, texts in cuts):
                 return node
         return None
 
@@ -162,8 +191,31 @@ class Layout:
             self._fit(child, self._placed[child])
 
 
-def _is_cut(note: Note) -> bool:
-    return not note.uri and not note.is_filler and is_agent_file(note.file)
+def _is_long(note: Note) -> bool:
+    return len(note.body.encode()) > LARGEST_SECTION
+
+
+def _sections_of(note: Note) -> tuple[str, list[Section]]:
+    """The text that opens the file, which stays in its own memory, and the sections after that."""
+    pieces, name = list(cut_into_pieces(note.body)), names_of(note.file)[-1]
+    description = "" if note.disclosure in (name, one_line(note.name)) else note.disclosure
+    sections = list(as_sections(f"{name}.md", pieces, note.name, description))
+    if len(pieces) < 2:
+        return note.body, []
+    if len(pieces[0].trail) <= is_under_one_heading(pieces):
+        return sections[0].content, sections[1:]
+    return "", sections
+
+
+def _was_cut_into_sections(note: Note, earlier: Node, children: list[Node]) -> bool:
+    """Earlier versions kept a file whole, or cut it at one level of headings, which they took as disclosures."""
+    if not children or earlier.content in (note.content, note.body):
+        return False
+    sections = _sections_of(note)[1]
+    trails, texts = {each.disclosure for each in sections}, {each.content for each in sections}
+    return any(
+        child.disclosure in trails or (TRAIL_JOINT in child.disclosure and child.content in texts) for child in children
+    )
 
 
 def _by_claim(uri: Uri, rivals: dict[Names, Note]) -> list[Names]:

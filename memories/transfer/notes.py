@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +42,7 @@ class Note:
     is_filler: bool = False  # made only because its children need a parent
     unused_keys: dict[str, int] = field(default_factory=dict)  # with their lines
     head: str = ""  # the start of the content that is front matter, with the gap after it
+    name: str = ""  # that the front matter gives it
 
     @property
     def body(self) -> str:
@@ -48,6 +50,10 @@ class Note:
 
 
 def write_note(memory: Memory) -> str:
+    """Of a followed memory, only what was written here: its text is in git, and a sync fills that in again."""
+    if memory.is_followed:
+        memory = copy(memory)
+        memory.content, memory.disclosure, memory.paths = "", "", []
     properties: dict[str, str | int | list[str]] = {
         "lore_uri": str(memory.uri),
         "disclosure": memory.disclosure,
@@ -101,6 +107,7 @@ class NoteReader:
             **lists,
             unused_keys=unused_keys,
             head=head if content.startswith(head) else "",
+            name=without_credentials(storable(document.first(*NAME_KEYS)[0])),
         )
 
     def _head(self, unused_keys: Container[str], *, is_all: bool) -> str:

@@ -28,3 +28,11 @@ def test_a_search_from_no_project_finds_all_docs_and_one_from_a_project_only_its
     api.start("s1", dir_name="shop")
     assert {SECTION, SECTION.replace("shop", "blog")} <= set(api.found(PROMPT))
     assert [uri for uri in api.found(PROMPT, session_id="s1") if "rollback" in uri] == [SECTION]
+
+
+def test_a_line_and_a_result_name_the_file_and_line(api):
+    follow(api)
+    api.start("s1", dir_name="shop")
+    assert f"| {SECTION} | deploy.md:3 · " in api.prompt(PROMPT)
+    assert api.recall(PROMPT, project="shop")["items"][0]["source"] == "deploy.md:3"
+    assert api.search(PROMPT)[0]["source"] == "deploy.md:3"

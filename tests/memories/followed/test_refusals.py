@@ -137,3 +137,20 @@ def test_the_admin_deletes_sections_only_with_their_root(api, owner, section):
     everything = list(Node.objects.all())
     ask(everything, post="yes", seal=ask(everything).context["seal"])
     assert not Node.objects.exists()
+
+
+def test_the_edit_form_has_only_the_fields_that_can_be_saved(api, owner, section):
+    address = reverse("memory_edit", args=[section.uuid])
+    assert set(owner.get(address).context["form"].fields) == {
+        "version",
+        "seen",
+        "glossary",
+        "likely_prompts",
+        "priority",
+    }
+    form = {"glossary": "revert", "priority": 2, "version": 1}
+    refusal = owner.post(address, form | {"content": "What I typed."}).text
+    assert "so change the file" in refusal
+    assert "What I typed." in refusal
+    assert owner.post(address, form).status_code == 302
+    assert (api.read(SECTION)["content"], api.read(SECTION)["glossary_keywords"]) == (ROLLBACK, ["revert"])

@@ -113,7 +113,8 @@ def test_what_does_not_fit_is_changed_and_reported(vault):
     files = {f"p{n}.md": "---\npriority: 0\n---\n" for n in range(6)}
     long = "a line of words\n" * 17_000 + "end"
     fields = f"---\npriority: high\ndescription: {'d ' * 600}\ntags: {'t' * 101}\n---\n"
-    report = import_folder(vault(files | {"long.md": long, "fields.md": fields}))
+    exported = f"---\nlore_uri: notes://vault/long\n---\n{long}"  # so it is not cut into sections
+    report = import_folder(vault(files | {"long.md": exported, "fields.md": fields}))
     assert sorted(places(report, "fitted")) == ["fields.md:2", "fields.md:3", "fields.md:4", "long.md", "p5.md:2"]
     assert "".join(content for uri, (content, *_) in sorted(library().items()) if "/long" in uri) == long
 
