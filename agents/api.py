@@ -13,15 +13,12 @@ from access.models import Scope
 from agents.events import Event, host_output
 from agents.lifecycle import handle_event
 from agents.mcp.transport import McpApi
+from agents.projects import MAX_NAME_CHARS, CallersProject, visibility_of
 from agents.settings import guidance
-from memories.uris import Uri
-from memories.visibility import Visibility
 from settings_app.services import current_settings
 from web.shapes import Shape, Text
 
 PROTOCOL_VERSION = "lore.lifecycle.v1"
-MAX_NAME_CHARS = 255  # of a folder
-MAX_OUTER_NAMES = 8  # each is looked up at session start
 
 
 class EventRuntime(Shape):
@@ -45,21 +42,11 @@ class EventInput(Shape):
     prompt = Text(default="")
 
 
-class EventProject(Shape):
-    dir_name = Text(default="")
-    repo_name = Text(default="")
-    superproject_names = serializers.ListField(
-        child=Text(), default=list, help_text="Of the repositories around a submodule, tried after its own names."
-    )
-    uri = Text(default="", help_text="Such as `project://shop`. It wins over the names.")
-    mode = serializers.ChoiceField(["prefer", "only"], default="prefer")
-
-
 class LifecycleEvent(Shape):
     runtime = EventRuntime(required=False)
     event = EventName(required=False)
     normalized = EventInput(required=False)
-    project = EventProject(required=False)
+    project = CallersProject(required=False)
     max_bytes = serializers.IntegerField(required=False, min_value=1000, help_text="What the host passes on of a text.")
 
 
@@ -91,10 +78,6 @@ def read_event(request: Request) -> Event:
     def name(key: str) -> str:
         return str(fields.get(key, "")).strip()[:MAX_NAME_CHARS]
 
-    named = Uri.parse(name("uri")).path.partition("/")[0]
-    outer = [each.strip()[:MAX_NAME_CHARS] for each in fields.get("superproject_names", [])[:MAX_OUTER_NAMES]]
-    # The remote comes first, since a clone may be in a folder of any name.
-    names = [named] if named else [name("repo_name"), name("dir_name"), *outer]
     session, agent = fields.get("session_id", ""), name("agent_id")
     return Event(
         name=name("name"),
@@ -105,7 +88,7 @@ def read_event(request: Request) -> Event:
         parent_session_id=session if agent else "",
         context_mark=name("context_mark") if "context_mark" in fields else None,
         prompt=fields.get("prompt", ""),
-        visibility=Visibility(tuple(dict.fromkeys(filter(None, names))), only_own=fields.get("mode") == "only"),
+        visibility=visibility_of(fields),
         max_bytes=fields["max_bytes"],
         actor=grant_of(request).name,
     )

@@ -3,8 +3,9 @@
 The hook reads this on every prompt, so it holds to the hook's rule on imports.
 """
 
+import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ PLUGIN_HOSTS = ("hermes", "openclaw", "pi", "zcode", "dsh")
 DEFAULT_TIMEOUT_MS = 10_000
 # The hook must give up before its host does, to be able to say so.
 HOOK_TIMEOUT_S = DEFAULT_TIMEOUT_MS // 1000 + 5
+INSTRUCTIONS_FILE = "instructions.md"
 
 
 class Setting(NamedTuple):
@@ -52,6 +54,18 @@ class Mcp(NamedTuple):
     headers_key: str = "headers"
 
 
+class Headless(NamedTuple):
+    """How its program answers standard input once, with no tools and no hooks, by `INSTRUCTIONS_FILE`."""
+
+    arguments: list[str]
+    files: Mapping[str, str] = {}  # by their path in the folder where it runs
+    environment: Mapping[str, str] = {}
+    default_model: str = ""
+
+
+LookUp = Callable[..., Any]  # runs the program with these arguments, and reads the JSON that it prints
+
+
 class Host(NamedTuple):
     name: str
     title: str
@@ -60,6 +74,7 @@ class Host(NamedTuple):
     client_type: str = ""
     hooks: Hooks | None = None
     mcp: Mcp | None = None
+    headless: Callable[[Path, LookUp], Headless] | None = None  # given the folder where it will run
     plugin_config: Path | None = None
     lore_plugin_switch: Setting | None = None
     lore_plugin_script: Path | None = None
@@ -91,8 +106,19 @@ def _claude_code() -> Host:
             # Otherwise the model sees only the tools' names, and must search for one before it can open a memory.
             {"type": "http", "alwaysLoad": True},
         ),
+        headless=_claude_code_headless,
         lore_plugin_switch=Setting(settings, ("enabledPlugins", "lore@lore")),
         steps=("Restart Claude Code. It runs hooks only in folders that you have trusted.",),
+    )
+
+
+def _claude_code_headless(folder: Path, look_up: LookUp) -> Headless:
+    """`--bare` would do as much, but does not use a subscription's login."""
+    return Headless(
+        [
+            *("--print", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
+            *("--settings", '{"disableAllHooks":true}', "--system-prompt-file", str(folder / INSTRUCTIONS_FILE)),
+        ]
     )
 
 
@@ -113,9 +139,38 @@ def _codex() -> Host:
         ),
         # Otherwise its default model gets no schemas, and must search for a tool before it can open a memory.
         mcp=Mcp(Setting(config, ("mcp_servers", "lore")), {"omit_tools_from": ["deferred"]}, "http_headers"),
+        headless=_codex_headless,
         lore_plugin_switch=Setting(config, ("plugins", "lore@lore", "enabled")),
         steps=("Restart Codex, type /hooks and approve each `lore hook` entry. It skips them until you do.",),
     )
+
+
+def _codex_headless(folder: Path, look_up: LookUp) -> Headless:
+    """No one switch turns its tools off. They come from features, from each MCP server, and from the model's entry
+    in its catalogue. `--ignore-user-config` would drop the user's provider too.
+    """
+    features = (
+        *("hooks", "plugins", "apps", "memories", "goals", "multi_agent", "multi_agent_v2", "code_mode"),
+        *("code_mode_only", "shell_tool", "view_image", "image_generation", "sleep_tool", "tool_suggest"),
+        *("browser_use", "computer_use", "unbounded_connection_retries"),
+    )
+    off = [f"--config=features.{name}=false" for name in features]
+    toolless = dict.fromkeys(("tool_mode", "multi_agent_version", "apply_patch_tool_type")) | {
+        "experimental_supported_tools": [],
+        "supports_search_tool": False,
+    }
+    catalogue = {"models": [model | toolless for model in look_up("debug", "models", *off)["models"]]}
+    servers = (json.dumps(each["name"], ensure_ascii=False) for each in look_up("mcp", "list", "--json", *off))
+    settings = [
+        "mcp_servers={" + ",".join(f"{name}={{enabled=false}}" for name in servers) + "}",
+        f"model_catalog_json={folder / 'models.json'}",
+        f"model_instructions_file={folder / INSTRUCTIONS_FILE}",
+        *("web_search=disabled", "notify=[]", "project_doc_max_bytes=0", "skills.include_instructions=false"),
+        *("tools.experimental_request_user_input.enabled=false", "tools.update_plan.enabled=false"),
+        *("include_environment_context=false", "include_permissions_instructions=false"),
+    ]
+    arguments = ["exec", "--skip-git-repo-check", "--ephemeral", "--sandbox=read-only", *off]
+    return Headless([*arguments, *(f"--config={each}" for each in settings)], {"models.json": json.dumps(catalogue)})
 
 
 def _gemini() -> Host:
@@ -138,7 +193,25 @@ def _gemini() -> Host:
         ),
         # With no timeout, a server that hangs holds up the start for a minute.
         mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http", "timeout": HOOK_TIMEOUT_S * 1000}),
+        headless=_gemini_headless,
         steps=("Restart Gemini CLI. It runs hooks and MCP servers only in folders that you have trusted.",),
+    )
+
+
+def _gemini_headless(folder: Path, look_up: LookUp) -> Headless:
+    """Only a trusted folder's settings turn its hooks and tools off."""
+    settings = {
+        "hooksConfig": {"enabled": False},
+        "tools": {"core": [], "discoveryCommand": ""},
+        "skills": {"enabled": False},
+        "experimental": {"enableAgents": False},
+        "context": {"includeDirectoryTree": False},
+    }
+    return Headless(
+        ["--extensions", "none", "--allowed-mcp-server-names", "none", "--output-format", "text", "--prompt", ""],
+        {".gemini/settings.json": json.dumps(settings)},
+        {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": str(folder / INSTRUCTIONS_FILE)},
+        default_model="flash",  # with none, it first sends the whole text to another model, which chooses one
     )
 
 

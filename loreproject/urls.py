@@ -12,6 +12,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("recall.api")),
     path("", include("memories.api")),
     path("", include("memories.following.api")),
+    path("", include("agents.enriching")),
     path("", include("analytics.api")),
     path("", include("settings_app.api")),
     path("", include("access.api")),

@@ -15,7 +15,7 @@ DJANGO_COMMANDS = (
     *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "prepare"),
     *("rebuild", "recall", "restore", "settings", "status", "token"),
 )
-PLAIN_COMMANDS = ("connect", "disconnect", "service", "sync", "up", "web", "worker")
+PLAIN_COMMANDS = ("connect", "disconnect", "enrich", "service", "sync", "up", "web", "worker")
 
 
 class Commands(click.Group):

@@ -1,12 +1,10 @@
-"""Prove `lore connect` with the real agent programs: python -m scripts.real_hosts BIN_FOLDER [HOST...]"""
+"""Prove `lore connect` and `lore enrich` with the real programs: python -m scripts.real_hosts BIN_FOLDER [HOST...]"""
 
 import os
 import re
 import socket
-import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -14,64 +12,17 @@ import click
 import httpx
 
 from access.runtimes import ESCAPES_NOTE
+from scripts.real_hosts.agent import PROJECT, PROMPT, Agent
+from scripts.real_hosts.enriching import prove_enrich
 from scripts.real_hosts.model import ANSWER, DELEGATE, RECALL, SUBTASK, SUMMARY, MockModel
-from scripts.real_hosts.programs import Program, programs
+from scripts.real_hosts.programs import programs
 from scripts.real_hosts.terminal import Terminal
 from tests.support.stack import Stack, eventually
 
 BOOT_RULE = "Sign every changelog entry with a heron, and run make with 2>&1."
-PROJECT = "潮池"
 URI = f"project://{PROJECT}/部署"
 ONLY_ON_THE_MAP = "marée_basse"
 CONTENT = "Deploy tidepool with `make ship`, and only after the canary has been green for ten minutes."
-PROMPT = "How do I deploy tidepool to production?"
-
-
-class Agent:
-    """One real program, in a throwaway home."""
-
-    def __init__(self, name: str, program: Program, home: Path, bin_folder: Path) -> None:
-        self.name, self.program, self.home = name, program, home
-        self.folder = home / PROJECT
-        self.folder.mkdir(parents=True)
-        for path, text in program.files.items():
-            (home / path).parent.mkdir(exist_ok=True)
-            (home / path).write_text(text)
-        search_path = os.pathsep.join([str(bin_folder), str(Path(sys.executable).parent), os.environ["PATH"]])
-        self.environment = {"HOME": str(home), "PATH": search_path, **program.environment}
-        self.output, self.failures = "", 0
-
-    def run(self, *command: str, **environment: str) -> str:
-        done = subprocess.run(
-            command,
-            cwd=self.folder,
-            env=self.environment | environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=240,
-        )
-        self.output = done.stdout + done.stderr
-        return done.stdout if done.returncode == 0 else ""
-
-    def lore(self, command: str, stack: Stack) -> str:
-        server = {name: stack.environment[name] for name in ("LORE_HOME", "LORE_PORT")}
-        return self.run("lore", command, self.name, **server)
-
-    def ask(self, model: MockModel, prompt: str) -> bool:
-        model.requests.clear()
-        return ANSWER in self.run(*self.program.command, prompt) and prompt in model.seen
-
-    def answers(self, model: MockModel, situation: str) -> None:
-        started = time.monotonic()
-        answered = self.ask(model, PROMPT)
-        self.check(f"the prompt goes through {situation} ({time.monotonic() - started:.0f} s)", answered)
-
-    def check(self, claim: str, holds: object) -> None:
-        click.echo(f"{'ok  ' if holds else 'FAIL'} {self.name}: {claim}")
-        if not holds:
-            self.failures += 1
-            click.echo(self.output[-2000:])
 
 
 def sign_in(console: httpx.Client, stack: Stack) -> None:
@@ -187,6 +138,7 @@ def main(bin_folder: Path, hosts: tuple[str, ...]) -> None:
                         prove_confirmation(agent, stack, model)
                     if agent.name == "gemini":
                         prove_forgetting(agent, model)
+                    prove_enrich(agent, stack, model)
         for agent in agents:
             agent.answers(model, "with the server stopped")
         # The kernel accepts each connection, and nothing ever reads it.

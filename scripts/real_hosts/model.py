@@ -8,7 +8,7 @@ import html
 import json
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -43,6 +43,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests: list[Json] = []
+        self.answer: Callable[[str], str] | None = None  # from the text of a request, in the place of ANSWER
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
@@ -74,7 +75,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.end_headers()
-                for event in events(next_call(request)):
+                answer = self.server.answer(text_of(request)) if self.server.answer else ANSWER
+                for event in events(next_call(request), answer):
                     name = f"event: {event['type']}\n" if "type" in event else ""
                     self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
                 return
@@ -121,6 +123,12 @@ def _wanted(text: str) -> Iterator[tuple[str, Json]]:
         yield "wait_agent", {}
 
 
+def offered_tools(request: Json) -> list[str]:
+    """Gemini CLI sends a holder of functions even when it has none."""
+    declared = [tool for tool in _declared(request) if tool != {"functionDeclarations": []}]
+    return [name or "unnamed" for name, _ in _tools(declared)]
+
+
 def _declared(request: Json) -> list[Json]:
     """Codex's default model gets its tools among the input."""
     return [tool for holder in (request, *request.get("input", [])) for tool in holder.get("tools", [])]
@@ -132,10 +140,10 @@ def _tools(declared: list[Json], namespace: str | None = None) -> Iterator[tuple
         yield from _tools(tool.get("tools") or tool.get("functionDeclarations") or [], tool.get("name"))
 
 
-def _anthropic(call: Call | None) -> list[Json]:
+def _anthropic(call: Call | None, answer: str) -> list[Json]:
     usage = {"input_tokens": 1, "output_tokens": 1}
     block: Json = {"type": "text", "text": ""}
-    delta = {"type": "text_delta", "text": ANSWER}
+    delta = {"type": "text_delta", "text": answer}
     if call:
         block = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
@@ -150,8 +158,8 @@ def _anthropic(call: Call | None) -> list[Json]:
     ]
 
 
-def _openai(call: Call | None) -> list[Json]:
-    item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": ANSWER}]}
+def _openai(call: Call | None, answer: str) -> list[Json]:
+    item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": answer}]}
     if call and call.namespace == IN_SCRIPT:
         item = {"type": "custom_tool_call", "call_id": call.id, "name": IN_SCRIPT, "namespace": "functions"}
         item["input"] = f"text((await tools.{call.name}({json.dumps(call.arguments)})).content[0].text)"
@@ -165,8 +173,8 @@ def _openai(call: Call | None) -> list[Json]:
     ]
 
 
-def _google(call: Call | None) -> list[Json]:
-    part = {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} if call else {"text": ANSWER}
+def _google(call: Call | None, answer: str) -> list[Json]:
+    part = {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} if call else {"text": answer}
     # Gemini CLI keeps a compression only if it comes to fewer tokens than this.
     return [_candidate(part) | {"usageMetadata": {"promptTokenCount": 50_000}}]
 

@@ -12,10 +12,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.db.locks import Lock, lock_until_commit, try_lock
-from common.errors import ConnectionTestFailed
+from common.errors import ConnectionTestFailed, Invalid
 from memories.boot import BOOT_URIS
 from memories.index.llm.budget import OverBudget, is_paused, llm_day, spend_call
-from memories.index.llm.prompt import INSTRUCTIONS, Written, message_about, read_answer, sections_of
+from memories.index.llm.prompt import Written, instructions, message_about, read_answer, sections_of
 from memories.index.models import LlmDay, WrittenViews
 from memories.index.updates import index_nodes
 from memories.index.views import source_digest
@@ -29,6 +29,7 @@ from settings_app.services import current_settings
 
 logger = logging.getLogger(__name__)
 
+INSTRUCTIONS = instructions(("English", "Simplified Chinese"), gists=True)
 REDO_FAILED = timedelta(days=1)
 MAX_PAUSE_MINUTES = 60
 TEST_TIMEOUT_S = 30
@@ -43,6 +44,12 @@ class LlmStatus:
     calls_today: int
     calls_allowed: int
     error: str | None
+
+
+@dataclass(frozen=True)
+class LlmOffer:
+    model: str
+    calls_left: int
 
 
 def write_due_views() -> None:
@@ -71,6 +78,37 @@ def llm_status(values: Values) -> LlmStatus | None:
     failed = WrittenViews.objects.exclude(error="")
     error = today.error or failed.values_list("error", flat=True).first()
     return LlmStatus(_due().count(), failed.count(), today.calls, values[CALLS_PER_DAY], error)
+
+
+def llm_offer() -> LlmOffer:
+    """What `lore enrich` may use of it today. Refuses if that is nothing."""
+    values = current_settings()
+    if not is_configured(values):
+        raise Invalid(Trouble.NO_LLM.told())
+    if (left := values[CALLS_PER_DAY] - llm_day().get().calls) <= 0:
+        raise _out_of_calls()
+    return LlmOffer(values[MODEL], left)
+
+
+def ask_now(instructions: str, message: str) -> str:
+    """For a user who waits. The answer is blank if it refuses this text."""
+    llm_offer()
+    values = current_settings()
+    try:
+        try:
+            return _call(message, Llm(values), values, instructions)
+        except TemperatureRefused:
+            return _call(message, Llm(values), values, instructions)
+    except NoteRefused:
+        return ""
+    except OverBudget:
+        raise _out_of_calls() from None
+    except EndpointError as error:
+        raise ConnectionTestFailed(str(error)) from error
+
+
+def _out_of_calls() -> Invalid:
+    return Invalid("The view LLM has no calls left today. Go on tomorrow, or raise `view_llm.max_calls_per_day`.")
 
 
 def _due() -> QuerySet[Node]:
@@ -106,9 +144,9 @@ def _ask(node: Node, section: str, llm: Llm, values: Values) -> list[Written]:
         return _ask(node, section[:half], llm, values) + _ask(node, section[half:], llm, values)
 
 
-def _call(message: str, llm: Llm, values: Values) -> str:
+def _call(message: str, llm: Llm, values: Values, instructions: str = INSTRUCTIONS) -> str:
     spend_call(values[CALLS_PER_DAY])
-    return llm.complete(INSTRUCTIONS, message, values[TIMEOUT_MS] / 1000)
+    return llm.complete(instructions, message, values[TIMEOUT_MS] / 1000)
 
 
 def _sample() -> str:

@@ -1,0 +1,1 @@
+"""`lore enrich`: having a model write the likely prompts that memories lack."""
