@@ -53,7 +53,7 @@ NAMED = (
     r"(?:[ \t]{0,3}(?:[|>]-?)?\r?\n(?=[ \t]{1,60}+\S{8,2000}+(?<!:)\s*?(?:\n|$)))?[ \t]{0,60}+"
     # A name and a value as two fields, as two arguments, or in XML.
     rf"|(?P<field>{QUOTE}?,?\s{{1,60}}+{QUOTE}?value{QUOTE}? ?[:=] ?"
-    r"|[\"'], ?(?=[\"'])|\((?=[\"'])|\"?>(?=[^<\s]{4,200}+</)|><!\[cdata\[)"
+    r"|[\"'](?:, ?| )(?=[\"'])|\((?=[\"'])|\"?>(?=[^<\s]{4,200}+</)|><!\[cdata\[)"
     # A sentence, a table or a command.
     r"|(?: (?:for|of|on|to)(?: [\w.@-]{1,30}){1,4}?)? (?P<verb>is|was|to|with|as)(?: now)?:? {1,3}"
     rf"|(?: (?:for|of)(?: [\w.@'-]{{1,30}}){{1,4}}?:|`? {{0,60}}+\|)?[ \t]{{1,60}}+"
@@ -90,15 +90,19 @@ class Place(NamedTuple):
 
 ARGUMENTS = r"(?:[^\n|;&]|&(?!&)|(?<=\\)\n){0,300}?\s"
 # A password as people choose them: a word, a number, and perhaps a symbol.
-CHOSEN = r"(?<=[\s\"'`:/=,(])(?!base\d)(?P<quoted>[a-z]{4,24}+[_@#$!]?\d{2,8}+[!#$*]{0,3}+)(?![\w/-]|\.\w)"
+CHOSEN = (
+    r"(?<![^\s\"'`:/=,(\x80-\U0010ffff])(?!base\d)"
+    r"(?P<quoted>[a-z]{4,24}+[_@#$!]?\d{2,8}+[!#$*]{0,3}+)(?![\w/-]|\.\w)"
+)
 # Alone it passes for a hash.
 HEXADECIMAL = r"(?P<quoted>[0-9a-f]{32,128}+)(?![\w-]|\.\w)"
 # What stands between a name and the value that it has unless another is set.
 FALLBACK = r"[\"')\]]{0,2} ?(?:\|\||\?\?|\?:|or|\| ?default\(|(?:,|\{[^{}]{0,200}?) ?default {0,20}+[=:]) ?(?=[\"'])"
-SECRET_WORDS = ("secret", "token", "key", "password")
+SECRET_WORDS = ("secret", "token", "key", "password", "login", "auth")
 SIGNING_IN = (
     *("login", "log in", "sign in", "user", "admin", "root", "account", "cred", "connect", "secure", "pass", "pw"),
     *("secret", "sql", "ssh", "账号", "登录"),
+    *("パスワード", "비밀번호", "пароль", "contraseña", "senha", "kennwort"),
 )
 PLACES = (
     # The password reaches to the last @ before the host, since people paste it unescaped.
@@ -145,7 +149,9 @@ PLACES = (
         for pattern in (rf"{word}{FALLBACK}{VALUE}", rf"{word}s?(?![a-z])[^\n]{{0,60}}?[ \"'`=:(]{HEXADECIMAL}")
     ),
     Place("/v", rf"/v\d{{1,2}}/{HEXADECIMAL}", Slot.KEY, Certainty.DOUBTFUL),  # in an API's address
+    Place(")", rf"[(,] ?[\"']{HEXADECIMAL}(?<=[\"'].{{32}})[\"']\)", Slot.KEY, Certainty.DOUBTFUL),  # given to a client
     # No list of commands and functions is complete, so the shape is masked wherever a line speaks of signing in.
     *(Place(word, rf"{word}[^\n]{{0,80}}?{CHOSEN}", certainty=Certainty.DOUBTFUL) for word in SIGNING_IN),
+    Place("pass", rf"{CHOSEN}[\"'`]? (?:as|is|for)(?: \w{{1,20}}+){{0,3}} pass", certainty=Certainty.DOUBTFUL),
     Place("!", rf"{CHOSEN}(?<=!)", certainty=Certainty.DOUBTFUL),
 )

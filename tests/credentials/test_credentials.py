@@ -88,7 +88,7 @@ def test_a_doubtful_value_is_masked_in_a_prompt_and_kept_in_a_memory(text):
     assert ("[masked]" in masked(text), without_credentials(text)) == (True, text)
 
 
-@pytest.mark.parametrize("name", ["first", "second", "third", "fourth", "fifth"])
+@pytest.mark.parametrize("name", ["first", "second", "third", "fourth", "fifth", "sixth"])
 def test_credentials_are_masked_as_people_paste_them(name):
     made = list(pastes(name, seed=2, each=5))
     missed = [paste.text for paste in made if not paste.is_masked]
