@@ -8,6 +8,7 @@ from memories.index.views import SENTENCE_END
 
 WORD = re.compile(r"\w+")
 LIST_NUMBER = re.compile(r"\d{1,2}\.")
+MAX_SOUGHT_BY_WORDS = 100  # for more sentences, cutting up every text is the quicker
 
 
 def sentences_in(text: str) -> list[str]:
@@ -23,8 +24,12 @@ def wording(text: str) -> str:
 
 def missing_from(texts: Iterable[str], sentences: Iterable[str]) -> list[str]:
     """Those that are no sentence of any text. It stops reading the texts once it has found them all."""
-    missing = dict.fromkeys(sentences)
+    missing = {sentence: sorted(sentence.split(), key=len, reverse=True) for sentence in sentences}
     for text in texts if missing else ():
+        if len(missing) <= MAX_SOUGHT_BY_WORDS and not any(
+            all(word in text for word in words) for words in missing.values()
+        ):
+            continue
         for sentence in sentences_in(text):
             missing.pop(sentence, None)
         if not missing:

@@ -105,8 +105,10 @@ def plan_for(all_wishes: Mapping[UUID, Wish], ties: Sequence[set[UUID]] = ()) ->
 
 def _tree() -> dict[UUID, Place]:
     """Parents come before their children."""
-    rows = Node.objects.order_by("domain", "path").values_list("uuid", "domain", "path", "parent__uuid")
-    return {key: Place(Uri(domain, path), parent) for key, domain, path, parent in rows}
+    rows = Node.objects.order_by("domain", "path").values_list("pk", "uuid", "domain", "path", "parent")
+    # Not a join: just after an import, PostgreSQL still takes the table for tiny, and compares every pair of rows.
+    uuids = {pk: key for pk, key, *_rest in rows}
+    return {key: Place(Uri(domain, path), uuids.get(parent)) for _pk, key, domain, path, parent in rows}
 
 
 def _node(state: State, **more: object) -> Node:
