@@ -55,9 +55,11 @@ def is_api(request: HttpRequest) -> bool:
 def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
     """Rendered without the request's context, which needs the database."""
     template = "loreproject/console/error_note.html" if is_htmx(request) else "loreproject/console/error.html"
-    return HttpResponse(
-        render_to_string(template, {"message": message, "request": request, "bare": True}), status=status
-    )
+    # Back leads to such a page after a delete or a purge, which did work.
+    is_absent = status == 404 and request.method == "GET"
+    heading = _("There is nothing here") if is_absent else _("That did not work")
+    context = {"heading": heading, "message": message, "request": request, "bare": True}
+    return HttpResponse(render_to_string(template, context), status=status)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

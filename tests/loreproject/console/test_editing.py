@@ -109,7 +109,7 @@ def test_an_agents_text_stays_text_on_every_page(api, owner):
 )
 def test_a_bad_address_gets_a_page_that_says_why(owner, page):
     reply = owner.get(page)
-    assert (reply.status_code in (400, 404), "That did not work" in reply.text) == (True, True)
+    assert {400: "That did not work", 404: "There is nothing here"}[reply.status_code] in reply.text
 
 
 def split_form(parts, **changes):
