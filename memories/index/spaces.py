@@ -184,10 +184,11 @@ def _set_state(space: Space, state: Space.State, **fields: object) -> None:
 
 def describe_change(before: Values, after: Values) -> str:
     old, new = embedder_config(before), embedder_config(after)
-    if old.identity == new.identity:
+    serving, _filling = live_spaces()
+    if old.identity == new.identity or (serving and _suits(serving, new)):  # the latter only ends a change
         return ""
     facts = {"count": Node.objects.count(), "model": new.model, "url": new.base_url}
-    if (serving := serving_space()) and _leaves_endpoint(serving.config, new):
+    if serving and _leaves_endpoint(serving.config, new):
         text = _(
             "This embeds all of your memories (%(count)s) again, with `%(model)s` on this machine. "
             "Nothing more is sent to the endpoint, so a memory is found only by its words until it is embedded."

@@ -48,6 +48,16 @@ def test_choosing_local_brings_the_built_in_model_and_the_endpoint_hears_no_more
     assert (api.shown(REFUNDS_PROMPT), endpoint.requests) == ([REFUNDS], [])
 
 
+def test_choosing_local_while_it_still_serves_ends_the_change_in_one_step(api, owner, model, new_endpoint):
+    add_refunds(api)
+    catch_up()
+    before = serving_space()
+    api.configure({PROVIDER: "openai_compatible", "embedding.base_url": new_endpoint().url, MODEL: "fake"})
+    assert api.index()["refill"]
+    owner.post("/panels/settings/embedding", opened("embedding") | {PROVIDER: "local"})
+    assert (serving_space(), api.index()["refill"]) == (before, None)
+
+
 def test_a_model_that_is_named_with_it_is_kept(api, endpoint):
     assert api.configure({PROVIDER: "local", MODEL: "/models/mine"})["values"][MODEL] == "/models/mine"
 
