@@ -134,7 +134,7 @@ class Versioned(forms.Form):
     def _expected_version(self) -> int | None:
         """Teaching an example beside an open form makes a version, but changes nothing that the form shows."""
         version: int | None = self.cleaned_data["seen"] or self.cleaned_data["version"]
-        known = Revision.objects.filter(node_uuid=self.node.uuid, version=version).first()
+        known = version and Revision.objects.filter(node_uuid=self.node.uuid, version=version).first()
         since = known and {name for name in ("uri", *WRITABLE) if getattr(known, name) != getattr(self.node, name)}
         return self.node.version if since == {"examples"} and "examples" not in self.fields else version
 
