@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import timedelta
@@ -21,7 +21,7 @@ from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import create_vector_index, drop_space, is_live, replace_space, spaces, switch_to
-from memories.index.views import View, ViewKind, views_by_node
+from memories.index.views import View, ViewKind, short_gist, views_by_node
 from memories.models import Node
 from providers.embedders.base import (
     LOCAL,
@@ -92,7 +92,9 @@ def open_space(space: Space) -> None:
 
 def index_batch(space: Space) -> int:
     """Returns how many nodes it took from the queue."""
-    marks = list(due_marks(space).select_related("node")[:BATCH_NODES])
+    due = due_marks(space).select_related("node")
+    marks = list(due.filter(has_gist=False)[:BATCH_NODES])
+    marks += due.filter(has_gist=True)[: BATCH_NODES - len(marks)]
     if marks and not _index(space, marks, rough=_in_a_hurry(space, marks)):
         with transaction.atomic():  # a writer holds them all: let it finish before embedding them again
             lock_until_commit(Lock.LIBRARY)
@@ -100,7 +102,7 @@ def index_batch(space: Space) -> int:
 
 
 def _in_a_hurry(space: Space, marks: Sequence[Stale]) -> set[int]:
-    """The nodes that get only their gist for now, so that all of a sync can soon be found by meaning."""
+    """The nodes that get only a short gist for now, so that all of a sync can soon be found by meaning."""
     if len(marks) < BATCH_NODES or space.state != Space.State.SERVING:
         return set()
     return {mark.node_id for mark in marks if mark.node.is_followed and not (mark.has_gist or mark.rebuild)}
@@ -144,17 +146,16 @@ def _check_recovery(space: Space) -> None:
             stored.update(too_slow_for_s=None)
 
 
-def _index(space: Space, marks: Sequence[Stale], rough: Container[int] = ()) -> int:
+def _index(space: Space, marks: Sequence[Stale], rough: Collection[int] = ()) -> int:
     kept = [mark.node_id for mark in marks if not mark.rebuild]
     present = set(ViewVector.objects.filter(space=space, node__id__any=kept).values_list("node", "kind", "digest"))
     missing = {
-        node_id: [
-            view
-            for view in views
-            if (node_id, view.kind, view.digest) not in present and (view.kind == ViewKind.GIST or node_id not in rough)
-        ]
+        node_id: [view for view in views if (node_id, view.kind, view.digest) not in present]
         for node_id, views in views_by_node([mark.node for mark in marks]).items()
     }
+    for node_id in rough:
+        gists = (short_gist(view) for view in missing[node_id] if view.kind == ViewKind.GIST)
+        missing[node_id] = [gist for gist in gists if (node_id, gist.kind, gist.digest) not in present]
 
     def embed(share: Sequence[Stale]) -> list[tuple[int, View, Vectors]]:
         texts = list(dict.fromkeys(view.text for mark in share for view in missing[mark.node_id]))
@@ -189,7 +190,7 @@ def _share_size_and_threads(space: Space) -> tuple[int, int]:
 
 @transaction.atomic
 def store_vectors(
-    space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]], rough: Container[int] = ()
+    space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]], rough: Collection[int] = ()
 ) -> int:
     execute("set local synchronous_commit = off")  # what a crash loses of this is still in the queue
     # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
@@ -201,6 +202,8 @@ def store_vectors(
 
     if rebuilt := [node_id for node_id, mark in current.items() if mark.rebuild]:
         ViewVector.objects.filter(space=space, node__id__any=rebuilt).delete()
+    gisted = [node_id for node_id, view, _vector in embedded if view.kind == ViewKind.GIST and node_id in current]
+    ViewVector.objects.filter(space=space, kind=ViewKind.GIST, node__id__any=gisted).delete()  # the short ones
     calibration = calibration_of(space)
     rows = [
         (space.pk, node_id, view.kind.value, view.digest, calibration.hubness(vector), HalfVector(vector))

@@ -41,9 +41,8 @@ def mark_space_stale(space: Space) -> None:
 
 
 def due_marks(space: Space) -> QuerySet[Stale]:
-    """Newest first, so that an agent's write does not wait behind an import. Those that have their gist come last."""
-    due = Stale.objects.filter(Q(retry_at=None) | Q(retry_at__lte=Now()), space=space)
-    return due.order_by("has_gist", "-marked_at")
+    """Newest first, so that an agent's write does not wait behind an import."""
+    return Stale.objects.filter(Q(retry_at=None) | Q(retry_at__lte=Now()), space=space).order_by("-marked_at")
 
 
 def nudge_worker() -> None:

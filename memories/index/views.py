@@ -15,6 +15,7 @@ from memories.models import Memory, Node
 VIEWS_RECIPE = 1  # raise it when a node would get other views: every server then fills a new space by itself
 
 GIST_BYTES = 2000  # about the 512 tokens that a small model reads
+SHORT_GIST_BYTES = 320  # a third of the time that a section's whole gist takes
 PASSAGE_BYTES = 200
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；\n])")
 RUN = re.compile(r".{1,400}(?:\s|$)|.{1,200}", re.DOTALL)  # for text with no full stops
@@ -72,6 +73,11 @@ def views_of(memory: Memory, likely_prompts: Sequence[str] = ()) -> list[View]:
     views += [View(ViewKind.EXAMPLE, text) for text in memory.examples]
     views += [View(ViewKind.LIKELY, text) for text in likely_prompts or memory.likely_prompts]
     return views + [View(ViewKind.PASSAGE, text) for text in dict.fromkeys(passages(memory.content))]
+
+
+def short_gist(gist: View) -> View:
+    """Stands in for it while a large sync is being embedded."""
+    return View(gist.kind, gist.text.encode()[:SHORT_GIST_BYTES].decode(errors="ignore"))
 
 
 def passages(content: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from memories.history import Author
 from memories.index.indexer import BATCH_NODES, index_batch
 from memories.index.models import Stale, ViewVector
 from memories.index.spaces import serving_space
-from memories.index.views import ViewKind
+from memories.index.views import ViewKind, views_by_node
 from memories.models import Change, FollowedRepository, Node, Revision
 from memories.services import Edit, update_memory
 from memories.undo.services import undo
@@ -179,8 +179,8 @@ def test_of_two_syncs_at_once_one_is_refused_and_the_server_masks_too(api):
     assert "follows example.com/shop" in refused(api.send("DELETE", "/sync", repo_name="shop", remote="fork"), 409)
 
 
-def test_every_gist_is_embedded_before_the_finer_views(repo, api, endpoint):
-    repo.commit({"a.md": "".join(f"## Part {n}\nThe text of part {n}, which is long enough.\n" for n in range(150))})
+def test_short_gists_are_embedded_first_and_then_give_way_to_all_views(repo, api, endpoint):
+    repo.commit({"a.md": "".join(f"## Part {n}\n{'Some text. ' * 50}\n" for n in range(150))})
     repo.sync()
     api.create("core://note")
     for _ in range(2):
@@ -188,5 +188,8 @@ def test_every_gist_is_embedded_before_the_finer_views(repo, api, endpoint):
     assert set(ViewVector.objects.exclude(node__source_file="").values_list("kind", flat=True)) == {ViewKind.GIST}
     assert not Stale.objects.filter(node__path="note").exists()
     catch_up()
-    assert ViewVector.objects.filter(kind=ViewKind.QUESTION).count() == 150
+    wanted = {
+        (key, view.kind, view.digest) for key, views in views_by_node(Node.objects.all()).items() for view in views
+    }
+    assert set(ViewVector.objects.values_list("node", "kind", "digest")) == wanted
     assert not Stale.objects.exists()
