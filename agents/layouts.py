@@ -77,6 +77,7 @@ def node_text(opened: Opened, page: int = 1) -> str:
         _lines("Children:", *listed) if listed else "",
         _labelled("Glossary keywords", ", ".join(node.glossary)) if page == 1 else "",
         _labelled("Likely prompts", " | ".join(node.likely_prompts)) if page == 1 else "",
+        _labelled("Paths", ", ".join(node.paths)) if page == 1 else "",
         f"More follows: call lore_get_node again with page {page + 1}." if page < len(pages) else "",
     )
 

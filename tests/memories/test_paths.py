@@ -14,6 +14,7 @@ def test_they_are_written_over_rest_and_mcp_and_kept_in_history(api):
     api.create(URI, paths=[*PATHS, " ", PATHS[0]])
     api.tool("lore_update_node", uri=URI, likely_prompts=["why no invoice"], paths=[])
     assert api.read(URI)["paths"] == PATHS
+    assert "Paths: src/billing/**, *.{ts,tsx}" in api.tool("lore_get_node", uri=URI)
     api.tool("lore_update_node", uri=URI, paths=["lib/**"], likely_prompts=[])
     assert (api.read(URI)["paths"], api.read(URI)["likely_prompts"]) == (["lib/**"], ["why no invoice"])
     restore_version(Node.objects.get().uuid, 1, Author("test"))
