@@ -1,18 +1,14 @@
-"""The server, as a sync talks to it. It shares the hook's transport, which loads several times faster than httpx."""
+"""The server, as a sync talks to it."""
 
-import json
-import socket
 from datetime import datetime
 from typing import Any, NamedTuple
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
-from client.hook.config import Server, host_file, server_for
-from client.hook.transport import RECONNECT, is_loopback, send
-from client.hosts import HOSTS
-from common.errors import Conflict, ConnectionTestFailed, Forbidden, Invalid
+from client import api
+from client.hook.config import Server
+from client.hook.transport import is_loopback
 
-ROUTE = "/api/sync"
-TIMEOUT_S = 300  # a request may wait behind an import
+ROUTE = "sync"
 
 
 class Followed(NamedTuple):
@@ -30,16 +26,6 @@ class State(NamedTuple):
     files: dict[str, str]  # digests by path
 
 
-def connected_server(host: str | None) -> Server:
-    """That of the host, or else the one that all connected hosts share."""
-    hosts = [host] if host else [name for name in HOSTS if host_file(name).exists()]
-    servers = {name: server_for(name) for name in hosts}
-    if len({server.base_url for server in servers.values()}) > 1:
-        choices = ", ".join(f"{name} ({server.base_url})" for name, server in servers.items())
-        raise Invalid(f"Your agents use different servers. Choose one with --host: {choices}.")
-    return next(iter(servers.values()), None) or server_for("HOST")
-
-
 def is_on_this_machine(server: Server) -> bool:
     return is_loopback(urlsplit(server.base_url).hostname or "")
 
@@ -52,37 +38,13 @@ def read_state(server: Server, **names: str) -> State:
         followed = Followed(*(found[name] for name in Followed._fields)) if found else None
         return State(reply["project"], followed, reply["files"])
     except (LookupError, TypeError, ValueError) as error:
-        raise _not_ours(server) from error
+        raise api.not_ours(server, ROUTE) from error
 
 
 def imported_copies(server: Server, project: str, *, remove: bool = False) -> list[str]:
     """The URIs of what an earlier import made of the docs that the project follows."""
-    return list(call(server, "DELETE" if remove else "GET", None, f"{ROUTE}/imported", project=project)["uris"])
+    return list(api.call(server, "DELETE" if remove else "GET", f"{ROUTE}/imported", project=project)["uris"])
 
 
-def call(server: Server, method: str, body: object = None, route: str = ROUTE, /, **query: str) -> dict[str, Any]:
-    socket.setdefaulttimeout(TIMEOUT_S)
-    status, data = send(
-        server, method, f"{route}?{urlencode(query, errors='replace')}", as_json(body) if body else None
-    )
-    try:
-        reply = dict(json.loads(data))
-    except (ValueError, TypeError):
-        reply = {}
-    if status == 200 and reply:
-        return reply
-    if status in (401, 403):
-        raise Forbidden(f"{server.base_url} refuses the token, and a sync needs one that may write. {RECONNECT}")
-    if status == 409:
-        raise Conflict(reply.get("detail"))
-    if status == 404 or status < 400:
-        raise _not_ours(server)
-    raise ConnectionTestFailed(f"{server.base_url} answered HTTP {status}. {reply.get('detail', 'Sync again later.')}")
-
-
-def as_json(body: object) -> bytes:
-    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
-
-
-def _not_ours(server: Server) -> ConnectionTestFailed:
-    return ConnectionTestFailed(f"The server at {server.base_url} cannot sync. Check the URL, or upgrade the server.")
+def call(server: Server, method: str, body: object = None, **query: str) -> dict[str, Any]:
+    return api.call(server, method, ROUTE, body, **query)

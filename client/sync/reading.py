@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from client.api import as_json
 from client.sync import documents
-from client.sync.api import as_json
 from client.sync.clone import Clone
 from client.sync.leaving_out import (
     MAX_FILE_BYTES,

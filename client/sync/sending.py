@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from client.sync.api import as_json
+from client.api import as_json
 from common.batches import batches
 from common.digests import digest
 from common.docs import Section

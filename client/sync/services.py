@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from client.api import connected_server
 from client.hook.config import Server
 from client.hook.project import OFF, PROJECT_FILE, find_project, repositories_around
 from client.hook.refresh import synced_clones, synced_file
@@ -36,7 +37,7 @@ class Sync:
         project = find_project(self.clone.root)
         if OFF in (project.mode, find_project(folder).mode) and not even_if_off:
             raise Invalid(f'Memory is "off" here, so nothing was sent. Change "mode" in {PROJECT_FILE} to sync.')
-        self.server: Server = api.connected_server(host)
+        self.server: Server = connected_server(host)
         self.state = api.read_state(
             self.server, project=project.uri, repo_name=project.repo_name, dir_name=project.dir_name
         )

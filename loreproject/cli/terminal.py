@@ -1,6 +1,5 @@
 """Output that several `lore` commands share."""
 
-import sys
 import time
 
 from rich.console import Console
@@ -12,11 +11,6 @@ STALLED_AFTER_S = 60
 
 # No markup: memories and errors are the user's text, and may hold square brackets.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-
-
-def can_ask() -> bool:
-    """A program that captures the output often leaves its own terminal as the input, and would wait for ever."""
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def wait_for_index() -> bool:

@@ -8,7 +8,8 @@ from client.hook.errors import HookError
 from client.hook.project import find_project, repositories_around
 from common.errors import Invalid
 from common.text import one_line
-from loreproject.cli.terminal import can_ask, console
+from loreproject.cli.asking import can_ask
+from loreproject.cli.terminal import console
 from loreproject.stack.address import Address
 from memories.transfer.destinations import Checkout
 from memories.transfer.importing import import_source

@@ -10,8 +10,8 @@ from backups.from_lore.format import LoreBackup
 from backups.from_lore.migration import migrate_from_lore
 from backups.reading import backup_from, parse_json, read_file
 from backups.restoring import preview_restore
+from loreproject.cli.asking import can_ask
 from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_option
-from loreproject.cli.terminal import can_ask
 
 LORE_PORT = 18901
 NEXT_STEPS = """

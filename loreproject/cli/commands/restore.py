@@ -5,8 +5,8 @@ import click
 
 from backups.reading import read_file
 from backups.restoring import preview_restore, restore_backup
+from loreproject.cli.asking import can_ask
 from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_option
-from loreproject.cli.terminal import can_ask
 
 
 @click.command()

@@ -15,6 +15,7 @@ from client.sync.sending import Difference, difference
 from client.sync.services import Sync, could_sync
 from common.errors import Conflict, Invalid, Refusal
 from common.text import one_line
+from loreproject.cli.asking import can_ask, client_errors_as_refusals
 
 if TYPE_CHECKING:
     from client.sync.reading import Docs
@@ -39,7 +40,7 @@ def sync(
     if refresh:
         _refresh(path, host)
         return
-    try:
+    with client_errors_as_refusals():
         run = Sync(path, host, even_if_off=remove)
         run.check_remote(moved_from)
         if remove:
@@ -50,10 +51,6 @@ def sync(
             _preview(run)
         else:
             _send(run, yes)
-    except HookError as error:
-        raise Invalid(str(error)) from error
-    except OSError as error:
-        raise Invalid(f"Cannot use {error.filename}: {error.strerror}.") from error
 
 
 def offer_sync(host: str, base_url: str) -> None:
@@ -61,7 +58,7 @@ def offer_sync(host: str, base_url: str) -> None:
     try:
         if not could_sync(Path(), base_url):
             return
-        if not _can_ask():
+        if not can_ask():
             click.echo("  - Run `lore sync` to make this repository's docs memories of its project.")
         elif click.confirm("\nMake this repository's docs memories of its project, and keep them current?", True):
             click.get_current_context().invoke(sync, path=Path(), host=host)
@@ -154,13 +151,9 @@ def _ask_consent(run: Sync, yes: bool) -> None:
         "agents, whether or not they can read the repository."
     )
     if not yes:
-        if not _can_ask():
+        if not can_ask():
             raise Invalid("Nothing was sent. Run this in a terminal, or agree with --yes.")
         click.confirm("Send them?", abort=True)
-
-
-def _can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _read(run: Sync) -> "Docs":
