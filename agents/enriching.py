@@ -23,7 +23,7 @@ MAX_ANSWER_CHARS = 200_000
 
 
 def _uuids(limit: int | None = None) -> serializers.ListField:
-    return serializers.ListField(child=serializers.UUIDField(), max_length=limit)  # type: ignore[arg-type]
+    return serializers.ListField(child=serializers.UUIDField(), max_length=limit)
 
 
 class InProject(Shape):
@@ -72,7 +72,7 @@ class EnrichSubjects(InLanguages):
 
 class EnrichAsked(Shape):
     node_uuid = serializers.UUIDField()
-    source = Text(help_text="A digest of the text that the model read.")
+    digest = Text(help_text="Of the text that the model read.")
 
 
 class EnrichQuestion(Shape):

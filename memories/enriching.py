@@ -60,7 +60,7 @@ class Work:
 @dataclass(frozen=True)
 class Asked:
     node_uuid: UUID
-    source: str  # a digest of the text that the model read
+    digest: str  # of the text that the model read
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def save_answer(asked: Sequence[Asked], answer: str, author: Author) -> Outcome:
     written, unanswered = 0, []
     for number, each in enumerate(asked, 1):
         node = lacking.pop(each.node_uuid, None)
-        if not node or str(source_digest(node)) != each.source:
+        if not node or str(source_digest(node)) != each.digest:
             continue
         if number in answers and _save(node, answers[number].questions, author):
             written += 1

@@ -165,3 +165,15 @@ def test_the_view_llm_writes_them_within_its_day_of_calls(api, repo, new_endpoin
     assert "4 in Deutsch" in llm.requests[0].body["messages"][0]["content"]
     assert "no calls left" in enrich(repo, "--with", "view-llm", "--yes", fails=True)
     assert (prompted()["notes://n03"], len(llm.requests), calls()) == (["q4"], 1, [])
+
+
+def test_an_undo_after_a_sync_takes_back_only_the_prompts(repo):
+    repo.commit({"kept.md": "# Kept\n\n" + "Ship on Mondays. " * 20, "gone.md": "# Gone\n\n" + "Refund by card. " * 20})
+    repo.sync()
+    enrich(repo, "--yes")
+    repo.commit({"kept.md": "# Kept\n\n" + "Ship on Mondays. " * 20 + "Or Tuesdays.", "gone.md": None})
+    repo.sync()
+    assert len(prompted()) == 1
+    enrich(repo, "--undo")
+    (section,) = Node.objects.exclude(content="")
+    assert (section.content.endswith("Or Tuesdays."), section.likely_prompts) == (True, [])
