@@ -157,7 +157,13 @@ class VersionedForm(Versioned):
     def __init__(self, node: Node, data: Any = None, **initial: Any) -> None:
         super().__init__(data, initial=vars(node) | initial)
         self.node = node
-        for name in SYNCED_FIELDS if node.is_followed else ():
+        if node.is_followed:
+            self._offer_less()
+
+    def _offer_less(self) -> None:
+        if priority := self.fields.get("priority"):
+            priority.widget.attrs["min"], priority.help_text = DEFAULT_PRIORITY, ""
+        for name in SYNCED_FIELDS:
             if name not in self.data:  # one that was sent all the same is refused, and its text kept
                 self.fields.pop(name, None)
 

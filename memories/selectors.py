@@ -77,7 +77,7 @@ def node_or_root(uri: Uri, visibility: Visibility = EVERYTHING) -> Node:
 
 
 def children_of(node: Node, visibility: Visibility = EVERYTHING) -> QuerySet[Node]:
-    """Each with the `start` of its content, and its own `child_count`."""
+    """Each with the `start` of its content, and its own `child_count`. A file's sections come in its order."""
     grandchildren = (
         Node.objects.filter(parent=OuterRef("pk")).values("parent").annotate(count=Count("*")).values("count")
     )
@@ -88,7 +88,7 @@ def children_of(node: Node, visibility: Visibility = EVERYTHING) -> QuerySet[Nod
     )
     return children.annotate(
         start=Left("content", SNIPPET_CHARS + 1), child_count=Coalesce(Subquery(grandchildren), 0)
-    ).order_by("priority", "path")
+    ).order_by("priority", "source_line", "path")
 
 
 def node_with_children(uri: Uri, visibility: Visibility) -> tuple[Node, list[Child]]:

@@ -16,6 +16,7 @@ from memories.forms import CuesForm, author_of
 from memories.models import Node
 from memories.pages.browsing import page_of
 from memories.pages.editing import report_saved
+from memories.projects import project_of
 from memories.selectors import node_at, node_with_uuid, uris_like
 from memories.uris import Uri
 from recall.block import render_block
@@ -40,8 +41,10 @@ BAR_PARTS = ("meaning", "words", "glossary", "rivals")
 
 def workbench(request: HttpRequest) -> HttpResponse:
     run = run_of(request)
-    form = PromptForm(request.POST or None, initial=vars(run))
     asked_about = request.GET.get("memory", "").strip()
+    form = PromptForm(request.POST or None, initial=vars(run))
+    if asked_about and not run.prompt and Node.objects.at([uri := Uri.parse(asked_about)]).followed().exists():
+        form.initial["project"] = project_of(uri)  # it is recalled nowhere else
     if form.is_valid():
         address = {"run": remember_tried(**form.cleaned_data)} | ({"memory": asked_about} if asked_about else {})
         return redirect(f"{reverse('recall')}?{urlencode(address)}")

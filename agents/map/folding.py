@@ -88,6 +88,8 @@ class Outline:
                 account_of |= {child: account for child in children if child.width}
 
     def _unfold(self, branch: Branch) -> list[Branch]:
+        if branch.is_docs and branch.size == 1:  # the folder's name says as much as a line for its one file would
+            return []
         if branch.width * LEAST_TITLE_BYTES + len(str(branch.uri)) > self._room:
             return []
         row = self._read(branch)

@@ -11,6 +11,7 @@ import click
 from client.hook.errors import HookError
 from client.hook.trace import record_failure
 from client.hosts import HOSTS
+from client.sync.api import imported_copies
 from client.sync.sending import Difference, difference
 from client.sync.services import Sync, could_sync
 from common.errors import Conflict, Invalid, Refusal
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 NOTHING = Difference([], [], [])
 BAR_STEPS = 100
+COPIES_LISTED = 5
 
 
 @click.command()
@@ -31,10 +33,21 @@ BAR_STEPS = 100
 @click.option("--yes", is_flag=True, help="Send to a server on another machine without asking.")
 @click.option("--force", is_flag=True, help="Send this clone's default branch even if the server has a later commit.")
 @click.option("--moved-from", default="", metavar="URL", help="The remote that the project has followed until now.")
+@click.option(
+    "--replace-import", is_flag=True, help="Delete the unedited copies that `lore import` made of these docs."
+)
 @click.option("--host", type=click.Choice(list(HOSTS)), metavar="HOST", help="The agent whose server is meant.")
 @click.option("--refresh", is_flag=True, hidden=True)
 def sync(
-    path: Path, dry_run: bool, remove: bool, yes: bool, force: bool, moved_from: str, host: str | None, refresh: bool
+    path: Path,
+    dry_run: bool,
+    remove: bool,
+    yes: bool,
+    force: bool,
+    moved_from: str,
+    host: str | None,
+    refresh: bool,
+    replace_import: bool,
 ) -> None:
     """Make the committed docs of the repository around PATH memories of its project, and keep them current."""
     if refresh:
@@ -51,6 +64,8 @@ def sync(
             _preview(run)
         else:
             _send(run, yes)
+        if not remove and not dry_run and (replace_import or not run.state.followed):
+            _offer_to_replace_import(run, replace_import)
 
 
 def offer_sync(host: str, base_url: str) -> None:
@@ -106,6 +121,22 @@ def _send(run: Sync, yes: bool) -> None:
     _say_remarks(run, docs)
     if not followed:
         click.echo("They are found by their words now, and by meaning shortly. Each session's start refreshes them.")
+
+
+def _offer_to_replace_import(run: Sync, agreed: bool) -> None:
+    if not (copies := imported_copies(run.server, run.state.project)):
+        if agreed:
+            click.echo("No import has left an unedited copy of these docs.")
+        return
+    if not agreed:
+        click.echo(f"An earlier import left {len(copies):,} unedited copies of these docs, which will go stale:")
+        for uri in sorted(copies)[:COPIES_LISTED] + ["..."] * (len(copies) > COPIES_LISTED):
+            click.echo(f"  {one_line(uri)}")
+    if agreed or (can_ask() and click.confirm("Delete them? That can be undone.")):
+        count = len(imported_copies(run.server, run.state.project, remove=True))
+        click.echo(f"Imported copies deleted: {count:,}. The Activity page can undo that.")
+    else:
+        click.echo("They stay. `lore sync --replace-import` deletes them.")
 
 
 def _preview(run: Sync) -> None:

@@ -36,3 +36,13 @@ def test_a_line_and_a_result_name_the_file_and_line(api):
     assert f"| {SECTION} | deploy.md:3 · " in api.prompt(PROMPT)
     assert api.recall(PROMPT, project="shop")["items"][0]["source"] == "deploy.md:3"
     assert api.search(PROMPT)[0]["source"] == "deploy.md:3"
+
+
+def test_trying_a_prompt_on_a_section_starts_in_its_project(api, owner):
+    follow(api)
+    assert owner.get("/recall", {"memory": SECTION}).context["form"].initial["project"] == "shop"
+
+
+def test_a_files_sections_come_in_its_order(api):
+    follow(api, deploy={"start": "Tag it.", "end": "Tell the channel."})
+    assert [uri.rpartition("/")[2] for uri in api.children("project://shop/repo/deploy")] == ["start", "end"]
