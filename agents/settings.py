@@ -12,9 +12,11 @@ The `lore_*` tools hold a memory that outlasts this conversation. Pass `session_
 misses many, so check the map too, and search before you ask the user.
 - If the code or the user contradicts a memory, believe them and update it.
 - Save at once what a later session would need: a decision and why, a correction, a procedure, a trap and its fix. \
-No secrets, passing state, or what the repository says. Update a memory that covers the topic rather than add one.
-- A standing rule for all work ("always", "never"): append a line to `core://agent`. Who the user is: \
-`preferences://user`. Create them if missing. Only these load in full in every session, so keep them short.
+No secrets (say where they are kept), passing state, or what the repository says. If the map has a memory on the \
+topic, update that one.
+- Else, a standing rule for all work ("always", "never"): append a line to `core://agent`. Who the user is: \
+`preferences://user`. Create them if missing, at priority 0. Only these load in full in every session, so \
+keep them short.
 - Anything else: one topic a memory, in the user's language, with a telling title, under `project://<repository>/`, or \
 `preferences://` for a habit. A project's standing rule gets priority 1."""
 

@@ -131,5 +131,5 @@ def test_empty_memories_hold_no_other_down(api, model):
     for number in range(30):
         api.create(f"area{number}://tests", "", disclosure="When you run the tests")
     catch_up()
-    assert api.scores("run the tests", limit=100)["notes://suite"] == pytest.approx(before, abs=0.03)
+    assert api.scores("run the tests", limit=100)["notes://suite"] >= before - 0.03
     assert "notes://suite" in api.shown("run the tests", min_display_score=before - 0.03)

@@ -21,10 +21,10 @@ TOPICS = {
 }
 
 
-def test_a_tidy_library_has_no_faults(api, model):
+def test_a_tidy_library_has_no_findings(api, model):
     load_demo()
     catch_up()
-    assert {kind for kind, *_ in listed()} == {"likely_prompts"}
+    assert listed() == []
 
 
 def test_contradicting_facts_are_paired_with_their_difference_and_both_stay(api):
