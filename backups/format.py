@@ -16,10 +16,8 @@ from memories.models import Change
 from memories.uris import Uri, check_domain, check_size
 
 FORMAT: Final = "lore-server-backup"
-VERSION = 5
-# The versions that brought these.
-CHECKS_SINCE, SPLITS_AND_MERGES_SINCE, SYNCS_SINCE = 2, 3, 5
-FIELDS_SINCE = {"examples": 2, "likely_prompts": 4, "paths": 5, "source_file": 5}
+VERSION = 3
+OPERATIONS_SINCE_3 = (Change.Operation.SPLIT, Change.Operation.MERGE, Change.Operation.SYNC)
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
 
@@ -110,14 +108,13 @@ class Tables(BaseModel):
     def least_version(self) -> int:
         """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
         states = (*self.nodes, *self.revisions)
-        needed = [since for name, since in FIELDS_SINCE.items() if any(getattr(row, name) for row in states)]
-        if self.checks:
-            needed.append(CHECKS_SINCE)
-        if any(row.operation in (Change.Operation.SPLIT, Change.Operation.MERGE) for row in self.changes):
-            needed.append(SPLITS_AND_MERGES_SINCE)
-        if self.repositories or any(row.operation == Change.Operation.SYNC for row in self.changes):
-            needed.append(SYNCS_SINCE)
-        return max(needed, default=1)
+        if (
+            self.repositories
+            or any(row.likely_prompts or row.paths or row.source_file for row in states)
+            or any(row.operation in OPERATIONS_SINCE_3 for row in self.changes)
+        ):
+            return 3
+        return 2 if self.checks or any(row.examples for row in states) else 1
 
     def counts(self) -> dict[str, int]:
         return {name: len(rows) for name, rows in self}

@@ -64,7 +64,7 @@ def test_a_backup_needs_a_newer_server_only_once_it_holds_some(api):
     update_memory(URI, Edit(likely_prompts=PROMPTS), AUTHOR)
     backup = take_snapshot()
     update_memory(URI, Edit(likely_prompts=[]), AUTHOR)
-    assert (backup.version, take_snapshot().version) == (4, 4)  # the history still has them
+    assert (backup.version, take_snapshot().version) == (3, 3)  # the history still has them
     restore_backup(backup)
     assert stored() == PROMPTS
 
