@@ -20,6 +20,7 @@ from memories.index.llm.writer import llm_offer
 from web.shapes import Shape, Text
 
 MAX_ANSWER_CHARS = 200_000
+ONE_LANGUAGE = "Name one language in each, such as `English`."
 
 
 def _uuids(limit: int | None = None) -> serializers.ListField:
@@ -36,7 +37,7 @@ class InRun(InProject):
 
 class InLanguages(InProject):
     languages = serializers.ListField(
-        child=serializers.RegexField(r"\A[\w ()-]{1,40}\Z"),
+        child=serializers.RegexField(r"\A[\w ()-]{1,40}\Z", error_messages={"invalid": ONE_LANGUAGE}),
         default=list,
         max_length=MAX_LANGUAGES,
         help_text="Left out: each memory's own.",

@@ -37,6 +37,8 @@ def call(server: Server, method: str, route: str, body: object = None, **query: 
         raise Forbidden(f"{server.base_url} refuses the token, and this needs one that may write. {RECONNECT}")
     if status == 409:
         raise Conflict(reply.get("detail"))
+    if status == 422 and reply:
+        raise Invalid(reply.get("detail"))
     if status == 404 or status < 400:
         raise not_ours(server, route)
     raise ConnectionTestFailed(f"{server.base_url} answered HTTP {status}. {reply.get('detail', 'Try again later.')}")

@@ -19,7 +19,7 @@ from common.text import one_line
 
 TIMEOUT_S = 600
 QUOTED_CHARS = 500
-# Before any model is called, these programs put the file in the place of `@path`, and Codex a skill in that of `$name`.
+# Before any model is called, a program may put a file in the place of `@path`, or a skill in that of `$name`.
 # A message is JSON, in which the escapes mean the same.
 MENTIONS = str.maketrans({"@": r"\u0040", "$": r"\u0024"})
 

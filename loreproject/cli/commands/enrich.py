@@ -94,7 +94,7 @@ def _state_cost(work: dict[str, Any], agent: Host | None, max_calls: int) -> Non
     click.echo(one_line(f"This run sends the text of {sum(len(batch['node_uuids']) for batch in now):,} to {reader}."))
     click.echo(f"Calls: {len(now):,}. Tokens: about {sent:,} in and {answered:,} out, and any that the model thinks.")
     if later := len(work["batches"]) - len(now):
-        click.echo(f"It stops at that cap. Later runs do the rest, in {later:,} more.")
+        click.echo(f"It stops at that cap. Calls that are left for later runs: {later:,}.")
     else:
         click.echo(f"What gets no usable answer is asked again once, within the cap of {max_calls:,}.")
 

@@ -83,6 +83,7 @@ def test_no_model_is_called_unless_the_user_agrees(api, repo, calls):
     create_notes(api, 1)
     assert "Calls: 1." in enrich(repo, "--dry-run", "--yes")
     assert "--yes" in enrich(repo, fails=True)
+    assert "one language" in enrich(repo, "--yes", "--language", "English, German", fails=True)
     assert "no such run" in enrich(repo, "--undo", fails=True)
     assert calls() == []
 
