@@ -4,13 +4,14 @@ A run keeps no state here. What still lacks prompts is what is left to do, and i
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Length
 
+from common.batches import batches_by_size
 from common.errors import Invalid, Refusal
 from credentials.spotting import without_credentials
 from memories.boot import BOOT_URIS
@@ -92,7 +93,7 @@ def plan_work(visibility: Visibility, everywhere: bool, room: Room, languages: S
             (overhead + sum(sizes[key] for key in uuids)) // BYTES_A_TOKEN,
             len(uuids) * prompt.question_count(languages) * ANSWER_TOKENS_A_PROMPT,
         )
-        for uuids in _packed(sizes, room)
+        for uuids in batches_by_size(sizes, sizes.__getitem__, room.bytes, room.notes)
     ]
     return Work(batches, dict(places), _lacking(visibility).count() - len(sizes))
 
@@ -156,19 +157,6 @@ def _excerpt(content: str, room: Room) -> str:
     if len(data) <= room.bytes:
         return content
     return (data[:half] + b"\n[...]\n" + data[-half:]).decode(errors="ignore")  # but half a character
-
-
-def _packed(sizes: dict[UUID, int], room: Room) -> Iterator[list[UUID]]:
-    batch: list[UUID] = []
-    used = 0
-    for key, size in sizes.items():
-        if batch and (len(batch) == room.notes or used + size > room.bytes):
-            yield batch
-            batch, used = [], 0
-        batch.append(key)
-        used += size
-    if batch:
-        yield batch
 
 
 def _save(node: Node, prompts: list[str], author: Author) -> bool:

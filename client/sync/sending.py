@@ -1,11 +1,11 @@
 """What differs between a repository's docs and the server's copy, as a run of requests."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from client.api import as_json
-from common.batches import batches
+from common.batches import batches, batches_by_size
 from common.digests import digest
 from common.docs import Section
 
@@ -22,9 +22,8 @@ class Difference(NamedTuple):
 
     def requests(self, stamp: str) -> list[Body]:
         """Removals come last, and changed files first: a section may have left one of those for a new file."""
-        requests: list[Body] = [
-            {"files": files, "leaving": self._leaving_for(files)} for files in _by_size([*self.changed, *self.new])
-        ]
+        packed = batches_by_size([*self.changed, *self.new], lambda file: len(as_json(file)), BATCH_BYTES)
+        requests: list[Body] = [{"files": files, "leaving": self._leaving_for(files)} for files in packed]
         requests += [{"removed": paths} for paths in batches(self.removed, NAMES_PER_REQUEST)]
         *earlier, last = requests or [{}]
         return [*earlier, last | {"stamp": stamp}]
@@ -47,17 +46,3 @@ def difference(files: Mapping[str, Sequence[Section]], digests: Mapping[str, str
         [body for body in bodies if body["path"] not in digests],
         sorted(digests.keys() - files.keys()),
     )
-
-
-def _by_size(files: Sequence[Body]) -> Iterator[list[Body]]:
-    batch: list[Body] = []
-    total = 0
-    for file in files:
-        size = len(as_json(file))
-        if batch and total + size > BATCH_BYTES:
-            yield batch
-            batch, total = [], 0
-        batch.append(file)
-        total += size
-    if batch:
-        yield batch
