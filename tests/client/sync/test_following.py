@@ -132,7 +132,7 @@ def test_a_backup_holds_what_is_followed(repo):
     repo.sync("--remove")
     restore_backup(backup)
     assert take_snapshot().tables == backup.tables
-    assert (backup.version, sections()["guide/deploy"].source_file) == (5, "guide.md")
+    assert (backup.version, sections()["guide/deploy"].source_file) == (3, "guide.md")
     assert "up to date" in repo.sync()
 
 
