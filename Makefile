@@ -36,10 +36,12 @@ lock: .venv/installed-dev
 	@$(INSTALL) --requirement requirements-dev.txt
 	@touch $@
 
-# DATA is a folder of labelled sets; see docs/recall.md. Needs `make run` for its database.
+# DATA and REPOS are folders of labelled sets, and CHECKOUTS of clones; see docs/recall.md.
+# Needs `make run` for its database.
 fit: .venv/installed-dev
 	$(BIN)/python -m fitting weights $(wildcard $(DATA)/*/) --agent $(DATA)/agent --test $(DATA)/locomo \
 		$(addprefix --agent ,$(wildcard benchmarks/libraries/own/*)) $(if $(MODEL),--model $(MODEL))
+	$(if $(REPOS),$(BIN)/python -m fitting docs $(wildcard $(REPOS)/*/) --checkouts $(CHECKOUTS) $(if $(MODEL),--model $(MODEL)))
 
 # Needs gettext. Run it again after translating the new entries in django.po.
 messages: .venv/installed-dev

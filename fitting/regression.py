@@ -9,27 +9,32 @@ from scipy.special import expit, logit
 
 from fitting.samples import LIKELY_WEIGHTS, PLAIN, Indexes, Sample
 from recall.evaluation.measures import Outcome
-from recall.pipeline.scoring import FEATURES, PRESSES, Flags, Table, Weights
-from recall.settings import MAX_DISPLAY_ITEMS, MIN_DISPLAY_SCORE
+from recall.pipeline.scoring import FEATURES, MAX_EXPONENT, PRESSES, Flags, Table, Weights
+from recall.settings import MIN_DISPLAY_SCORE
 
 RIDGE = 0.2
+ORDER_WEIGHT = 2
 PROMPTS_PER_SAMPLE = 400  # every sample counts as this many
 CUTS = np.arange(-2.5, 1, 0.05)
 SMOOTHING = 7  # cuts
-F1_TOLERANCE = 0.001
+F1_TOLERANCE, F1_TOLERANCE_IN_DOCS = 0.001, 0.01  # docs have few labelled prompts, and some section is near any prompt
 THRESHOLD = float(logit(MIN_DISPLAY_SCORE.default))
 SIGNS = np.array([feature.sign for feature in FEATURES])
 START = Weights(0.8 * SIGNS, intercept=-5, phantom=4.5)
 
 
-def fit(samples: Sequence[Sample]) -> Weights:
-    """Likely prompts are fitted second, on top of the rest, so that a library without them gives up nothing."""
+def fit(samples: Sequence[Sample], otherwise: Weights | None = None) -> Weights:
+    """Likely prompts are fitted second, on top of the rest, so that a library without them gives up nothing.
+
+    A feature that no sample has gets its weight from `otherwise`, or none.
+    """
     plain = [sample for sample in samples if sample.variant not in LIKELY_WEIGHTS]
     seen = _seen(plain)  # keywords alone have no cosines
-    weights = _minimise(plain, replace(START, features=START.features * seen), np.r_[seen, True, True])
+    start = replace(START, features=np.where(seen, START.features, otherwise.features if otherwise else 0))
+    weights = _minimise(plain, start, np.r_[seen, True, True, any(sample.allies.nnz for sample in plain)])
     weights = replace(weights, intercept=weights.intercept + THRESHOLD - _best_cut(plain, weights))
     likely = [sample for sample in samples if sample.variant in LIKELY_WEIGHTS]
-    return _minimise(likely, weights, np.r_[_seen(likely) & ~seen, False, False]) if likely else weights
+    return _minimise(likely, weights, np.r_[_seen(likely) & ~seen, False, False, False]) if likely else weights
 
 
 def _seen(samples: Sequence[Sample]) -> Flags:
@@ -39,12 +44,14 @@ def _seen(samples: Sequence[Sample]) -> Flags:
 
 def _minimise(samples: Sequence[Sample], start: Weights, free: Flags) -> Weights:
     """`free` is in the order of `as_vector`. The others keep their value."""
-    ranges = [sorted([0, feature.sign * feature.limit]) for feature in FEATURES] + [[-np.inf, np.inf]] * 2
+    ranges = (
+        [sorted([0, feature.sign * feature.limit]) for feature in FEATURES] + [[-np.inf, np.inf]] * 2 + [[0, np.inf]]
+    )
     bounds = np.where(free[:, None], ranges, as_vector(start)[:, None])
 
     def objective(vector: Table) -> tuple[float, Table]:
         weights = as_weights(vector)
-        total, slope = RIDGE * float(weights.features @ weights.features), np.r_[2 * RIDGE * weights.features, 0, 0]
+        total, slope = RIDGE * float(weights.features @ weights.features), np.r_[2 * RIDGE * weights.features, 0, 0, 0]
         for sample in samples:
             value, gradient = loss(sample, weights)
             share = sample.weight * PROMPTS_PER_SAMPLE / len(sample.cases)
@@ -57,22 +64,36 @@ def _minimise(samples: Sequence[Sample], start: Weights, free: Flags) -> Weights
 
 
 def as_vector(weights: Weights) -> Table:
-    return np.array([*weights.features, weights.intercept, weights.phantom])
+    return np.array([*weights.features, weights.intercept, weights.phantom, weights.agreement])
 
 
 def as_weights(vector: Table) -> Weights:
-    return Weights(vector[:-2], *vector[-2:].tolist())
+    return Weights(vector[:-3], *vector[-3:].tolist())
 
 
 def loss(sample: Sample, weights: Weights) -> tuple[float, Table]:
     """The log loss, and its gradient in the order of `as_vector`."""
-    pressure, crowd, rows, odds = _forward(sample, weights)
-    error = (expit(odds) - sample.right)[sample.pair_of] * (rows == odds[sample.pair_of])  # only its best ask counts
-    by_strength = -pressure * ((error / crowd) @ sample.rivals)
+    pressure, crowd, support, rows, odds = _forward(sample, weights)
+    value, by_pair = float((np.logaddexp(0, odds) - sample.right * odds).sum()), expit(odds) - sample.right
+    if sample.of_docs:
+        of_order, by_order = _order_loss(sample, odds)
+        value, by_pair = value + ORDER_WEIGHT * of_order, by_pair + ORDER_WEIGHT * by_order
+    error = by_pair[sample.pair_of] * (rows == odds[sample.pair_of])  # only its best ask counts
+    by_strength = pressure * (weights.agreement * (error / support) @ sample.allies - (error / crowd) @ sample.rivals)
     by_feature = error @ sample.table + (by_strength @ sample.table) * PRESSES
-    return float((np.logaddexp(0, odds) - sample.right * odds).sum()), np.r_[
-        by_feature, error.sum(), -by_strength.sum()
-    ]
+    gradient = np.r_[by_feature, error.sum(), -by_strength.sum(), error @ np.log(support)]
+    return value, gradient
+
+
+def _order_loss(sample: Sample, odds: Table) -> tuple[float, Table]:
+    """The log loss of "the first is relevant" under a softmax, and its gradient by pair. Only the first is shown."""
+    every = np.exp(np.clip(odds, -MAX_EXPONENT, MAX_EXPONENT))
+    right = every * sample.right
+    of_every, of_right = (np.bincount(sample.case_of, each, len(sample.cases)) for each in (every, right))
+    found = of_right > 0
+    of_every, of_right = np.where(found, of_every, 1), np.where(found, of_right, 1)
+    by_pair = found[sample.case_of] * (every / of_every[sample.case_of] - right / of_right[sample.case_of])
+    return float(np.log(of_every / of_right).sum()), by_pair
 
 
 def outcomes(sample: Sample, weights: Weights) -> list[Outcome]:
@@ -87,21 +108,21 @@ def outcomes(sample: Sample, weights: Weights) -> list[Outcome]:
     ]
 
 
-def _forward(sample: Sample, weights: Weights) -> tuple[Table, Table, Table, Table]:
+def _forward(sample: Sample, weights: Weights) -> tuple[Table, Table, Table, Table, Table]:
     """`recall.pipeline.scoring.score_parts`, summed, over all asks at once and with what the gradient needs."""
     pressure = weights.pressure(sample.table)
-    crowd = 1 + sample.rivals @ pressure
-    rows = sample.table @ weights.features + weights.intercept - np.log(crowd)
+    crowd, support = 1 + sample.rivals @ pressure, 1 + sample.allies @ pressure
+    rows = sample.table @ weights.features + weights.intercept - np.log(crowd) + weights.agreement * np.log(support)
     odds = np.full(len(sample.uris), -np.inf)
     np.maximum.at(odds, sample.pair_of, rows)
-    return pressure, crowd, rows, odds
+    return pressure, crowd, support, rows, odds
 
 
 def _best_pairs(sample: Sample, weights: Weights) -> tuple[Table, Indexes]:
     odds = _forward(sample, weights)[-1]
     order = np.lexsort((-odds, sample.case_of))
     rank = np.arange(len(order)) - np.searchsorted(sample.case_of, sample.case_of)
-    return odds, order[rank < MAX_DISPLAY_ITEMS.default]
+    return odds, order[rank < sample.lines]
 
 
 def _best_cut(samples: Sequence[Sample], weights: Weights) -> float:
@@ -109,7 +130,8 @@ def _best_cut(samples: Sequence[Sample], weights: Weights) -> float:
     plain = [sample for sample in samples if sample.variant == PLAIN]
     f1 = np.average([_f1_by_cut(sample, weights) for sample in plain], 0, [sample.weight for sample in plain])
     smooth = np.convolve(f1, np.ones(SMOOTHING) / SMOOTHING, "same")
-    return float(CUTS[smooth >= smooth.max() - F1_TOLERANCE].max())
+    tolerance = F1_TOLERANCE_IN_DOCS if plain[0].of_docs else F1_TOLERANCE
+    return float(CUTS[smooth >= smooth.max() - tolerance].max())
 
 
 def _f1_by_cut(sample: Sample, weights: Weights) -> Table:

@@ -15,6 +15,7 @@ from recall.evaluation.labelled import Case, LabelledLibrary
 from recall.evaluation.measures import trace_of
 from recall.evaluation.scratch import scratch_library
 from recall.pipeline.scoring import FEATURES, Flags, Table
+from recall.settings import MAX_DISPLAY_ITEMS
 from settings_app.declarations import Values
 
 PLAIN, LIKELY = "plain", "likely prompts"
@@ -34,12 +35,14 @@ class Sample:
     name: str
     variant: str
     weight: float
+    of_docs: bool = False
     cases: list[Case] = field(default_factory=list)
     uris: list[str] = field(default_factory=list)  # by pair
     _case_of: list[int] = field(default_factory=list)  # by pair
     _pair_of: list[int] = field(default_factory=list)  # by row
     _tables: list[Table] = field(default_factory=list)  # by ask
-    _rivals: list[Flags] = field(default_factory=list)  # by ask
+    _rivals: list[Table] = field(default_factory=list)  # by ask
+    _allies: list[Table] = field(default_factory=list)  # by ask
 
     def ask(self, cases: Iterable[Case], keywords_only: bool) -> None:
         for case in cases:
@@ -47,13 +50,19 @@ class Sample:
             if trace.degraded and not keywords_only:
                 raise RuntimeError(trace.degraded)
             pairs: dict[str, int] = {}
-            for evidence in trace.evidence:
+            for evidence in (each for each in trace.evidence if each.of_docs == self.of_docs):
                 self._tables.append(evidence.table)
                 self._rivals.append(evidence.rivals)
+                self._allies.append(evidence.allies)
                 self._pair_of += [pairs.setdefault(str(hit.uri), len(self.uris) + len(pairs)) for hit in evidence.hits]
             self.uris += pairs
             self._case_of += [len(self.cases)] * len(pairs)
             self.cases.append(case)
+
+    @property
+    def lines(self) -> int:
+        """That a prompt is shown at most. A second section needs a second matter, which these prompts seldom have."""
+        return 1 if self.of_docs else MAX_DISPLAY_ITEMS.default
 
     @cached_property
     def table(self) -> Table:
@@ -62,7 +71,11 @@ class Sample:
     @cached_property
     def rivals(self) -> sparse.csr_array:
         """Row by row; the candidates of different asks are never rivals."""
-        return sparse.csr_array(sparse.block_diag(self._rivals, dtype=float))
+        return _by_ask(self._rivals)
+
+    @cached_property
+    def allies(self) -> sparse.csr_array:
+        return _by_ask(self._allies)
 
     @cached_property
     def pair_of(self) -> Indexes:
@@ -77,6 +90,12 @@ class Sample:
         return np.array(
             [uri in self.cases[case].relevant for uri, case in zip(self.uris, self._case_of, strict=True)], bool
         )
+
+
+def _by_ask(blocks: Sequence[Table]) -> sparse.csr_array:
+    whole = sparse.csr_array(sparse.block_diag(blocks))
+    whole.eliminate_zeros()
+    return whole
 
 
 def collect(name: str, libraries: Sequence[LabelledLibrary], space: Space | None, *, agent_like: bool) -> list[Sample]:

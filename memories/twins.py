@@ -23,11 +23,12 @@ def twins_of(node: Node, visibility: Visibility, candidates: int = CANDIDATES) -
     own = content_terms(node)
     if len(own) < MIN_COMPARED_TERMS:
         return []
-    _size, counts = term_counts(own)
+    scope = Scope(visibility, candidates=candidates)
+    _size, counts = term_counts(own, scope.shelves)
     shared = heapq.nsmallest(
         LOOKUP_TERMS, sorted(term for term in own if counts.get(term, 0) > 1), key=counts.__getitem__
     )
-    hits = retrieve({term: 1 / counts[term] for term in shared}, None, None, Scope(visibility, candidates=candidates))
+    hits = retrieve({term: 1 / counts[term] for term in shared}, None, None, scope)
     return [hit for hit in hits if hit.node_id != node.pk and say_the_same(own, hit.terms.content)]
 
 

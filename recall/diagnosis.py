@@ -25,6 +25,7 @@ class Cause(StrEnum):
     BOOT = "boot"
     EMPTY = "no_content"
     COPY = "same_content"
+    SAME_MATTER = "same_matter"
     OTHER_PROJECT = "other_project"
     ALREADY_SEEN = "already_seen"
     OUTRANKED = "outranked"
@@ -84,7 +85,7 @@ def _lacking(node: Node, trace: Trace) -> list[str]:
     weights = {
         ask.spellings[term]: weight
         for ask in trace.asks
-        for term, weight in trace.weights_of(ask).items()
+        for term, weight in trace.weights_of(ask, docs=node.is_followed).items()
         if term not in held and weight >= MIN_CUE_WEIGHT
     }
     return sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_LACKING_WORDS]

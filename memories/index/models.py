@@ -99,6 +99,7 @@ class StoredTerms(models.Model):
     likely = models.TextField(db_default="", help_text="The terms of each likely prompt, on a line.")
     labels = models.TextField(db_default="", help_text="Those of its terms that the content lacks.")
     wording = models.BigIntegerField(null=True, help_text="A digest of the content.")
+    shelf = models.TextField(db_default="", help_text="On which its terms were counted.")
     recipe = models.PositiveIntegerField(db_index=True)
 
 
@@ -113,7 +114,7 @@ class Posting(models.Model):
 
 
 class TermCount(models.Model):
-    """How many nodes have a term. Every node has the empty term, so that row counts the library."""
+    """How many nodes of a shelf have a term. Every node has the empty term, so that row counts the shelf."""
 
     term = models.TextField(primary_key=True, db_collation="C")
     nodes = models.IntegerField()

@@ -11,10 +11,11 @@ from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Posting, StoredTerms, TermCount
 from memories.index.node_terms import TERMS_RECIPE, read_terms
+from memories.index.shelves import shelf_of
 from memories.index.views import likely_prompts_by_node
 from memories.models import Node
 
-EVERY_NODE = ""  # the term whose count is the size of the library
+EVERY_NODE = ""  # the term whose count is the size of a shelf
 IMPACT_STEPS = 1000
 REFRESH_BATCH = 100
 
@@ -31,16 +32,16 @@ def write_postings(nodes: Sequence[Node]) -> None:
     stored, rows, likely_prompts = [], [], likely_prompts_by_node(nodes)
     for node in nodes:
         terms, postings = read_terms(node, likely_prompts[node.pk])
-        stored.append(StoredTerms(node=node, recipe=TERMS_RECIPE, **terms.as_columns()))
+        stored.append(StoredTerms(node=node, shelf=shelf_of(node), recipe=TERMS_RECIPE, **terms.as_columns()))
         rows += [(term, round(impact * IMPACT_STEPS), node.pk) for term, impact in postings.items()]
     StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)
     execute(INSERT_POSTINGS, [[row[column] for row in rows] for column in range(3)])
-    _count((row.terms.split() for row in stored), +1)
+    _count(((row.shelf, row.terms) for row in stored), +1)
 
 
 def remove_postings(node_ids: Sequence[int]) -> None:
     stored = StoredTerms.objects.filter(node__id__any=node_ids)
-    lessened = _count(map(str.split, stored.values_list("terms", flat=True)), -1)
+    lessened = _count(stored.values_list("shelf", "terms"), -1)
     TermCount.objects.filter(term__any=lessened, nodes=0).delete()
     Posting.objects.filter(node__id__any=node_ids).delete()
     stored.delete()
@@ -66,7 +67,7 @@ def refresh_postings() -> None:
             write_postings(nodes)
 
 
-def _count(terms_of_nodes: Iterable[Iterable[str]], sign: int) -> list[str]:
-    nodes = Counter(term for terms in terms_of_nodes for term in (EVERY_NODE, *terms))
+def _count(stored: Iterable[tuple[str, str]], sign: int) -> list[str]:
+    nodes = Counter(shelf + term for shelf, terms in stored for term in (EVERY_NODE, *terms.split()))
     execute(ADD_COUNTS, [list(nodes), [sign * count for count in nodes.values()]])
     return list(nodes)

@@ -1,8 +1,9 @@
 """Finding a few dozen candidates in PostgreSQL, at a cost that barely grows with the library."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -18,7 +19,8 @@ from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
-from memories.index.retrieval_sql import HIDDEN_DOCS_SQL, Nearest, candidates_sql, postings_sql
+from memories.index.retrieval_sql import Nearest, candidates_sql, postings_sql
+from memories.index.shelves import WRITTEN, docs_shelves, in_sight
 from memories.index.spaces import MAX_HNSW_DIMENSIONS
 from memories.models import Node, place_in
 from memories.uris import Uri
@@ -61,6 +63,17 @@ class Scope:
     candidates: int = CANDIDATES
     library_size: int = 0
     exact: bool = False  # read every vector and every posting, to measure what the usual search loses
+    docs: bool | None = None  # only the sections of docs, only written memories, or both
+    every_docs_shelf: list[str] = field(default_factory=docs_shelves)
+
+    @cached_property
+    def shelves(self) -> list[str]:
+        written = [] if self.docs else [WRITTEN]
+        return written if self.docs is False else written + in_sight(self.every_docs_shelf, self.visibility)
+
+    def apart(self) -> list["Scope"]:
+        """The written memories, and the docs if any are in sight."""
+        return [scope for docs in (False, True) if (scope := replace(self, docs=docs)).shelves]
 
     @cached_property
     def among(self) -> tuple[str, dict[str, Any]]:
@@ -75,16 +88,19 @@ class Scope:
             ("domain = %(domain)s", self.domain),
             (VISIBLE_SQL, visibility.only_own),
             # Any condition slows the search, so there is none while it would leave nothing out.
-            (RECALLED_SQL, not visibility.all_docs and fetch(HIDDEN_DOCS_SQL, parameters)),
+            ("source_file = ''", self.docs is False and self.every_docs_shelf),
+            ("source_line > 0", self.docs),
+            (RECALLED_SQL, self.docs is not False and not set(self.every_docs_shelf) <= set(self.shelves)),
         )
         return " and ".join(condition for condition, applies in conditions if applies), parameters
 
 
-def term_counts(terms: Iterable[str]) -> tuple[int, dict[str, int]]:
-    """The size of the library, and how many of its nodes have each of these terms."""
-    counts = dict(
-        fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [[EVERY_NODE, *terms]])
-    )
+def term_counts(terms: Iterable[str], shelves: Sequence[str]) -> tuple[int, dict[str, int]]:
+    """The size of these shelves, and how many of their nodes have each of these terms."""
+    keys = {shelf + term: term for term in (EVERY_NODE, *terms) for shelf in shelves}
+    counts: Counter[str] = Counter()
+    for key, nodes in fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [list(keys)]):
+        counts[keys[key]] += nodes
     return counts.pop(EVERY_NODE, 0), counts
 
 

@@ -5,15 +5,11 @@ from typing import NamedTuple
 
 from memories.index.views import ViewKind
 from memories.uris import PROJECT_DOMAIN
-from memories.visibility import RECALLED_SQL
 
 SHARE_BY_MEANING = 0.6
 VIEWS_PER_CANDIDATE = 4
 POSTINGS_PER_CANDIDATE = 2
 FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
-HIDDEN_DOCS_SQL = f"""
-    select 1 from memories_followedrepository
-    where (select not {RECALLED_SQL} from memories_node where uuid = root_uuid) limit 1"""
 
 
 class Nearest(NamedTuple):

@@ -6,6 +6,7 @@ from django.db.models import Max
 
 from memories.index.models import Space, ViewVector
 from memories.index.retrieval import term_counts
+from memories.index.shelves import WRITTEN, docs_shelves
 from memories.models import Change
 
 
@@ -16,7 +17,7 @@ class LibraryState(NamedTuple):
 
 
 def library_size() -> int:
-    return term_counts([])[0]
+    return term_counts([], [WRITTEN, *docs_shelves()])[0]
 
 
 def library_state(space: Space | None) -> LibraryState:

@@ -59,7 +59,7 @@ class Ask:
 
 
 def cut_into_asks(
-    typed: Sequence[str], pasted: Sequence[str], vocabulary: Vocabulary, *, literal: bool = False
+    typed: Sequence[str], pasted: Sequence[str], vocabularies: Sequence[Vocabulary], *, literal: bool = False
 ) -> list[Ask]:
     """Which pieces are promising depends on the library's words but not on any glossary, so advice never backfires."""
     pieces = (piece for line in typed for piece in NEXT_ASK.split(BETWEEN_QUESTIONS.sub(r"\1？", line)))
@@ -69,10 +69,11 @@ def cut_into_asks(
     parts = [_ask(sentence, Source.PART) for sentence in sentences] if len(sentences) > 1 else []
     parts = [part for part in parts if len(part.spellings) > 1]
     lines = [_ask(line, Source.LINE) for line in pasted]
-    vocabulary.learn(term for ask in (*asks, *parts, *lines) for term in ask.spellings)
+    for vocabulary in vocabularies:
+        vocabulary.learn(term for ask in (*asks, *parts, *lines) for term in ask.spellings)
 
     def promise(ask: Ask) -> float:
-        stored = sum(vocabulary.weights[term] for term in ask.spellings if vocabulary.counts[term])
+        stored = max(sum(each.weights[term] for term in ask.spellings if each.counts[term]) for each in vocabularies)
         return stored / math.sqrt(len(ask.spellings) + 5)
 
     ends = parts[:1] + parts[-1:]  # where people put what they want
@@ -84,7 +85,6 @@ def cut_into_asks(
         asks += [line for line in best[:MAX_ERROR_LINES] if ERROR.search(line.text)]
         mixed = " ".join(ask.text for ask in (asks[0], *best)).strip()
         asks.append(Ask(mixed.encode()[:ASK_BYTES].decode(errors="ignore"), Source.MIXED))
-        vocabulary.learn(asks[-1].spellings)
     first_of_each: dict[str, Ask] = {}
     for ask in asks:
         first_of_each.setdefault(ask.text, ask)

@@ -16,7 +16,8 @@ from recall.pipeline.examples import Likeness
 from recall.pipeline.matching import Match, Matcher
 from recall.pipeline.projects import Standing
 from recall.pipeline.rivals import rivalry
-from recall.pipeline.scoring import FEATURES, Flags, Table
+from recall.pipeline.scoring import FEATURES, Table
+from recall.pipeline.sections import agreement
 
 MAX_GLOSSARY_WEIGHT = 1.5
 MAX_LENGTH = 400
@@ -38,10 +39,12 @@ class Evidence:
     hits: list[Hit]
     matches: list[Match]
     table: Table  # a row for each hit, and a column for each of FEATURES
-    rivals: Flags
+    rivals: Table  # from 0 to 1: how far the candidate of the column holds down that of the row
+    allies: Table  # and how far it bears it out
     successors: Mapping[int, list[int]]  # by node id
     likenesses: Mapping[int, Likeness]  # by row, for the few that have examples
     meaning: Meaning | None
+    of_docs: bool
 
 
 def gather_evidence(
@@ -50,8 +53,11 @@ def gather_evidence(
     meaning: Meaning | None,
     hits: Sequence[Hit],
     standings: Mapping[Uri, Standing],
+    *,
+    of_docs: bool,
 ) -> Evidence:
     of_ask: dict[str, float] = {"line": ask.source == Source.LINE, "mixed": ask.source == Source.MIXED}
+    of_ask["sentence"] = of_docs and ask.source == Source.PART
     if meaning:
         calibration = meaning.calibration
         of_ask["generic"] = calibration.above_noise(float((calibration.background @ meaning.vector).max()))
@@ -82,6 +88,7 @@ def gather_evidence(
             "likely_coverage": match.likely / total_weight,
             "foreseen_rivals": (foreseen - bool(hit.terms.likely)) * per_foreseen_rival,
             "parent": hit.has_children,
+            "depth": math.log1p(hit.source.count("/")),
             "favoured": standing == Standing.FAVOURED,
             "foreign": standing == Standing.FOREIGN,
         }
@@ -94,9 +101,15 @@ def gather_evidence(
         matches.append(match)
         rows.append([row.get(feature.name, 0) for feature in FEATURES])
     table = np.array(rows, float).reshape(len(rows), len(FEATURES))
-    of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
-    rivals, successors = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
-    return Evidence(ask, matcher, kept, matches, table, rivals, successors, likenesses, meaning)
+    successors: dict[int, list[int]] = {}
+    if of_docs:
+        allies = agreement(kept)
+        rivals = 1 - allies - np.eye(len(kept))
+    else:
+        of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
+        flags, successors = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
+        rivals, allies = flags.astype(float), np.zeros(flags.shape)
+    return Evidence(ask, matcher, kept, matches, table, rivals, allies, successors, likenesses, meaning, of_docs)
 
 
 def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:

@@ -4,16 +4,16 @@ clean → cut into asks → embed → retrieve → evidence → score → select
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from memories.index import lexicon
 from memories.index.calibration import calibration_of
 from memories.index.models import Space
-from memories.index.retrieval import Scope
+from memories.index.retrieval import Hit, Scope
 from memories.index.space_embedding import embed_prompt, probe
 from memories.index.spaces import serving_space
 from memories.index.status import embedder_trouble
@@ -31,7 +31,7 @@ from recall.pipeline.pastes import typed_and_pasted
 from recall.pipeline.projects import standings
 from recall.pipeline.query import Query
 from recall.pipeline.quotes import Quote, quote_part, quoted_lines
-from recall.pipeline.scoring import PARTS, Scorer, fitted_scorer, score_parts
+from recall.pipeline.scoring import PARTS, fitted_scorer, score_parts
 from recall.pipeline.selection import Candidate, Rules, Verdict, select
 from recall.pipeline.vocabulary import Vocabulary
 from recall.settings import (
@@ -48,6 +48,14 @@ from web.replies import DATABASE_ERRORS
 EMBEDDER_SHARE = 0.75  # of the time that is left; keywords need the rest
 
 Quotes = dict[Ask, dict[int, Quote]]  # and by node id
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Written memories and docs are each retrieved and weighed by themselves, so that neither can drown the other."""
+
+    scope: Scope
+    vocabulary: Vocabulary
 
 
 @dataclass(frozen=True)
@@ -84,8 +92,8 @@ class Trace:
     def shown(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.verdict == Verdict.SHOWN]
 
-    def weights_of(self, ask: Ask) -> Mapping[str, float]:
-        return next((of_ask.matcher.weights for of_ask in self.evidence if of_ask.ask == ask), {})
+    def weights_of(self, ask: Ask, *, docs: bool = False) -> Mapping[str, float]:
+        return next((each.matcher.weights for each in self.evidence if (each.ask, each.of_docs) == (ask, docs)), {})
 
     def end_stage(self, name: str, kept: int, of: int = 0) -> None:
         began, self._stage_began = self._stage_began, time.perf_counter()
@@ -98,43 +106,32 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     trace.prompt, trace.truncated = clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])
     trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
 
-    vocabulary = Vocabulary()
+    scope = Scope(query.visibility, query.domain, query.candidates, exact=query.exact)
+    shelves = [Shelf(each, Vocabulary(each.shelves)) for each in scope.apart()]
     typed, pasted = typed_and_pasted(trace.prompt)
-    trace.asks = cut_into_asks(typed, pasted, vocabulary, literal=query.literal)
-    scope = Scope(query.visibility, query.domain, query.candidates, vocabulary.library_size, query.exact)
-    quotes = _quoted_asks([*typed, *pasted], trace.asks, vocabulary, scope)
+    trace.asks = cut_into_asks(typed, pasted, [shelf.vocabulary for shelf in shelves], literal=query.literal)
+    quotes = _quoted_asks([*typed, *pasted], trace.asks, scope)
     trace.asks += [ask for ask in quotes if ask not in trace.asks]
     trace.end_stage("asks", len(trace.asks))
-    if not trace.asks or not vocabulary.library_size:
+    shelves = [shelf for shelf in shelves if shelf.vocabulary.library_size]
+    if not trace.asks or not shelves:
         return trace
 
     trace.space = space = None if query.keywords_only else serving_space()
-    trace.meanings = meanings = _embed(trace, space, deadline)
-    trace.end_stage("embed", len(meanings), of=len(trace.asks))
+    trace.meanings = _embed(trace, space, deadline)
+    trace.end_stage("embed", len(trace.meanings), of=len(trace.asks))
 
-    matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
-    hits = {}
-    for ask, matcher in matchers.items():
-        quoted_keys = (key for quote in quotes.get(ask, {}).values() for key in quote.keys)
-        keys = matcher.posting_keys(quoted_keys, related=not meanings)
-        hits[ask] = candidates_for(keys, space, meanings[ask].vector if meanings else None, scope)
-    retrieved = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}
-    if surplus := redundant_terms(retrieved.values()):
-        vocabulary.discount(surplus)
-        matchers = {ask: Matcher(ask, vocabulary) for ask in trace.asks}
+    found = [_retrieve(shelf, trace, quotes) for shelf in shelves]
+    retrieved = {hit.node_id for hits in found for of_ask in hits.values() for hit in of_ask}
     trace.end_stage("retrieve", len(retrieved))
 
-    by_project = standings(retrieved.values(), trace.projects, {term for ask in trace.asks for term in ask.spellings})
-    for ask, matcher in matchers.items():
-        deadline.remaining_s()
-        trace.evidence.append(gather_evidence(ask, matcher, meanings.get(ask), hits[ask], by_project))
+    for shelf, hits in zip(shelves, found, strict=True):
+        trace.evidence += _weigh(shelf, hits, trace, deadline)
     trace.end_stage(
         "evidence", len({hit.node_id for of_ask in trace.evidence for hit in of_ask.hits}), of=len(retrieved)
     )
 
-    scored = _score(
-        trace.evidence, quotes, fitted_scorer(), {part: settings[scale] for part, scale in PART_SCALES.items()}
-    )
+    scored = _score(trace.evidence, quotes, {part: settings[scale] for part, scale in PART_SCALES.items()})
     trace.end_stage("score", len(scored))
 
     trace.candidates = select(scored, query, rules)
@@ -161,11 +158,10 @@ def warm_up() -> None:
             calibration_of(space)
 
 
-def _quoted_asks(lines: Sequence[str], asks: Sequence[Ask], vocabulary: Vocabulary, scope: Scope) -> Quotes:
+def _quoted_asks(lines: Sequence[str], asks: Sequence[Ask], scope: Scope) -> Quotes:
     quotes: Quotes = {}
     for line, of_line in quoted_lines(lines, scope).items():
         ask = ask_for_line(line, max((quote.words for quote in of_line.values()), key=len), asks)
-        vocabulary.learn(ask.spellings)
         quotes[ask] = of_line
     return quotes
 
@@ -182,14 +178,34 @@ def _embed(trace: Trace, space: Space | None, deadline: Deadline) -> dict[Ask, M
     return {ask: Meaning(vector, calibration_of(space)) for ask, vector in zip(trace.asks, vectors, strict=True)}
 
 
-def _score(
-    evidence: Iterable[Evidence], quotes: Quotes, scorer: Scorer, scales: Mapping[str, float]
-) -> Sequence[Candidate]:
+def _retrieve(shelf: Shelf, trace: Trace, quotes: Quotes) -> dict[Ask, list[Hit]]:
+    shelf.vocabulary.learn(term for ask in trace.asks for term in ask.spellings)
+    scope, hits = replace(shelf.scope, library_size=shelf.vocabulary.library_size), {}
+    for ask in trace.asks:
+        quoted_keys = (key for quote in quotes.get(ask, {}).values() for key in quote.keys)
+        keys = Matcher(ask, shelf.vocabulary).posting_keys(quoted_keys, related=not trace.meanings)
+        hits[ask] = candidates_for(keys, trace.space, trace.meanings[ask].vector if trace.meanings else None, scope)
+    return hits
+
+
+def _weigh(shelf: Shelf, hits: Mapping[Ask, Sequence[Hit]], trace: Trace, deadline: Deadline) -> Iterator[Evidence]:
+    retrieved, of_docs = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}.values(), bool(shelf.scope.docs)
+    shelf.vocabulary.discount(redundant_terms(retrieved))
+    prompt_terms = {term for ask in trace.asks for term in ask.spellings}
+    by_project = {} if of_docs else standings(retrieved, trace.projects, prompt_terms)  # docs have only one in sight
+    for ask in trace.asks:
+        deadline.remaining_s()
+        matcher = Matcher(ask, shelf.vocabulary)
+        yield gather_evidence(ask, matcher, trace.meanings.get(ask), hits[ask], by_project, of_docs=of_docs)
+
+
+def _score(evidence: Iterable[Evidence], quotes: Quotes, scales: Mapping[str, float]) -> Sequence[Candidate]:
     """A memory keeps the score of its best ask."""
     best: dict[int, Candidate] = {}
     for of_ask in evidence:
         embedded = np.array([hit.closeness is not None for hit in of_ask.hits], bool)
-        parts = score_parts(of_ask.table, embedded, of_ask.rivals, scorer, scales)
+        scorer = fitted_scorer(docs=of_ask.of_docs)
+        parts = score_parts(of_ask.table, embedded, of_ask.rivals, of_ask.allies, scorer, scales)
         for place, likeness in of_ask.likenesses.items():
             parts[place, PARTS.index("examples")] = example_part(parts[place].sum(), likeness)
         for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):

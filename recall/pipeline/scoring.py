@@ -16,7 +16,11 @@ Flags = NDArray[np.bool_]
 Parts = dict[str, float]
 
 WEIGHTS_FILE = Path(__file__).parent / "data" / "weights.json"
-PARTS = ("meaning", "words", "glossary", "likely_prompts", "examples", "rivals", "project", "priority", "base")
+DOCS_WEIGHTS_FILE = WEIGHTS_FILE.with_name("docs_weights.json")
+PARTS = (
+    *("meaning", "words", "glossary", "likely_prompts", "examples"),
+    *("agreement", "rivals", "project", "place", "priority", "base"),
+)
 MAX_EXPONENT = 30
 
 
@@ -46,6 +50,9 @@ FEATURES = (
     Feature("likely_coverage", "likely_prompts", +1, presses=True),
     # Any stronger, it would starve the few memories of a small library that have no likely prompts.
     Feature("foreseen_rivals", "rivals", -1, limit=1.5),
+    # Only sections have these.
+    Feature("depth", "place", -1, presses=True),
+    Feature("sentence", "base", -1),
 )
 PRESSES = np.array([feature.presses for feature in FEATURES], float)
 IN_PART = np.array([[feature.part == part for part in PARTS] for feature in FEATURES], float)
@@ -56,16 +63,17 @@ class Weights:
     features: Table
     intercept: float
     phantom: float  # the strength of the rival that is always there: "nothing stored answers this"
+    agreement: float = 0
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Weights":
-        return cls(
-            np.array([data["features"][feature.name] for feature in FEATURES]), data["intercept"], data["phantom"]
-        )
+        features = np.array([data["features"][feature.name] for feature in FEATURES])
+        return cls(features, data["intercept"], data["phantom"], data["agreement"])
 
     def as_json(self) -> dict[str, Any]:
         features = dict(zip((feature.name for feature in FEATURES), self.features.round(2).tolist(), strict=True))
-        return {"features": features, "intercept": round(self.intercept, 2), "phantom": round(self.phantom, 2)}
+        others = {name: round(getattr(self, name), 2) for name in ("intercept", "phantom", "agreement")}
+        return {"features": features, **others}
 
     def pressure(self, table: Table) -> Table:
         """How hard each candidate presses on its rivals, as a multiple of the phantom."""
@@ -85,21 +93,27 @@ class Scorer:
 
 
 @cache
-def fitted_scorer() -> Scorer:
-    return Scorer(**{name: Weights.from_json(data) for name, data in json.loads(WEIGHTS_FILE.read_bytes()).items()})
+def fitted_scorer(*, docs: bool = False) -> Scorer:
+    stored = json.loads((DOCS_WEIGHTS_FILE if docs else WEIGHTS_FILE).read_bytes())
+    return Scorer(**{name: Weights.from_json(data) for name, data in stored.items()})
 
 
-def score_parts(table: Table, embedded: Flags, rivals: Flags, scorer: Scorer, scales: Mapping[str, float]) -> Table:
+def score_parts(
+    table: Table, embedded: Flags, rivals: Table, allies: Table, scorer: Scorer, scales: Mapping[str, float]
+) -> Table:
     """A row for each candidate of one ask, and a column for each of PARTS.
 
     A candidate that is not embedded is judged by its words, on the same scale. What its rivals take away is the
-    denominator of a softmax, so a clear leader loses nothing and a crowd of near misses silences itself.
+    denominator of a softmax, so a clear leader loses nothing and a crowd of near misses silences itself. Its allies
+    add in the same way.
     """
     full, words = scorer.with_meaning, scorer.keywords_only
     parts: Table = np.where(embedded[:, None], full.own_parts(table), words.own_parts(table))
     parts *= [scales.get(part, 1) for part in PARTS]
-    parts[:, PARTS.index("rivals")] -= np.log1p(
-        rivals @ np.where(embedded, full.pressure(table), words.pressure(table))
+    pressure = np.where(embedded, full.pressure(table), words.pressure(table))
+    parts[:, PARTS.index("rivals")] -= np.log1p(rivals @ pressure)
+    parts[:, PARTS.index("agreement")] = np.where(embedded, full.agreement, words.agreement) * np.log1p(
+        allies @ pressure
     )
     return parts
 

@@ -11,6 +11,7 @@ from memories.index.retrieval import Hit
 from recall.pipeline.evidence import Evidence
 from recall.pipeline.matching import Match
 from recall.pipeline.query import Query
+from recall.pipeline.rivals import OWN_PART_WEIGHT
 from recall.pipeline.scoring import Parts, probability
 
 # The slope of the score against its log-odds, at the default threshold. The bonus is set in points of score.
@@ -24,6 +25,7 @@ class Verdict(StrEnum):
     BOOT = "boot"
     EMPTY = "no_content"
     COPY = "same_content"
+    SAME_MATTER = "same_matter"
     ALREADY_SEEN = "already_seen"
     OUTRANKED = "outranked"
 
@@ -75,6 +77,7 @@ def select(candidates: Iterable[Candidate], query: Query, rules: Rules) -> list[
     )
     judged, places = [], rules.max_items
     said = {candidate.hit.terms.copy_key for candidate in ranked if _is_seen(candidate, query)}
+    sections: list[Candidate] = []  # that the agent is shown, or has seen
     for candidate in ranked:
         copy_key = candidate.hit.terms.copy_key
         if candidate.is_boot and not query.show_boot:
@@ -87,12 +90,24 @@ def select(candidates: Iterable[Candidate], query: Query, rules: Rules) -> list[
             verdict = Verdict.ALREADY_SEEN
         elif copy_key is not None and copy_key in said:
             verdict = Verdict.COPY
+        elif candidate.evidence.of_docs and not all(_adds_to(candidate, better) for better in sections):
+            verdict = Verdict.SAME_MATTER
         else:
             verdict = Verdict.SHOWN if places > 0 else Verdict.OUTRANKED
             places -= 1
             said.add(copy_key)
+        if candidate.evidence.of_docs and verdict in (Verdict.SHOWN, Verdict.ALREADY_SEEN):
+            sections.append(candidate)
         judged.append(candidate if verdict == candidate.verdict else replace(candidate, verdict=verdict))
     return judged
+
+
+def _adds_to(section: Candidate, better: Candidate) -> bool:
+    """It answers another part of the prompt, or was taught to answer it."""
+    weights, terms = section.evidence.matcher.weights, section.match.terms | section.match.likely_terms
+    held = better.hit.terms.text | better.match.likely_terms
+    own, shared = (sum(map(weights.__getitem__, each)) for each in (terms - held, terms & held))
+    return own >= max(OWN_PART_WEIGHT, 2 * shared) or section.parts["examples"] > 0
 
 
 def _is_seen(candidate: Candidate, query: Query) -> bool:
