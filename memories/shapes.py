@@ -99,7 +99,7 @@ class NodeDetail(Summary):
     glossary_keywords = Terms(source="glossary")
     likely_prompts = Terms()
     paths = Terms()
-    source = Source()
+    source = Source()  # type: ignore[assignment]
     aliases = Terms(default=list)
     created_at = serializers.DateTimeField()
     updated_at = serializers.DateTimeField()

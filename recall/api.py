@@ -45,7 +45,7 @@ class RecallItem(Shape):
     score_display = serializers.FloatField(allow_null=True)
     cues = Terms()
     matched_on = Terms()
-    source = Source()
+    source = Source()  # type: ignore[assignment]
 
 
 class RecallCandidate(Shape):
@@ -94,7 +94,7 @@ class SearchResult(Shape):
     matched_on = Terms()
     snippet = Text()
     content = Text(allow_null=True)
-    source = Source()
+    source = Source()  # type: ignore[assignment]
 
     def get_score_display(self, result: search.Result) -> float:
         return round(result.score, 2)

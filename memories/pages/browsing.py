@@ -47,9 +47,8 @@ def history(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     rows = list(with_differences(with_one_earlier))[:REVISIONS_PER_PAGE]
     latest = revisions.defer("content").first()
     followed = Node.objects.followed().filter(uuid=node_uuid).first()
-    restorable = [revision for revision, _ in rows if revision != latest and not revision.deleted]
-    context = {"rows": rows, "page": page, "followed": followed}
-    context["restorable"] = [revision for revision in restorable if may_restore(revision, followed)]
+    restorable = [each for each, _ in rows if each != latest and not each.deleted and may_restore(each, followed)]
+    context = {"rows": rows, "page": page, "followed": followed, "restorable": restorable}
     return render(request, "memories/history.html", context)
 
 

@@ -127,7 +127,7 @@ class Layout:
         if _was_cut_into_sections(note, earlier, children) if earlier else _is_long(note):
             self._split_into_sections(uri, note, titles)
         elif is_agent_file(note.file):
-            before = earlier and earlier.content.removeprefix(note.head)
+            before = earlier.content.removeprefix(note.head) if earlier else None
             opening, parts = (
                 cut_by_heading(note.body) if before is None else cut_as_before(note.body, before, [*titles])
             )
