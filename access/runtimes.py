@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
+from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, TOOL_DONE, TURN_END
 
 RECALL_TAG = re.compile(r"</?recall\b[^<>]*>")
 ESCAPES_NOTE = (
@@ -38,6 +38,10 @@ class Runtime:
 
 def _plain(given: Handover) -> tuple[str, Any]:
     return "stdout_text", given.text
+
+
+def _unheard(given: Handover) -> tuple[str, Any]:
+    return "none", None
 
 
 def _printed(value: Callable[[str], Any]) -> Format:
@@ -72,6 +76,11 @@ def _pi_message(given: Handover) -> tuple[str, Any]:
     return "return_value", {"message": message}
 
 
+_SUBAGENTS_AND_TOOLS = {
+    SUBAGENT_START: _hook("SubagentStart"),
+    TOOL_DONE: _hook("PostToolUse", echoes_name=True),  # Claude Code has another name for a failure
+    TURN_END: _unheard,
+}
 _LIKE_CODEX = {
     SESSION_START: _hook("SessionStart", echoes_name=True),
     PROMPT_SUBMIT: _hook("UserPromptSubmit", echoes_name=True),
@@ -80,16 +89,19 @@ _LIKE_OPENCODE = {SESSION_START: _returned("systemContext"), PROMPT_SUBMIT: _ret
 
 RUNTIMES = {
     "claudecode": Runtime(
-        {SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _plain, SUBAGENT_START: _hook("SubagentStart")},
+        {SESSION_START: _hook("SessionStart"), PROMPT_SUBMIT: _plain} | _SUBAGENTS_AND_TOOLS,
         cuts_at_bytes=HOOK_TEXT_BYTES,
     ),
-    "codex": Runtime(
-        _LIKE_CODEX | {SUBAGENT_START: _hook("SubagentStart")}, cuts_at_bytes=HOOK_TEXT_BYTES, trusts_annotations=True
-    ),
+    "codex": Runtime(_LIKE_CODEX | _SUBAGENTS_AND_TOOLS, cuts_at_bytes=HOOK_TEXT_BYTES, trusts_annotations=True),
     "openclaw": Runtime({SESSION_START: _returned("appendSystemContext"), PROMPT_SUBMIT: _returned("prependContext")}),
     "hermes": Runtime({SESSION_START: _returned("system_context"), PROMPT_SUBMIT: _returned("context")}),
     "pi": Runtime({SESSION_START: _returned("systemPromptAppend"), PROMPT_SUBMIT: _pi_message}),
-    "opencode": Runtime(_LIKE_OPENCODE, startup_interval=timedelta(hours=6), tags_phase=True, has_hook=False),
+    "opencode": Runtime(
+        _LIKE_OPENCODE | {TOOL_DONE: _returned("toolContext"), TURN_END: _unheard},
+        startup_interval=timedelta(hours=6),
+        tags_phase=True,
+        has_hook=False,
+    ),
     "zcode": Runtime(_LIKE_CODEX),
     "dsh": Runtime(_LIKE_OPENCODE),
     "agy": Runtime(
@@ -98,11 +110,20 @@ RUNTIMES = {
             PROMPT_SUBMIT: _printed(lambda text: {"injectSteps": [{"ephemeralMessage": text}]}),
         }
     ),
-    "gemini": Runtime({SESSION_START: _gemini_hook("SessionStart"), PROMPT_SUBMIT: _gemini_hook("BeforeAgent")}),
+    "gemini": Runtime(
+        {
+            SESSION_START: _gemini_hook("SessionStart"),
+            PROMPT_SUBMIT: _gemini_hook("BeforeAgent"),
+            TOOL_DONE: _gemini_hook("AfterTool"),
+            TURN_END: _unheard,
+        }
+    ),
     "cursor": Runtime(
         {
             SESSION_START: _printed(lambda text: {"additional_context": text}),
             PROMPT_SUBMIT: _printed(lambda text: {"continue": True, "additional_context": text}),
+            TOOL_DONE: _printed(lambda text: {"additional_context": text}),
+            TURN_END: _unheard,
         }
     ),
 }

@@ -15,6 +15,7 @@ from agents.lifecycle import handle_event
 from agents.mcp.transport import McpApi
 from agents.projects import MAX_NAME_CHARS, CallersProject, visibility_of
 from agents.settings import guidance
+from common.tool_calls import KINDS, OTHER, ToolCall
 from settings_app.services import current_settings
 from web.shapes import Shape, Text
 
@@ -28,8 +29,19 @@ class EventRuntime(Shape):
 
 
 class EventName(Shape):
-    name = Text(default="", help_text="`session.start`, `subagent.start` or `prompt.submit`.")
+    name = Text(default="", help_text="`session.start`, `subagent.start`, `prompt.submit`, `tool.done` or `turn.end`.")
     native_name = Text(default="")
+
+
+class EventTool(Shape):
+    kind = serializers.ChoiceField(KINDS, default=OTHER)
+    command = Text(default="")
+    paths = serializers.ListField(child=Text(), default=list, help_text="From the root of the repository.")
+    failed = serializers.BooleanField(default=False)
+    lines = serializers.ListField(child=Text(), default=list, help_text="The telling lines of a failure.")
+    after_failures = serializers.IntegerField(
+        default=0, min_value=0, help_text="How often this command had failed before it passed now."
+    )
 
 
 class EventInput(Shape):
@@ -40,6 +52,8 @@ class EventInput(Shape):
         help_text="Changes when the host drops earlier text. The next prompt then brings the session-start text too.",
     )
     prompt = Text(default="")
+    tool = EventTool(required=False)
+    answer = Text(default="", help_text="The last answer of a turn.")
 
 
 class LifecycleEvent(Shape):
@@ -48,11 +62,21 @@ class LifecycleEvent(Shape):
     normalized = EventInput(required=False)
     project = CallersProject(required=False)
     max_bytes = serializers.IntegerField(required=False, min_value=1000, help_text="What the host passes on of a text.")
+    wants_tool_watch = serializers.BooleanField(default=False, help_text="A session start brings it in any case.")
 
 
 class HostOutput(Shape):
     mode = serializers.ChoiceField(["none", "stdout_text", "stdout_json", "return_value"])
     value = serializers.JSONField(allow_null=True)
+
+
+class ToolWatch(Shape):
+    """What a tool call must touch to be worth sending, unless it failed."""
+
+    on = serializers.BooleanField()
+    globs = serializers.ListField(child=Text())
+    names = serializers.ListField(child=Text(), help_text="Of files and folders, in lower case.")
+    commands = serializers.ListField(child=Text())
 
 
 class LifecycleReply(Shape):
@@ -63,6 +87,7 @@ class LifecycleReply(Shape):
     host_output = HostOutput()
     query_id = serializers.UUIDField(allow_null=True)
     node_uris = serializers.ListField(child=Text())
+    tool_watch = ToolWatch(required=False)
 
 
 class GuidanceReply(Shape):
@@ -71,7 +96,7 @@ class GuidanceReply(Shape):
 
 def read_event(request: Request) -> Event:
     groups = LifecycleEvent.read(request.data)
-    fields: dict[str, Any] = {"max_bytes": groups.pop("max_bytes", None)}
+    fields: dict[str, Any] = {key: groups.pop(key, None) for key in ("max_bytes", "wants_tool_watch")}
     for group in groups.values():
         fields |= group
 
@@ -88,6 +113,10 @@ def read_event(request: Request) -> Event:
         parent_session_id=session if agent else "",
         context_mark=name("context_mark") if "context_mark" in fields else None,
         prompt=fields.get("prompt", ""),
+        tool=ToolCall(**fields.get("tool", {})),
+        answer=fields.get("answer", ""),
+        branch=name("branch"),
+        wants_tool_watch=fields["wants_tool_watch"],
         visibility=visibility_of(fields),
         max_bytes=fields["max_bytes"],
         actor=grant_of(request).name,

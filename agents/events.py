@@ -1,9 +1,10 @@
 """A lifecycle event, and the reply in the form that its runtime wants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from access.runtimes import RUNTIMES, Handover
+from common.tool_calls import ToolCall
 from memories.visibility import EVERYTHING, Visibility
 
 
@@ -17,8 +18,12 @@ class Event:
     parent_session_id: str = ""  # if the conversation is a subagent's
     context_mark: str | None = None  # from a host that drops the session-start text without starting again
     prompt: str = ""
+    tool: ToolCall = field(default_factory=ToolCall)
+    answer: str = ""  # the last of a turn
+    branch: str = ""
     visibility: Visibility = EVERYTHING
     max_bytes: int | None = None  # of the text
+    wants_tool_watch: bool = False
     actor: str = ""
 
     @property

@@ -45,7 +45,9 @@ class Injection:
 
 
 def handle_event(event: Event) -> Injection:
-    if not event.is_known or (event.name == PROMPT_SUBMIT and not typed_text(event.prompt)):
+    if not event.is_known or event.name not in HANDLERS:
+        return Injection()
+    if event.name == PROMPT_SUBMIT and not typed_text(event.prompt):
         return Injection()
     settings = current_settings()
     deadline = Deadline(settings[TIMEOUT_MS])

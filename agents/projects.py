@@ -20,6 +20,7 @@ class CallersProject(Shape):
         child=Text(), default=list, help_text="Of the repositories around a submodule, tried after its own names."
     )
     uri = Text(default="", help_text="Such as `project://shop`. It wins over the names.")
+    branch = Text(default="")
     mode = serializers.ChoiceField(["prefer", "only"], default="prefer")
 
 

@@ -3,6 +3,8 @@
 SESSION_START = "session.start"
 PROMPT_SUBMIT = "prompt.submit"
 SUBAGENT_START = "subagent.start"
+TOOL_DONE = "tool.done"
+TURN_END = "turn.end"
 
 # The context mark of a session start whose text the host would throw away. No prompt has it, so the next gets the text.
 UNHEARD = "unheard"
