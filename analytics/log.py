@@ -18,10 +18,11 @@ MAX_CAUSE_CHARS = 400  # it is part of an index
 INSERT = """
 with recall as (
     insert into analytics_loggedrecall
-        (query_id, created_at, client_type, session_id, phase, prompt, projects, only_projects,
+        (query_id, created_at, actor, client_type, session_id, phase, prompt, projects, only_projects,
          outcome, degraded, block, ranking, duration_ms)
-    values (%(query_id)s, now(), %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s, %(projects)s::text[],
-            %(only_projects)s, %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb, %(duration_ms)s)
+    values (%(query_id)s, now(), %(actor)s, %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s,
+            %(projects)s::text[], %(only_projects)s, %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb,
+            %(duration_ms)s)
 ), lines as (
     insert into analytics_shownline (recall_id, created_at, actor, client_type, node_uuid, uri, score)
     select %(query_id)s, now(), %(actor)s, %(client_type)s, *

@@ -20,6 +20,7 @@ class Outcome(models.TextChoices):
 class LoggedRecall(models.Model):
     query_id = models.UUIDField(primary_key=True)
     created_at = models.DateTimeField()
+    actor = models.TextField(blank=True, db_default="", help_text="The name of the token.")
     client_type = models.TextField(blank=True)
     session_id = models.TextField(blank=True)
     phase = models.TextField(choices=Phase)
@@ -123,8 +124,49 @@ class Opening(models.Model):
 
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
     client_type = models.TextField(blank=True)
+    session_id = models.TextField(blank=True, db_default="")
     node_uuid = models.UUIDField()
     from_map = models.BooleanField(help_text="A map named it, and neither a block nor a search had.")
+
+    class Meta:
+        indexes = [models.Index(fields=["session_id"], name="opening_by_session")]
+
+
+class SaveHint(models.Model):
+    """An agent was told that something may be worth saving."""
+
+    class Reason(models.TextChoices):
+        STATEMENT = "statement", _("The user said something lasting")
+        FIX = "fix", _("A command that kept failing passed")
+
+    created_at = models.DateTimeField(db_index=True)
+    actor = models.TextField()
+    client_type = models.TextField(blank=True)
+    session_id = models.TextField()
+    number = models.PositiveSmallIntegerField(help_text="Within its conversation, from 1.")
+    reason = models.TextField(choices=Reason)
+    node_uuid = models.UUIDField(null=True, help_text="The close memory that it named.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session_id", "number"], name="hint_is_unique")]
+
+
+class Recap(models.Model):
+    """How a conversation began, and where it stood when its latest turn on a branch ended."""
+
+    actor = models.TextField()
+    project = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    session_id = models.TextField()
+    # The prompt is not copied, so that it is erased when the log's is.
+    first_recall = models.ForeignKey(LoggedRecall, models.SET_NULL, null=True, related_name="+")
+    last_answer = models.TextField(blank=True)
+    ended_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["actor", "session_id", "project", "branch"], name="recap_is_unique")
+        ]
 
 
 class SentText(models.Model):

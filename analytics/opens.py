@@ -66,7 +66,9 @@ def note_open(node: Node, reader: Author) -> None:
         ShownLine.objects.filter(pk=latest, opened_at=None).update(opened_at=now)
     elif not node.is_boot and not _note_if_searched_for(node, reader):
         from_map = _note_if_mapped(node, reader)
-    Opening.objects.create(node_uuid=node.uuid, client_type=reader.client_type, from_map=from_map)
+    Opening.objects.create(
+        node_uuid=node.uuid, client_type=reader.client_type, session_id=reader.session_id, from_map=from_map
+    )
 
 
 def times_opened() -> dict[int, int]:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from analytics.models import Client, LoggedRecall, ProbableMiss, SentMap, TriedPrompt
+from analytics.models import Client, LoggedRecall, ProbableMiss, Recap, SentMap, TriedPrompt
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
 from settings_app.declarations import Values
 
@@ -24,5 +24,6 @@ def erase_old_prompts(values: Values) -> None:
     expired.exclude(prompt="").update(prompt="", block="")  # a block's cues are words of the prompt
     Client.objects.filter(searched_at__lt=before).exclude(search="").update(search="")
     ProbableMiss.objects.filter(created_at__lt=before).exclude(search="").update(search="")
+    Recap.objects.filter(ended_at__lt=before).delete()
     TriedPrompt.objects.filter(tried_at__lt=min(before, now - RUN_GRACE)).delete()
     SentMap.objects.filter(sent_at__lt=now - KEEP_MAPS).delete()
