@@ -10,14 +10,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from client.hook.config import client_folder, shared_file
-from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START
+from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, TOOL_DONE, TURN_END
+from common.tool_calls import COMMAND, EDIT, READ
 
 LORE_PLUGINS = "lore-plugins"
 PLUGIN_HOSTS = ("hermes", "openclaw", "pi", "zcode", "dsh")
 DEFAULT_TIMEOUT_MS = 10_000
 # The hook must give up before its host does, to be able to say so.
 HOOK_TIMEOUT_S = DEFAULT_TIMEOUT_MS // 1000 + 5
+MID_TURN_TIMEOUT_MS = 3000  # nobody has asked for anything then
 INSTRUCTIONS_FILE = "instructions.md"
+CLAUDE_STYLE_EVENTS = {
+    "SessionStart": SESSION_START,
+    "UserPromptSubmit": PROMPT_SUBMIT,
+    "SubagentStart": SUBAGENT_START,
+    "Stop": TURN_END,
+    "PostToolUse": TOOL_DONE,
+}
 
 
 class Setting(NamedTuple):
@@ -42,6 +51,12 @@ class Hooks(NamedTuple):
     file_version: int | None = None
     off_switch: tuple[Setting, bool] | None = None  # and the value that turns all hooks off
     forgetting: Forgetting | None = None
+    tools: Mapping[str, str] = {}  # the kind of each that we watch, by the host's name for it
+    background_events: tuple[str, ...] = ()  # the host does not wait for these, and hands their text over later
+
+    def matcher(self, event: str) -> dict[str, str]:
+        """With it, other tools do not start the hook at all."""
+        return {"matcher": f"^({'|'.join(self.tools)})$"} if self.events[event] == TOOL_DONE else {}
 
     @property
     def start_event(self) -> str:
@@ -97,9 +112,12 @@ def _claude_code() -> Host:
         client_type="claudecode",
         hooks=Hooks(
             settings,
-            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT, "SubagentStart": SUBAGENT_START},
+            CLAUDE_STYLE_EVENTS | {"PostToolUseFailure": TOOL_DONE},
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
             off_switch=(Setting(settings, ("disableAllHooks",)), True),
+            tools={"Bash": COMMAND, "Read": READ, "Edit": EDIT, "Write": EDIT, "NotebookEdit": EDIT},
+            # A failure has an event of its own, whose memory should come with the error.
+            background_events=("PostToolUse",),
         ),
         mcp=Mcp(
             Setting(_folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", ("mcpServers", "lore")),
@@ -133,9 +151,10 @@ def _codex() -> Host:
         client_type="codex",
         hooks=Hooks(
             folder / "hooks.json",
-            {"SessionStart": SESSION_START, "UserPromptSubmit": PROMPT_SUBMIT, "SubagentStart": SUBAGENT_START},
+            CLAUDE_STYLE_EVENTS,
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
             off_switch=(Setting(config, ("features", "hooks")), False),
+            tools={"Bash": COMMAND, "apply_patch": EDIT},
         ),
         # Otherwise its default model gets no schemas, and must search for a tool before it can open a memory.
         mcp=Mcp(Setting(config, ("mcp_servers", "lore")), {"omit_tools_from": ["deferred"]}, "http_headers"),
@@ -184,12 +203,18 @@ def _gemini() -> Host:
         client_type="gemini",
         hooks=Hooks(
             settings,
-            {"SessionStart": SESSION_START, "BeforeAgent": PROMPT_SUBMIT},
+            {
+                "SessionStart": SESSION_START,
+                "BeforeAgent": PROMPT_SUBMIT,
+                "AfterAgent": TURN_END,
+                "AfterTool": TOOL_DONE,
+            },
             {"name": "lore", "type": "command", "timeout": HOOK_TIMEOUT_S * 1000},
             max_bytes=None,
             off_switch=(Setting(settings, ("hooksConfig", "enabled")), False),
             # Its PreCompress event is no use: it fires before every request, and not after a compression.
             forgetting=Forgetting("clear", b'{"text":"Got it. Thanks for the additional context!"}'),
+            tools={"run_shell_command": COMMAND, "read_file": READ, "replace": EDIT, "write_file": EDIT},
         ),
         # With no timeout, a server that hangs holds up the start for a minute.
         mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http", "timeout": HOOK_TIMEOUT_S * 1000}),
@@ -225,12 +250,19 @@ def _cursor() -> Host:
         client_type="cursor",
         hooks=Hooks(
             folder / "hooks.json",
-            {"sessionStart": SESSION_START, "beforeSubmitPrompt": PROMPT_SUBMIT},
+            # Its postToolUseFailure can add no text.
+            {
+                "sessionStart": SESSION_START,
+                "beforeSubmitPrompt": PROMPT_SUBMIT,
+                "afterAgentResponse": TURN_END,
+                "postToolUse": TOOL_DONE,
+            },
             {"timeout": HOOK_TIMEOUT_S},
             # It may not show a message at session start, so the agent is told as well.
             notice_keys=("user_message", "additional_context"),
             is_grouped=False,
             file_version=1,
+            tools={"Shell": COMMAND, "Read": READ, "Write": EDIT},
         ),
         mcp=Mcp(Setting(folder / "mcp.json", ("mcpServers", "lore"))),
         steps=("Restart Cursor.",),

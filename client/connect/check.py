@@ -59,7 +59,8 @@ def connection_gap(host: Host) -> str:
         if not (stored := stored_connection(host)):
             return ""
         commands = registered_commands(host.hooks) if host.hooks else {}
-        lacking = [f"the {event} hook" for event, found in commands.items() if not found]
+        events = [event for event, found in commands.items() if not found]
+        lacking = [f"a hook for {', '.join(events)}"] if events else []
         if host.mcp and isinstance(entry := SettingsFile(host.mcp.entry.file).get(*host.mcp.entry.path), dict):
             lacking += [f"the MCP setting {key}" for key in host.mcp.fields if key not in entry]
     except Refusal as refusal:

@@ -22,7 +22,7 @@ def hook_command(host_name: str) -> str:
 
 
 def add_hooks(files: SettingsFiles, hooks: Hooks, command: str) -> None:
-    file, handler = files[hooks.file], {"command": command, **hooks.fields}
+    file = files[hooks.file]
     if hooks.file_version and file.get("version") is None:
         file.put(("version",), hooks.file_version)
     for event in hooks.events:
@@ -32,7 +32,12 @@ def add_hooks(files: SettingsFiles, hooks: Hooks, command: str) -> None:
             _remove(file, hooks, present[1:])
         else:
             end = len(file.entries("hooks", event))
-            file.put(("hooks", event, end), {"hooks": [handler]} if hooks.is_grouped else handler)
+            handler = {"command": command, **hooks.fields} | (
+                {"async": True} if event in hooks.background_events else {}
+            )
+            file.put(
+                ("hooks", event, end), hooks.matcher(event) | ({"hooks": [handler]} if hooks.is_grouped else handler)
+            )
 
 
 def registered_commands(hooks: Hooks) -> dict[str, list[str]]:

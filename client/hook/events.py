@@ -1,16 +1,20 @@
 """From a host's payload to the server's lifecycle event."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from client.hook.errors import HookError
 from client.hook.project import Project
 from client.hosts import HOSTS, Forgetting, Hooks, hooked_hosts
-from common.events import PROMPT_SUBMIT, UNHEARD
+from common.events import PROMPT_SUBMIT, TOOL_DONE, TURN_END, UNHEARD
 
 # JSON takes up to six bytes for a character, and the server accepts 2 MB.
 MAX_PROMPT_CHARS = 200_000
+MAX_ANSWER_CHARS = 2000
+ANSWER_KEYS = ("last_assistant_message", "prompt_response", "text")
+FENCED_CODE = r"(?ms)^[ \t]*+(`{3,}+|~{3,}+).*?(?:^[ \t]*+\1|\Z)"
 
 
 class Event(NamedTuple):
@@ -18,8 +22,13 @@ class Event(NamedTuple):
     hooks: Hooks
     name: str
     native_name: str
-    normalized: dict[str, str]  # all that the server is told of the payload
+    normalized: dict[str, Any]  # all that the server is told of the payload
     folder: Path | None
+    payload: dict[str, Any]
+
+    @property
+    def is_mid_turn(self) -> bool:
+        return self.name in (TOOL_DONE, TURN_END)
 
 
 def read_event(host_name: str, stdin: bytes) -> Event | None:
@@ -40,18 +49,22 @@ def read_event(host_name: str, stdin: bytes) -> Event | None:
         normalized["agent_id"] = agent_id
     if name == PROMPT_SUBMIT:
         normalized["prompt"] = _both_ends(payload.get("prompt") or "")
-    if hooks.forgetting:
+    event = Event(host.client_type, hooks, name, native_name, normalized, Path(folder) if folder else None, payload)
+    if name == TURN_END:
+        normalized["answer"] = _gist(next((payload[key] for key in ANSWER_KEYS if payload.get(key)), ""))
+    if hooks.forgetting and not event.is_mid_turn:
         normalized["context_mark"] = _context_mark(payload, hooks.forgetting)
-    return Event(host.client_type, hooks, name, native_name, normalized, Path(folder) if folder else None)
+    return event
 
 
-def request_body(event: Event, project: Project) -> bytes:
+def request_body(event: Event, project: Project, wants_watch: bool) -> bytes:
     body: dict[str, Any] = {
         "protocol_version": "lore.lifecycle.v1",
         "runtime": {"runtime_id": event.runtime, "runtime_family": event.runtime},
         "event": {"name": event.name, "native_name": event.native_name},
         "normalized": event.normalized,
-        "project": project._asdict(),
+        "project": {key: value for key, value in project._asdict().items() if key != "root"},
+        "wants_tool_watch": wants_watch,
     }
     if event.hooks.max_bytes:
         body["max_bytes"] = event.hooks.max_bytes
@@ -64,6 +77,13 @@ def _context_mark(payload: dict[str, Any], forgetting: Forgetting) -> str:
     from client.hook.transcript import last_compaction  # the other hosts need not wait for mmap
 
     return last_compaction(payload.get("transcript_path") or "", forgetting.compaction_record)
+
+
+def _gist(answer: str) -> str:
+    """A block of code may be a file's content. Masking comes before the cut, which could halve a credential."""
+    from credentials.spotting import masked
+
+    return masked(re.sub(FENCED_CODE, "…", answer)[: 10 * MAX_ANSWER_CHARS])[:MAX_ANSWER_CHARS]
 
 
 def _both_ends(prompt: str) -> str:

@@ -25,6 +25,8 @@ class Project(NamedTuple):
     uri: str = ""
     mode: str = PREFER
     superproject_names: tuple[str, ...] = ()  # of a submodule: the nearest first, and each remote before its folder
+    branch: str = ""
+    root: Path = Path()  # the server is not told it
 
 
 def find_project(folder: Path) -> Project:
@@ -33,14 +35,14 @@ def find_project(folder: Path) -> Project:
     if not (repositories := repositories_around(folder)):
         candidates = _possible_roots(folder)
         root = _nearest(candidates, PROJECT_FILE) or _nearest(candidates, *MARKERS) or folder
-        return Project(root.name.removesuffix(".git"), "", *_choices(upwards))
+        return Project(root.name.removesuffix(".git"), "", *_choices(upwards), root=root)
     for repository in repositories:
         # A file that is not committed is missing from linked worktrees, where its "off" must hold too.
         inside = upwards.index(repository.root) + 1
         upwards = [*upwards[:inside], repository.main_root, *upwards[inside:], *repository.main_root.parents]
     own, *outer = repositories
     outer_names = tuple(name for each in outer for name in (each.remote_name, each.folder_name) if name)
-    return Project(own.folder_name, own.remote_name, *_choices(upwards), outer_names)
+    return Project(own.folder_name, own.remote_name, *_choices(upwards), outer_names, own.branch, own.root)
 
 
 def repositories_around(folder: Path) -> list[Repository]:

@@ -14,6 +14,7 @@ class Repository(NamedTuple):
     root: Path
     main_root: Path  # differs from `root` in a linked worktree
     remote_name: str
+    branch: str  # blank if HEAD is detached
 
     @property
     def folder_name(self) -> str:
@@ -38,10 +39,11 @@ def _repository_at(root: Path) -> Repository:
     git, main_root = root / ".git", root
     if git.is_file():  # a linked worktree or a submodule
         git = root / _read(git).removeprefix("gitdir:").strip()
-        if common := _read(git / "commondir"):
-            git = (git / common).resolve()
-            main_root = git.parent if git.name.startswith(".") else git  # else it is bare, as shop.git
-    return Repository(root, main_root, _remote_name(_read(git / "config")))
+    branch = _read(git / "HEAD").partition("refs/heads/")[2].removesuffix(".invalid")  # as a reftable leaves it
+    if common := _read(git / "commondir"):
+        git = (git / common).resolve()
+        main_root = git.parent if git.name.startswith(".") else git  # else it is bare, as shop.git
+    return Repository(root, main_root, _remote_name(_read(git / "config")), branch)
 
 
 def _remote_name(config: str) -> str:

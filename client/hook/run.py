@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from client.hook.config import server_for
+from client.hook.conversation import Conversation, forget_old_conversations, is_paused, pause, resume
 from client.hook.errors import HookError
 from client.hook.events import Event, read_event, request_body
-from client.hook.output import host_output, memory_is_off
+from client.hook.output import host_output, memory_is_off, read_reply
 from client.hook.project import OFF, Project, find_project
 from client.hook.trace import record_failure
-from client.hosts import DEFAULT_TIMEOUT_MS, HOSTS, hooked_hosts
-from common.events import SESSION_START
+from client.hosts import DEFAULT_TIMEOUT_MS, HOSTS, MID_TURN_TIMEOUT_MS, hooked_hosts
+from common.events import PROMPT_SUBMIT, SESSION_START, TOOL_DONE
 
 
 class Exchange(threading.Thread):
@@ -27,13 +28,18 @@ class Exchange(threading.Thread):
 
     def output_within(self, timeout_ms: int) -> str:
         self.start()
-        self.join(min(timeout_ms / 1000, threading.TIMEOUT_MAX))
+        short_ms = min(timeout_ms, MID_TURN_TIMEOUT_MS)
+        self.join(short_ms / 1000)
+        if self.event and self.event.is_mid_turn:
+            timeout_ms = short_ms
+        self.join(min((timeout_ms - short_ms) / 1000, threading.TIMEOUT_MAX))
         match self.outcome:
             case str(output):
                 return output
             case HookError() as error:
                 raise error
         if self.event:
+            pause(self.host)
             raise HookError(f"The server gave no answer in {timeout_ms} ms. Run `lore doctor` on the server.")
         raise HookError(f"The host did not finish its input in {timeout_ms} ms.")
 
@@ -49,18 +55,39 @@ class Exchange(threading.Thread):
 
     def _ask_server(self) -> str:
         self.event = event = read_event(self.host, sys.stdin.buffer.read())
-        if not event:
+        if not event or (event.is_mid_turn and is_paused(self.host)):
             return ""
         project = find_project(event.folder) if event.folder else Project()
         if project.mode == OFF:
             return ""
-        from client.hook.transport import post_event  # half of the hook's time goes on importing http.client
+        ids = event.normalized["session_id"], event.normalized.get("agent_id", "")
+        conversation = Conversation(self.host, *ids, project.root)
+        if event.name == TOOL_DONE:
+            from client.hook.calls import call_to_send
+
+            kind = event.hooks.tools.get(event.payload.get("tool_name", ""))
+            if not (call := kind and event.folder and call_to_send(kind, event.payload, event.folder, conversation)):
+                return ""
+            event.normalized["tool"] = call._asdict()
+        elif not event.is_mid_turn:
+            conversation.begin_turn()
+        return self._send(event, project, conversation)
+
+    def _send(self, event: Event, project: Project, conversation: Conversation) -> str:
+        from client.hook.transport import post_event
 
         server = server_for(self.host)
-        output = host_output(post_event(server, request_body(event, project)))
+        # Each prompt renews it, since the agent may have written a memory in the last turn.
+        wants_watch = event.name == PROMPT_SUBMIT or (event.name == TOOL_DONE and conversation.watch is None)
+        reply = read_reply(post_event(server, request_body(event, project, wants_watch)))
+        output = host_output(reply)
+        resume(self.host)
+        if watch := reply.get("tool_watch"):
+            conversation.keep_watch(watch)
         if event.name == SESSION_START and event.folder:
             from client.hook.refresh import refresh_in_background
 
+            forget_old_conversations()
             with suppress(OSError):  # the session gets its memory all the same
                 refresh_in_background(self.host, server, event.folder)
         return output

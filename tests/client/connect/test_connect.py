@@ -34,7 +34,7 @@ def scope_of(token):
         (
             "claude-code",
             ".claude/settings.json",
-            ["SessionStart", "UserPromptSubmit", "SubagentStart"],
+            ["SessionStart", "UserPromptSubmit", "SubagentStart", "Stop", "PostToolUse", "PostToolUseFailure"],
             15,
             ".claude.json",
             "mcpServers",
@@ -43,7 +43,7 @@ def scope_of(token):
         (
             "codex",
             ".codex/hooks.json",
-            ["SessionStart", "UserPromptSubmit", "SubagentStart"],
+            ["SessionStart", "UserPromptSubmit", "SubagentStart", "Stop", "PostToolUse"],
             15,
             ".codex/config.toml",
             "mcp_servers",
@@ -52,7 +52,7 @@ def scope_of(token):
         (
             "gemini",
             ".gemini/settings.json",
-            ["SessionStart", "BeforeAgent"],
+            ["SessionStart", "BeforeAgent", "AfterAgent", "AfterTool"],
             15_000,
             ".gemini/settings.json",
             "mcpServers",
@@ -61,7 +61,7 @@ def scope_of(token):
         (
             "cursor",
             ".cursor/hooks.json",
-            ["sessionStart", "beforeSubmitPrompt"],
+            ["sessionStart", "beforeSubmitPrompt", "afterAgentResponse", "postToolUse"],
             15,
             ".cursor/mcp.json",
             "mcpServers",
@@ -77,8 +77,10 @@ def test_a_host_gets_hooks_mcp_and_a_token_of_its_own(
     assert "Checked the hook" in output and "lore service install" in output
     hooks = read(home / hooks_file)["hooks"]
     assert list(hooks) == events
-    for (entry,) in hooks.values():
+    for event, (entry,) in hooks.items():
         (handler,) = [entry] if host == "cursor" else entry["hooks"]
+        assert ("matcher" in entry) is ("Tool" in event)
+        assert handler.get("async", False) is ((host, event) == ("claude-code", "PostToolUse"))
         program, *rest = shlex.split(handler["command"])
         assert (Path(program).is_absolute(), rest, handler["timeout"]) == (True, ["hook", host, "||", "true"], timeout)
     token, mcp = token_of(host), read(home / mcp_file)[servers]["lore"]
@@ -145,11 +147,11 @@ def test_an_older_connection_is_told_to_connect_again_and_is_no_fault(server, ho
     lore("connect", "codex")
     hooks, config = home / ".codex/hooks.json", home / ".codex/config.toml"
     connected = read(hooks), read(config)
-    write(hooks, jsonc.remove(hooks.read_text(), ("hooks", "SubagentStart")))
+    write(hooks, jsonc.remove(hooks.read_text(), ("hooks", "PostToolUse")))
     write(config, config.read_text().replace('omit_tools_from = ["deferred"]', ""))
     (finding,) = check_hooks()
     assert finding.level == Level.NOTE
-    assert "SubagentStart" in finding.text and "omit_tools_from" in finding.text
+    assert "PostToolUse" in finding.text and "omit_tools_from" in finding.text
     lore(*finding.text.split("`")[1].split()[1:])
     assert (read(hooks), read(config)) == connected
     assert not list(check_hooks())

@@ -12,7 +12,15 @@ def test_a_prompt_sends_only_its_text_session_and_project_and_prints_the_reply(a
         "runtime": {"runtime_id": "claudecode", "runtime_family": "claudecode"},
         "event": {"name": "prompt.submit", "native_name": "UserPromptSubmit"},
         "normalized": {"session_id": "s1", "prompt": "怎么部署"},
-        "project": {"dir_name": "shop", "repo_name": "", "uri": "", "mode": "prefer", "superproject_names": []},
+        "project": {
+            "dir_name": "shop",
+            "repo_name": "",
+            "uri": "",
+            "mode": "prefer",
+            "superproject_names": [],
+            "branch": "",
+        },
+        "wants_tool_watch": True,
         "max_bytes": 9000,
     }
     assert not agent.trace_file.exists()

@@ -48,7 +48,14 @@ def test_the_file_names_the_project_on_both_events_however_it_is_saved(agent, en
     write(agent.folder / ".lore.json", text.encode(encoding))
     agent.start()
     agent.prompt()
-    expected = {"dir_name": "shop", "repo_name": "", "uri": "project://store", "mode": "only", "superproject_names": []}
+    expected = {
+        "dir_name": "shop",
+        "repo_name": "",
+        "uri": "project://store",
+        "mode": "only",
+        "superproject_names": [],
+        "branch": "",
+    }
     assert [request.body["project"] for request in agent.server.requests] == [expected, expected]
 
 

@@ -1,0 +1,153 @@
+"""What a shell command gives away. In doubt it says less: a lost word costs a recall, and a sent one may be a leak."""
+
+import re
+from collections.abc import Iterator
+
+LEFT_OUT = "…"
+MAX_NESTING = 4
+HEREDOC = r"""(?<!<)<<[-~]?[ \t]*+((?:[^\s;&|<>()]++))"""
+TOKEN = (
+    r"#[^\n]*+|\d?(?:<<<|<<-?|[<>]&[\d-]|>>|>\||[<>])|&>>?|&&|\|[|&]?|[;&()\n]"
+    r"""|(?:[^\s;&|<>()'"`\\]++|\\.?|\$?'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?|`[^`]*+`?)++"""
+)
+PIPES = ("|", "|&")
+SEPARATORS = (*PIPES, "&&", "||", ";", "&", "(", ")", "\n")
+SHELLS = ("sh", "bash", "zsh", "dash", "fish", "powershell", "pwsh")
+# They print the files that they are given, and otherwise what is piped to them.
+PRINTERS = {
+    *("cat", "tac", "bat", "batcat", "zcat", "bzcat", "xzcat", "zstdcat", "head", "tail", "less", "more", "nl", "pr"),
+    *("od", "xxd", "hexdump", "strings", "base64", "base32", "dd", "rev", "fold", "expand", "column", "iconv"),
+    *("cut", "sort", "uniq", "shuf", "paste", "comm", "diff", "sdiff", "colordiff", "xmllint", "get-content"),
+}
+# The same, after a pattern or a script.
+SEARCHERS = {"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "sed", "awk", "gawk", "jq", "yq", "select-string"}
+VERSION_CONTROL = {"git", "hg", "jj", "svn", "gh"}
+PRINTING_SUBCOMMANDS = {"show", "diff", "blame", "annotate", "grep", "log", "cat-file", "format-patch", "-p", "--patch"}
+# Their arguments are text that may be on its way into a file.
+WRITERS = {"echo", "printf", "sed", "awk", "gawk", "perl", "jq", "yq", "apply_patch", "set-content", "add-content"}
+READING_CODE = (
+    r"\bopen ?\(|\bread_?(?:text|bytes|file|lines|all)|\bfile\.read|file_get_contents|\b(?:perl|ruby) -\w?[np]"
+)
+
+
+class Command:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        script, self.heredocs = _without_heredocs(source)
+        tokens = re.findall(TOKEN, script.replace("\\\n", " "), re.DOTALL)
+        # Each simple command, with the separator before it.
+        self.stages: list[tuple[str, list[str]]] = [("", [])]
+        for token in tokens:
+            if token not in SEPARATORS:
+                self.stages[-1][1].extend([] if token.startswith("#") else [token])
+            elif token != "\n" or self.stages[-1][1]:
+                self.stages.append((token, []))
+
+    @property
+    def words(self) -> list[str]:
+        return [_unquoted(word) for _, words in self.stages for word in words]
+
+    @property
+    def texts(self) -> list[str]:
+        return [*self.heredocs, *(_unquoted(word) for _, words in self.stages for word in words if _is_text(word))]
+
+    @property
+    def hides_status(self) -> bool:
+        """Whether it can end well though a program in it failed, as `make | tail` does."""
+        return any(separator in (*PIPES, "||", ";", "\n") and words for separator, words in self.stages)
+
+    def outline(self, depth: int = 0) -> str:
+        """Its programs and their plain arguments, with no heredoc, no quoted text and no inline code."""
+        parts = []
+        for separator, words in self.stages:
+            parts += [separator.replace("\n", ";"), *_plain_words(words, depth)]
+        return " ".join(filter(None, parts)).strip("; ")
+
+    def prints_files(self, depth: int = 0) -> bool:
+        """Any word may be a program, and any quoted text a script, since there is no end to the wrappers."""
+        if depth > MAX_NESTING or re.search(READING_CODE, self.source, re.IGNORECASE):
+            return True
+        if any(_stage_prints(words, separator in PIPES) for separator, words in self.stages):
+            return True
+        return any(Command(text).prints_files(depth + 1) for text in self.texts)
+
+
+def _without_heredocs(source: str) -> tuple[str, list[str]]:
+    script, bodies, lines = [], [], iter(source.replace("\r\n", "\n").split("\n"))
+    for line in lines:
+        script.append(line)
+        for delimiter in re.findall(HEREDOC, line):
+            body, end = [], re.sub(r"""['"\\]""", "", delimiter)
+            while (inner := next(lines, end)).lstrip("\t") != end:
+                body.append(inner)
+            bodies.append("\n".join(body))
+    return "\n".join(script), bodies
+
+
+def _plain_words(words: list[str], depth: int) -> Iterator[str]:
+    is_writing = is_shell = False
+    for before, word in zip(["", *words], words, strict=False):
+        if is_shell and _is_text(word) and re.fullmatch(r"-\w*c|-Command", before) and depth < MAX_NESTING:
+            yield Command(_unquoted(word)).outline(depth + 1)
+        elif _is_redirection(word) or (">" in before and _is_redirection(before) and not _is_text(word)):
+            yield word
+        elif before == "<<<" or _is_text(word) or (is_writing and not re.fullmatch(r"-\w", word)):
+            yield LEFT_OUT
+        else:
+            yield word
+        is_writing |= _program(word) in WRITERS
+        is_shell |= _program(word) in SHELLS
+
+
+def _stage_prints(words: list[str], is_piped: bool) -> bool:
+    pairs = list(zip(["", *words], words, strict=False))
+    if any(before in ("<", "0<") and word != "/dev/null" for before, word in pairs):
+        return True
+    own = [word for before, word in pairs if not _is_redirection(word) and not _takes_target(before)]
+    names = [_program(word) for word in own]
+    if VERSION_CONTROL.intersection(names) and PRINTING_SUBCOMMANDS.intersection(own):
+        return True
+    if "curl" in names and any("file:" in word for word in own):
+        return True
+    place = next((place for place, name in enumerate(names) if name in PRINTERS or name in SEARCHERS), None)
+    if place is None:
+        return False
+    if {"xargs", "parallel"}.intersection(names):
+        return True
+    operands = [
+        word
+        for before, word in zip(own[place:], own[place + 1 :], strict=False)
+        if not word.startswith("-") and not (before.startswith("-") and word.lstrip("+").isdecimal())
+    ]
+    if names[place] in PRINTERS:
+        return bool(operands)
+    is_recursive = "grep" in names[place] and any(re.match(r"-\w*[rRef]|--(?:rec|reg|der)", word) for word in own)
+    return not is_piped or is_recursive or len(operands) > 1
+
+
+def _is_redirection(word: str) -> bool:
+    return word.lstrip("0123456789&").startswith(("<", ">"))
+
+
+def _takes_target(word: str) -> bool:
+    return _is_redirection(word) and "&" not in word[1:]
+
+
+def _is_text(word: str) -> bool:
+    """More than a name, a path or an option."""
+    return bool(re.search(r"[\s(;`]|\\n|[{\[].?[\"']", word))
+
+
+def _unquoted(word: str) -> str:
+    """Without its outermost quotes and escapes."""
+    quoting = r"""\\(.)|\$?'([^']*+)'?|"((?:[^"\\]++|\\.?)*+)"?|`([^`]*+)`?"""
+
+    def inside(match: re.Match[str]) -> str:
+        escaped, single, double, substituted = match.groups("")
+        return escaped + single + re.sub(r'\\(["\\])', r"\1", double) + (substituted and f"({substituted})")
+
+    return re.sub(quoting, inside, word, flags=re.DOTALL) if re.search(r"""['"`\\]""", word) else word
+
+
+def _program(word: str) -> str:
+    return _unquoted(word).rpartition("/")[2].lower().removesuffix(".exe")
