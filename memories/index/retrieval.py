@@ -19,7 +19,7 @@ from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
-from memories.index.retrieval_sql import Nearest, candidates_sql, postings_sql
+from memories.index.retrieval_sql import Nearest, are_few_sql, candidates_sql, postings_sql
 from memories.index.shelves import WRITTEN, docs_shelves, in_sight
 from memories.index.spaces import MAX_HNSW_DIMENSIONS
 from memories.models import Node, place_in
@@ -135,9 +135,7 @@ def retrieval_query(
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
         parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
-        small = bool(among) and not fetch(
-            f"select 1 from memories_node where {among} offset {FEW_NODES} limit 1", parameters
-        )
+        small = bool(among) and fetch(are_few_sql(among, FEW_NODES), parameters)[0][0]
         exact = scope.exact or small or space.dimension > MAX_HNSW_DIMENSIONS
         nearest = Nearest(space.pk, space.dimension, exact, calibration_of(space).cosine_at(EXAMPLE_CLOSENESS))
     sql = candidates_sql(

@@ -27,11 +27,10 @@ def candidates_sql(
 
     `among` is a condition on a node. Each route applies it before its limit, so that other nodes take no places.
     """
-    narrowed = _narrowed(among)
     if nearest:
         near = f"""
             select node_id, -min(distance) as closeness
-            from ({_nearest_views(nearest, narrowed, candidates * VIEWS_PER_CANDIDATE)}) views
+            from ({_nearest_views(nearest, among, candidates * VIEWS_PER_CANDIDATE)}) views
             where kind <> {ViewKind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         cosines = f"""
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
@@ -63,7 +62,7 @@ def candidates_sql(
         worded as (
             select node_id, sum(weight * impact) as closeness
             from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
-                select node_id, impact from memories_posting where term = asked.term {narrowed}
+                select node_id, impact from memories_posting where term = asked.term {_narrowed(among)}
                 order by impact desc, node_id desc limit {postings_read}
             ) postings group by node_id
         ),
@@ -100,19 +99,28 @@ def postings_sql(among: str, candidates: int) -> str:
         ) postings"""
 
 
+def are_few_sql(among: str, most: int) -> str:
+    """Whether at most so many nodes meet the condition, and under a quarter of all. Else the graph has few to pass."""
+    return f"""
+        select met <= {most} and exists (select from memories_node offset 4 * met)
+        from (select count(*) as met from (select from memories_node where {among} limit {most + 1}) meeting) counted"""
+
+
 def _narrowed(among: str) -> str:
-    return f"and node_id in (select id from memories_node where {among})" if among else ""
+    """One lookup for each row that is read. As a join, it may first collect every node that meets the condition."""
+    return f"and (select {among} from memories_node where id = node_id)" if among else ""
 
 
-def _nearest_views(nearest: Nearest, narrowed: str, count: int) -> str:
-    def ordered(vector: str, condition: str = "") -> str:
+def _nearest_views(nearest: Nearest, among: str, count: int) -> str:
+    def ordered(vector: str, condition: str) -> str:
         return f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
-            where space_id = {nearest.space_id} {narrowed} {condition} order by distance limit {count}"""
+            where space_id = {nearest.space_id} {condition} order by distance limit {count}"""
 
     # Only the cast matches the index. A condition that reads no row runs before the scan, and saves a round trip.
     widened = "and (select set_config('hnsw.ef_search', %(breadth)s::text, true)) is not null"
-    by_graph, by_scan = ordered(f"vector::halfvec({nearest.dimension})", widened), ordered("vector")
-    if nearest.exact or not narrowed:
+    by_graph = ordered(f"vector::halfvec({nearest.dimension})", f"{_narrowed(among)} {widened}")
+    by_scan = ordered("vector", among and f"and node_id in (select id from memories_node where {among})")
+    if nearest.exact or not among:
         return by_scan if nearest.exact else by_graph
     # The graph search gives up after 20,000 views, and all that near the prompt may be left out.
     return f"""
