@@ -176,7 +176,7 @@ CELERY_BEAT_SCHEDULE = {
         ("upkeep.dream.tasks.dream", 5),
         ("loreproject.tasks.heartbeat", 3),
         ("loreproject.tasks.release_memory", 15),
-        ("loreproject.tasks.note_library_size", 15),
+        ("loreproject.tasks.note_index_size", 15),
         ("recall.checks.tasks.rerun_checks", 5),
         ("analytics.tasks.erase_prompts", 60),
         ("backups.tasks.back_up_daily", 60),

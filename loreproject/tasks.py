@@ -4,7 +4,7 @@ from django.core.cache import cache
 
 from loreproject.stack.heap import release_freed_memory
 from memories.index import lexicon
-from memories.index.state import library_size
+from memories.index.state import index_kb
 from memories.index.words import segmenter
 
 HEARTBEAT_KEY = "worker-heartbeat"
@@ -30,7 +30,7 @@ def release_memory() -> None:
 
 
 @shared_task  # type: ignore[untyped-decorator]
-def note_library_size() -> None:
-    text, file = str(library_size()), settings.HOME.library_size_file
+def note_index_size() -> None:
+    text, file = str(index_kb()), settings.HOME.index_size_file
     if not (file.exists() and file.read_bytes() == text.encode()):
         file.write_text(text)

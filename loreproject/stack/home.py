@@ -61,9 +61,9 @@ class Home:
         return self.root / "backup-failure"
 
     @property
-    def library_size_file(self) -> Path:
-        """How many memories there were lately, for what must be sized before the database is up."""
-        return self.root / "library-size"
+    def index_size_file(self) -> Path:
+        """How many kB the index took lately, for what must be sized before the database is up."""
+        return self.root / "index-size"
 
     @property
     def token_file(self) -> Path:

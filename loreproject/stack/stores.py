@@ -24,8 +24,8 @@ POSTGRES_OPTIONS = {
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # statements hold prompts and memories
 }
-# Recall reads about 12 kB for each memory. At 100,000, with a quarter of that in its buffers, it is a sixth slower.
-BUFFER_KB_PER_MEMORY, MIN_BUFFERS_KB, MAX_SHARE_OF_RAM = 12, 128 * 1024, 1 / 8
+# At 100,000 memories, with a quarter of the index in its buffers, recall is a sixth slower.
+MIN_BUFFERS_KB, MAX_SHARE_OF_RAM = 128 * 1024, 1 / 8
 # The user's locale may be one that these builds lack.
 PLAIN_LOCALE = {"LC_ALL": "C"}
 
@@ -49,11 +49,11 @@ def start_stores(home: Home, supervisor: Supervisor, say: Callable[[str], None])
 
 
 def buffers_kb(home: Home) -> int:
-    memories = 0
+    index_kb = 0
     with suppress(OSError, ValueError):
-        memories = int(home.library_size_file.read_text())
+        index_kb = int(home.index_size_file.read_text())
     affordable = int(psutil.virtual_memory().total * MAX_SHARE_OF_RAM / 1024)
-    return max(MIN_BUFFERS_KB, min(memories * BUFFER_KB_PER_MEMORY, affordable))
+    return max(MIN_BUFFERS_KB, min(index_kb, affordable))
 
 
 def _create_database(home: Home, programs: Path, account: pwd.struct_passwd | None, supervisor: Supervisor) -> None:

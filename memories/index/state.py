@@ -4,10 +4,17 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
+from common.db.sql import fetch
 from memories.index.models import Space, ViewVector
 from memories.index.retrieval import term_counts
 from memories.index.shelves import WRITTEN, docs_shelves
 from memories.models import Change
+
+# Of the postings, recall reads only the primary key.
+INDEX_KB_SQL = """
+select (pg_total_relation_size('memories_viewvector') + pg_total_relation_size('memories_storedterms')
+    + pg_relation_size('memories_posting_pkey')) / 1024
+"""
 
 
 class LibraryState(NamedTuple):
@@ -18,6 +25,11 @@ class LibraryState(NamedTuple):
 
 def library_size() -> int:
     return term_counts([], [WRITTEN, *docs_shelves()])[0]
+
+
+def index_kb() -> int:
+    """The size of what recall searches. Likely prompts, long memories and wide vectors all add to it."""
+    return int(fetch(INDEX_KB_SQL)[0][0])
 
 
 def library_state(space: Space | None) -> LibraryState:
