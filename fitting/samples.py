@@ -20,9 +20,10 @@ from settings_app.declarations import Values
 
 PLAIN, LIKELY = "plain", "likely prompts"
 HALF_LIKELY, TENS_LIKELY = "half with likely prompts", "ten with likely prompts"
+MIXED_TENS = "ten, half with likely prompts"
 # How much each variant of an agent-like library counts. Any other set counts 1, however many prompts it has.
 AGENT_WEIGHTS = {PLAIN: 3.0, "small": 1.0, "buried": 0.3, "paired": 0.3, "projects": 0.5}
-LIKELY_WEIGHTS = {LIKELY: 3.0, HALF_LIKELY: 1.0, TENS_LIKELY: 1.5}
+LIKELY_WEIGHTS = {LIKELY: 3.0, HALF_LIKELY: 1.0, TENS_LIKELY: 1.5, MIXED_TENS: 0.0}  # the last is only measured
 AGENT_WEIGHTS |= LIKELY_WEIGHTS
 
 Indexes = NDArray[np.int64]
@@ -121,5 +122,7 @@ def _changed(library: LabelledLibrary, rng: random.Random) -> Iterator[tuple[str
     yield from (("small", small) for small in variants.small_libraries(library, rng))
     whole = variants.with_likely_prompts(library, 1, rng)
     yield LIKELY, whole
-    yield HALF_LIKELY, variants.with_likely_prompts(library, 0.5, rng)
+    half = variants.with_likely_prompts(library, 0.5, rng)
+    yield HALF_LIKELY, half
     yield from ((TENS_LIKELY, ten) for ten in variants.in_tens(whole, rng))
+    yield from ((MIXED_TENS, ten) for ten in variants.in_tens(half, rng))
