@@ -104,9 +104,10 @@ def _turn(event: Event, settings: Values, deadline: Deadline) -> Injection:
 
 def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
     query = Query(event.prompt, visibility=event.visibility)
-    answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
-    text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes)
-    _bill(text, SentText.Occasion.PROMPT, event, deadline)
+    with deadline.over_queries():
+        answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
+        text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes)
+        _bill(text, SentText.Occasion.PROMPT, event, deadline)
     return Injection(text, answer.query_id, answer.uris)
 
 

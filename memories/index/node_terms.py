@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from memories.index.messages import message_postings
@@ -38,7 +37,7 @@ class NodeTerms(NamedTuple):
     examples: Sequence[frozenset[str]] = ()  # like the glossary, in no count or length
     labels: frozenset[str] = frozenset()  # the terms that only its path or disclosure has
     wording: int | None = None  # None until an upgrade has indexed it again
-    likely: Sequence[frozenset[str]] = ()  # of each likely prompt; in no count or length either
+    likely: str = ""  # those of each likely prompt, on a line, as they are stored; in no count or length either
 
     @classmethod
     def from_columns(
@@ -52,7 +51,7 @@ class NodeTerms(NamedTuple):
             _unpack(examples),
             frozenset(labels.split()),
             wording,
-            _unpack(likely),
+            likely,
         )
 
     def as_columns(self) -> dict[str, Any]:
@@ -62,7 +61,7 @@ class NodeTerms(NamedTuple):
             "length": self.length,
             "glossary": glossary,
             "examples": _pack(self.examples),
-            "likely": _pack(self.likely),
+            "likely": self.likely,
             "labels": " ".join(sorted(self.labels)),
             "wording": self.wording,
         }
@@ -96,10 +95,10 @@ def read_terms(memory: Memory, likely_prompts: Sequence[str] = ()) -> tuple[Node
         _terms_of_each(memory.examples),
         frozenset(labels).difference(content),
         wording_of(memory),
-        _terms_of_each(likely_prompts),
+        _pack(_terms_of_each(likely_prompts)),
     )
     in_glossary, damping = node.glossary_terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
-    counts.update(chain(in_glossary, *node.likely))
+    counts.update([*in_glossary, *node.likely.split()])
     impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
     guesses = [key for entry in node.glossary for word in entry.words for key in typo_keys(word)]
     guesses += [key for entry in node.glossary for key in phrase_keys(entry.phrase)[:1]]

@@ -91,7 +91,6 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
         raise EmbedderError(space.trouble)  # no timeout, since this prompt has not waited
     if not space.dimension or (keeps_failing and space.error):
         raise EmbedderError(space.trouble)
-    stored = Space.objects.filter(pk=space.pk)  # for health, and for the worker, which finds out when it is over
     ends_at = time.monotonic() + timeout_s
     try:
         if space.error or time.monotonic() > streak.verify_at:
@@ -107,14 +106,19 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
             raise error from None  # such as by a content filter: no reason to spare other prompts the embedder
         streak.failures, streak.last_at = streak.failures + 1, time.monotonic()
         if isinstance(error, EmbedderTimeout):
-            stored.update(too_slow_for_s=max(timeout_s, space.too_slow_for_s or 0))
+            _note(space, too_slow_for_s=max(timeout_s, space.too_slow_for_s or 0))
         elif not space.error:
-            stored.update(error=str(error))
+            _note(space, error=str(error))
         raise error from None
     streak.failures = 0
     if space.too_slow_for_s:
-        stored.update(too_slow_for_s=None)
+        _note(space, too_slow_for_s=None)
     return vectors
+
+
+def _note(space: Space, **trouble: object) -> None:
+    """For health, and for the worker, which finds out when it is over."""
+    Space.objects.filter(pk=space.pk).update(**trouble)
 
 
 def _answers(space: Space, timeout_s: float) -> bool:

@@ -21,6 +21,7 @@ class Deadline:
         self.limit_ms = limit_ms
         self._started = time.monotonic()
         self._ends_at_ms = limit_ms
+        self._bounds_queries = False
 
     @property
     def elapsed_ms(self) -> float:
@@ -36,7 +37,13 @@ class Deadline:
 
     @contextmanager
     def over_queries(self) -> Iterator[None]:
-        """Inside, a query that would end after the deadline is cancelled and raises OutOfTime."""
+        """Inside, a query that would end after the deadline is cancelled and raises OutOfTime.
+
+        Setting the limit and lifting it are a round trip each, so nested uses share the outermost one's.
+        """
+        if self._bounds_queries:
+            yield
+            return
         limit_s: float | None = None
 
         def bounded(execute: Callable[..., Any], *arguments: Any) -> Any:
@@ -52,10 +59,12 @@ class Deadline:
                     raise OutOfTime from error
                 raise
 
+        self._bounds_queries = True
         try:
             with connection.execute_wrapper(bounded):
                 yield
         finally:
+            self._bounds_queries = False
             if limit_s is not None:
                 with suppress(DatabaseError):  # the connection or its transaction is gone, and the limit with it
                     _set_statement_timeout("default")

@@ -35,7 +35,7 @@ class Match(NamedTuple):
 
 class Matcher:
     def __init__(self, ask: Ask, vocabulary: Vocabulary) -> None:
-        self._ask, self._vocabulary = ask, vocabulary
+        self.ask, self._vocabulary = ask, vocabulary
         self.weights = {term: vocabulary.weights[term] for term in ask.spellings}
         self.smallness = vocabulary.smallness
         self._squeezed = squeezed(ask.text)
@@ -84,7 +84,7 @@ class Matcher:
         found.sort(reverse=True)
         slipped = [term for term, _ in slips]
         covered = self.weight_covered(held, slipped)
-        foreseen = frozenset(term for prompt in node.likely for term in self._sought & prompt) - held
+        foreseen = self._sought.intersection(node.likely.split()) - held
         return Match(
             covered=covered,
             glossary=found[0][0] if found else 0,
@@ -115,7 +115,7 @@ class Matcher:
         held = match.terms | match.likely_terms
         telling = [term for term in self.weights if term in held and self.weights[term] >= MIN_CUE_WEIGHT]
         telling.sort(key=self.weights.__getitem__, reverse=True)
-        spelt = [self._ask.spellings[term] for term in telling if term not in in_entries]
+        spelt = [self.ask.spellings[term] for term in telling if term not in in_entries]
         entries = [entry.text for entry in match.entries]
         return entries + [
             word for word in spelt if not any(word != other and word in other for other in spelt + entries)

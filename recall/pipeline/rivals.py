@@ -46,9 +46,9 @@ def rivalry(
         _flags(standing == Standing.FAVOURED for standing in standings),
         _flags(standing in (Standing.FOREIGN, Standing.SET_ASIDE) for standing in standings),
     )
-    closeness = _closeness(hits, calibration)
-    stands_in = _stands_in(hits, matches, closeness)
-    copies = (closeness >= COPY_CLOSENESS) | _same_wording(hits)
+    closeness, same_wording = _closeness(hits, calibration), _same_wording(hits)
+    stands_in = _stands_in(hits, matches, term_weights, ~(closeness < TWIN_CLOSENESS) & ~same_wording)
+    copies = (closeness >= COPY_CLOSENESS) | same_wording
     successors: dict[int, list[int]] = {}
     for row, column in np.argwhere(stands_in).tolist():
         newer, older = hits[row], hits[column]
@@ -97,14 +97,15 @@ def _same_wording(hits: Sequence[Hit]) -> Flags:
     return same
 
 
-def _stands_in(hits: Sequence[Hit], matches: Sequence[Match], closeness: Table) -> Flags:
+def _stands_in(hits: Sequence[Hit], matches: Sequence[Match], ask_terms: Iterable[str], alike: Flags) -> Flags:
     """The row says nearly what the column does, and the ask has no word that points to the column instead."""
     stands_in = np.zeros((len(hits), len(hits)), bool)
     # By rarity in the language: "staging" tells two apart even where half the library has the word.
-    telling = [{term for term in match.terms if rarity(term) >= MIN_CUE_WEIGHT} for match in matches]
+    rare = {term for term in ask_terms if rarity(term) >= MIN_CUE_WEIGHT}
+    telling = [match.terms & rare for match in matches]
     in_text = [terms & hit.terms.text for terms, hit in zip(telling, hits, strict=True)]
     content = cache(lambda place: hits[place].terms.content)
-    for one, two in np.argwhere(np.triu(~(closeness < TWIN_CLOSENESS) & ~_same_wording(hits), 1)).tolist():
+    for one, two in np.argwhere(np.triu(alike, 1)).tolist():
         # Comparing whole contents is the cost, and is needless where the ask's words already set the two well apart.
         if len(in_text[one] ^ in_text[two]) <= 1 and say_the_same(content(one), content(two)):
             for row, column in ((one, two), (two, one)):

@@ -178,25 +178,28 @@ def _embed(trace: Trace, space: Space | None, deadline: Deadline) -> dict[Ask, M
     return {ask: Meaning(vector, calibration_of(space)) for ask, vector in zip(trace.asks, vectors, strict=True)}
 
 
-def _retrieve(shelf: Shelf, trace: Trace, quotes: Quotes) -> dict[Ask, list[Hit]]:
+def _retrieve(shelf: Shelf, trace: Trace, quotes: Quotes) -> dict[Matcher, list[Hit]]:
     shelf.vocabulary.learn(term for ask in trace.asks for term in ask.spellings)
     scope, hits = replace(shelf.scope, library_size=shelf.vocabulary.library_size), {}
     for ask in trace.asks:
         quoted_keys = (key for quote in quotes.get(ask, {}).values() for key in quote.keys)
-        keys = Matcher(ask, shelf.vocabulary).posting_keys(quoted_keys, related=not trace.meanings)
-        hits[ask] = candidates_for(keys, trace.space, trace.meanings[ask].vector if trace.meanings else None, scope)
+        matcher = Matcher(ask, shelf.vocabulary)
+        keys = matcher.posting_keys(quoted_keys, related=not trace.meanings)
+        hits[matcher] = candidates_for(keys, trace.space, trace.meanings[ask].vector if trace.meanings else None, scope)
     return hits
 
 
-def _weigh(shelf: Shelf, hits: Mapping[Ask, Sequence[Hit]], trace: Trace, deadline: Deadline) -> Iterator[Evidence]:
+def _weigh(shelf: Shelf, hits: Mapping[Matcher, list[Hit]], trace: Trace, deadline: Deadline) -> Iterator[Evidence]:
     retrieved, of_docs = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}.values(), bool(shelf.scope.docs)
-    shelf.vocabulary.discount(redundant_terms(retrieved))
+    if surplus := redundant_terms(retrieved):
+        shelf.vocabulary.discount(surplus)
+        hits = {Matcher(matcher.ask, shelf.vocabulary): of_ask for matcher, of_ask in hits.items()}
     prompt_terms = {term for ask in trace.asks for term in ask.spellings}
     by_project = {} if of_docs else standings(retrieved, trace.projects, prompt_terms)  # docs have only one in sight
-    for ask in trace.asks:
+    for matcher, of_ask in hits.items():
         deadline.remaining_s()
-        matcher = Matcher(ask, shelf.vocabulary)
-        yield gather_evidence(ask, matcher, trace.meanings.get(ask), hits[ask], by_project, of_docs=of_docs)
+        meaning = trace.meanings.get(matcher.ask)
+        yield gather_evidence(matcher.ask, matcher, meaning, of_ask, by_project, of_docs=of_docs)
 
 
 def _score(evidence: Iterable[Evidence], quotes: Quotes, scales: Mapping[str, float]) -> Sequence[Candidate]:

@@ -58,8 +58,14 @@ def test_a_log_that_cannot_be_written_does_not_cost_the_answer(api):
         assert api.shown(REFUNDS_PROMPT) == [REFUNDS]
 
 
-def test_the_limit_does_not_linger_on_the_connection(api):
-    api.recall(REFUNDS_PROMPT)
+def test_a_bill_that_cannot_be_written_does_not_cost_the_answer(api):
+    with locked("analytics_senttext"):
+        assert REFUNDS in api.prompt(REFUNDS_PROMPT)
+
+
+@pytest.mark.parametrize("call", ["recall", "prompt"])
+def test_the_limit_does_not_linger_on_the_connection(api, call):
+    getattr(api, call)(REFUNDS_PROMPT)
     assert connection.connection.execute("show statement_timeout").fetchone() == ("0",)
 
 
