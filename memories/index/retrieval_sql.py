@@ -47,8 +47,9 @@ def candidates_sql(
             "select null::bigint as node_id, 0 as closeness where false",
             "select null::float8, null::bytea, null::float8, null::float8, null::float8",
         )
+    # Sorted first, so that the lookups stop once there are enough.
     from_project = [
-        f"""union (select node_id from {route} where (
+        f"""union (select node_id from (select * from {route} order by closeness desc, node_id offset 0) ranked where (
             select domain = '{PROJECT_DOMAIN}' and split_part(path, '/', 1) = any(%(projects)b::text[])
             from memories_node where id = node_id
         ) order by closeness desc, node_id limit {FROM_PROJECT})"""
@@ -72,7 +73,7 @@ def candidates_sql(
         chosen as (
             (select node_id from (
                 select node_id, 'infinity'::float8 as closeness from by_meaning
-                union all select node_id, closeness from worded
+                union all (select node_id, closeness from worded order by closeness desc, node_id limit {candidates})
                 union all select node_id, closeness - 2 from near
             ) routes group by node_id order by max(closeness) desc, node_id limit {candidates})
             {" ".join(from_project)}
