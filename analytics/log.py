@@ -19,10 +19,10 @@ INSERT = """
 with recall as (
     insert into analytics_loggedrecall
         (query_id, created_at, actor, client_type, session_id, phase, prompt, projects, only_projects,
-         outcome, degraded, block, ranking, duration_ms)
+         outcome, degraded, block, ranking, duration_ms, call_kind)
     values (%(query_id)s, now(), %(actor)s, %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s,
             %(projects)s::text[], %(only_projects)s, %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb,
-            %(duration_ms)s)
+            %(duration_ms)s, %(call_kind)s)
 ), lines as (
     insert into analytics_shownline (recall_id, created_at, actor, client_type, node_uuid, uri, score)
     select %(query_id)s, now(), %(actor)s, %(client_type)s, *
@@ -64,11 +64,11 @@ def conversation_of(query_id: str) -> str:
     return LoggedRecall.objects.filter(pk=as_query_id(query_id)).values_list("session_id", flat=True).first() or ""
 
 
-def remember_tried(prompt: str, project: str, only_project: bool, session_id: str) -> str:
+def remember_tried(prompt: str, project: str, only_project: bool, session_id: str, call_kind: str = "") -> str:
     """Returns the id of the run, which is the same whenever the same is tried."""
     prompt = masked(prompt)
-    run_id = uuid5(NAMESPACE_URL, json.dumps([prompt, project, only_project, session_id]))
-    TriedPrompt(run_id, prompt, project, only_project, session_id).save()
+    run_id = uuid5(NAMESPACE_URL, json.dumps([prompt, project, only_project, session_id, call_kind]))
+    TriedPrompt(run_id, prompt, project, only_project, session_id, call_kind).save()
     return run_id.hex
 
 

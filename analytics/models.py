@@ -9,6 +9,14 @@ from django.utils.translation import gettext_lazy as _
 class Phase(models.TextChoices):
     PROMPT = "prompt"
     STARTUP = "startup"
+    TOOL = "tool"
+
+
+class CallKind(models.TextChoices):
+    FAILURE = "failure", _("Failed command")
+    COMMAND = "command", _("Command")
+    EDIT = "edit", _("Edited file")
+    READ = "read", _("Read file")
 
 
 class Outcome(models.TextChoices):
@@ -24,6 +32,7 @@ class LoggedRecall(models.Model):
     client_type = models.TextField(blank=True)
     session_id = models.TextField(blank=True)
     phase = models.TextField(choices=Phase)
+    call_kind = models.TextField(choices=CallKind, blank=True, db_default="", default="")
     prompt = models.TextField(blank=True)
     projects = ArrayField(models.TextField(), blank=True)
     only_projects = models.BooleanField(default=False, db_default=False)
@@ -37,7 +46,9 @@ class LoggedRecall(models.Model):
         indexes = [
             models.Index(fields=["session_id", "created_at"], name="recall_by_session"),
             # Reports read this alone, and never the wide rows.
-            models.Index(fields=["created_at"], include=["client_type", "outcome", "degraded"], name="recall_by_time"),
+            models.Index(
+                fields=["created_at"], include=["client_type", "phase", "outcome", "degraded"], name="recall_by_time"
+            ),
             models.Index(fields=["created_at"], condition=~models.Q(prompt=""), name="recall_with_prompt"),
         ]
 
@@ -76,6 +87,7 @@ class TriedPrompt(models.Model):
     project = models.TextField(blank=True)
     only_project = models.BooleanField(default=False)
     session_id = models.TextField(blank=True)
+    call_kind = models.TextField(choices=CallKind, blank=True, db_default="", default="")
     tried_at = models.DateTimeField(auto_now=True)
 
 
@@ -169,6 +181,17 @@ class Recap(models.Model):
         ]
 
 
+class ToolCalls(models.Model):
+    """How many tool calls a runtime sent on one day. Nothing more is kept of those that showed nothing."""
+
+    day = models.DateField()
+    client_type = models.TextField(blank=True)
+    calls = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["day", "client_type"], name="tool_calls_are_unique")]
+
+
 class SentText(models.Model):
     """How much one client was sent on one day."""
 
@@ -176,6 +199,7 @@ class SentText(models.Model):
         START = "start", _("Session start")
         PROMPT = "prompt", _("With a prompt")
         TOOL = "tool", _("Tool replies")
+        CALL = "call", _("After a tool call")
 
     day = models.DateField()
     actor = models.TextField()

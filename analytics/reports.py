@@ -6,9 +6,10 @@ from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
 from uuid import UUID
 
+from django.db.models import Sum
 from django.utils import timezone
 
-from analytics.models import ProbableMiss
+from analytics.models import ProbableMiss, ToolCalls
 from common.db.sql import fetch
 from memories.models import Node
 
@@ -25,14 +26,20 @@ DAY = "date_bin('1 day', created_at, %(since)s)"
 RECALLS_BY_DAY = f"""
 select {DAY}, client_type, count(*), count(*) filter (where outcome = 'silent'),
     count(*) filter (where degraded <> ''), count(*) filter (where outcome = 'timed_out')
-from analytics_loggedrecall where created_at >= %(since)s group by 1, 2
+from analytics_loggedrecall where created_at >= %(since)s and phase <> 'tool' group by 1, 2
 """
 FROM_MAP_BY_DAY = f"""
 select {DAY}, client_type, count(*) from analytics_opening where created_at >= %(since)s and from_map group by 1, 2
 """
+ON_TOOL_CALLS = """
+select recall.client_type, count(distinct query_id), count(*), count(used_at),
+    count(opened_at) filter (where used_at is null)
+from analytics_loggedrecall recall join analytics_shownline on recall_id = query_id
+where recall.created_at >= %(since)s and phase = 'tool' group by 1
+"""
 LATENCY = f"""
 select percentile_cont(array[0.5, 0.95]) within group (order by duration_ms) from (
-    select duration_ms from analytics_loggedrecall where created_at >= %(since)s
+    select duration_ms from analytics_loggedrecall where created_at >= %(since)s and phase <> 'tool'
     order by created_at desc limit {LATENCY_SAMPLE}
 ) latest
 """
@@ -76,6 +83,7 @@ class Overview:
     by_runtime: dict[str, Tally]
     by_day: dict[date, Tally]
     latency_ms: list[float]  # the median and the 95th percentile
+    on_tool_calls: dict[str, Tally]  # by runtime. Their lines are in the other tallies too, but the calls are not
 
 
 def start_of(days: int) -> datetime:
@@ -101,7 +109,18 @@ def overview(days: int) -> Overview:
         dict(sorted(by_runtime.items(), key=lambda pair: -pair[1].recalls)),
         {since.date() + timedelta(days=number): tally for number, tally in enumerate(by_day)},
         fetch(LATENCY, window)[0][0] or [],
+        _on_tool_calls(since),
     )
+
+
+def _on_tool_calls(since: datetime) -> dict[str, Tally]:
+    counted = ToolCalls.objects.filter(day__gte=since.date()).values_list("client_type").annotate(sent=Sum("calls"))
+    spoken = {runtime: counts for runtime, *counts in fetch(ON_TOOL_CALLS, {"since": since})}
+    tallies = {}
+    for runtime, calls in counted.order_by("-sent"):
+        answered, shown, used, without_ids = spoken.get(runtime, (0, 0, 0, 0))
+        tallies[runtime] = Tally(shown, used, without_ids, recalls=calls, silent=calls - answered)
+    return tallies
 
 
 def most_shown(days: int) -> list[tuple[Node, Tally]]:

@@ -20,6 +20,12 @@ MAX_DISPLAY_ITEMS = RECALL.declare(
     min=1,
     max=20,
 )
+ON_TOOL_CALLS = RECALL.declare(
+    "recall.tool_calls.enabled",
+    True,
+    _("Recall on tool calls"),
+    _("Show a memory after a failure, or when an agent touches its files or runs a command that it warns of."),
+)
 TIMEOUT_MS = RECALL.declare(
     "recall.safety.timeout_ms",
     2000,

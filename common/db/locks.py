@@ -23,10 +23,11 @@ class Lock(IntEnum):
     CHECKS = 18908
     FINDINGS = 18909
     DREAM = 18910
+    OFFERS = 18911
 
 
-def lock_until_commit(lock: Lock) -> None:
-    execute("select pg_advisory_xact_lock(%s::int, 0)", [lock.value])
+def lock_until_commit(lock: Lock, subject: int = 0) -> None:
+    execute("select pg_advisory_xact_lock(%s::int, %s::int)", [lock.value, subject])
 
 
 @contextmanager

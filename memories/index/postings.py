@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT
+from memories.index.mentions import mention_postings
 from memories.index.models import Posting, StoredTerms, TermCount
 from memories.index.node_terms import TERMS_RECIPE, read_terms
 from memories.index.shelves import shelf_of
@@ -32,6 +33,7 @@ def write_postings(nodes: Sequence[Node]) -> None:
     stored, rows, likely_prompts = [], [], likely_prompts_by_node(nodes)
     for node in nodes:
         terms, postings = read_terms(node, likely_prompts[node.pk])
+        postings |= mention_postings(node)
         stored.append(StoredTerms(node=node, shelf=shelf_of(node), recipe=TERMS_RECIPE, **terms.as_columns()))
         rows += [(term, round(impact * IMPACT_STEPS), node.pk) for term, impact in postings.items()]
     StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)

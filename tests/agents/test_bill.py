@@ -92,7 +92,7 @@ def test_an_open_names_who_wrote_it_and_who_changed_it(api):
 def test_the_agents_page_shows_what_each_client_is_sent(api, model, owner):
     add_refunds(api)
     catch_up()
-    sent = [api.start(), api.prompt(REFUNDS_PROMPT), ""]
+    sent = [api.start(), api.prompt(REFUNDS_PROMPT), "", ""]
     api.tool("lore_guidance")
     bills = {bill.client_type: bill.by_occasion for bill in daily_bills()}
     assert bills["claudecode"] == [round(len(text.encode()) / 4) for text in sent]
