@@ -17,7 +17,8 @@ ORDER_WEIGHT = 2
 PROMPTS_PER_SAMPLE = 400  # every sample counts as this many
 CUTS = np.arange(-2.5, 1, 0.05)
 SMOOTHING = 7  # cuts
-F1_TOLERANCE, F1_TOLERANCE_IN_DOCS = 0.001, 0.01  # docs have few labelled prompts, and some section is near any prompt
+F1_TOLERANCE = 0.001
+SILENCE_IN_DOCS = 0.91  # some section is near any prompt, so the cut with the best F1 would talk too much
 THRESHOLD = float(logit(MIN_DISPLAY_SCORE.default))
 SIGNS = np.array([feature.sign for feature in FEATURES])
 START = Weights(0.8 * SIGNS, intercept=-5, phantom=4.5)
@@ -130,8 +131,16 @@ def _best_cut(samples: Sequence[Sample], weights: Weights) -> float:
     plain = [sample for sample in samples if sample.variant == PLAIN]
     f1 = np.average([_f1_by_cut(sample, weights) for sample in plain], 0, [sample.weight for sample in plain])
     smooth = np.convolve(f1, np.ones(SMOOTHING) / SMOOTHING, "same")
-    tolerance = F1_TOLERANCE_IN_DOCS if plain[0].of_docs else F1_TOLERANCE
-    return float(CUTS[smooth >= smooth.max() - tolerance].max())
+    best = float(CUTS[smooth >= smooth.max() - F1_TOLERANCE].max())
+    idle = [odds for sample in plain if sample.of_docs for odds in _unanswerable_odds(sample, weights)]
+    return max(best, float(np.quantile(idle, SILENCE_IN_DOCS))) if idle else best
+
+
+def _unanswerable_odds(sample: Sample, weights: Weights) -> list[float]:
+    """Of the best candidate of each prompt that should get silence."""
+    best = np.full(len(sample.cases), -float(MAX_EXPONENT))
+    np.maximum.at(best, sample.case_of, _forward(sample, weights)[-1])
+    return [odds for odds, case in zip(best.tolist(), sample.cases, strict=True) if not case.relevant]
 
 
 def _f1_by_cut(sample: Sample, weights: Weights) -> Table:

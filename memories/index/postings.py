@@ -34,8 +34,9 @@ def write_postings(nodes: Sequence[Node]) -> None:
     for node in nodes:
         terms, postings = read_terms(node, likely_prompts[node.pk])
         postings |= mention_postings(node)
-        stored.append(StoredTerms(node=node, shelf=shelf_of(node), recipe=TERMS_RECIPE, **terms.as_columns()))
-        rows += [(term, round(impact * IMPACT_STEPS), node.pk) for term, impact in postings.items()]
+        shelf = shelf_of(node)
+        stored.append(StoredTerms(node=node, shelf=shelf, recipe=TERMS_RECIPE, **terms.as_columns()))
+        rows += [(shelf + term, round(impact * IMPACT_STEPS), node.pk) for term, impact in postings.items()]
     StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)
     execute(INSERT_POSTINGS, [[row[column] for row in rows] for column in range(3)])
     _count(((row.shelf, row.terms) for row in stored), +1)

@@ -97,7 +97,7 @@ class Scope:
 
 def term_counts(terms: Iterable[str], shelves: Sequence[str]) -> tuple[int, dict[str, int]]:
     """The size of these shelves, and how many of their nodes have each of these terms."""
-    keys = {shelf + term: term for term in (EVERY_NODE, *terms) for shelf in shelves}
+    keys = _on_shelves([EVERY_NODE, *terms], shelves)
     counts: Counter[str] = Counter()
     for key, nodes in fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [list(keys)]):
         counts[keys[key]] += nodes
@@ -114,9 +114,10 @@ def postings_of(keys: Collection[str], scope: Scope) -> dict[str, list[tuple[int
     """For each key that any node has, the ids and impacts of those that have it most strongly."""
     among, parameters = scope.among
     found: dict[str, list[tuple[int, float]]] = {}
-    rows = fetch(postings_sql(among, scope.candidates), parameters | {"keys": sorted(keys)}) if keys else []
+    stored = _on_shelves(sorted(keys), scope.shelves)
+    rows = fetch(postings_sql(among, scope.candidates), parameters | {"keys": list(stored)}) if keys else []
     for key, node_id, impact in rows:
-        found.setdefault(key, []).append((node_id, impact / IMPACT_STEPS))
+        found.setdefault(stored[key], []).append((node_id, impact / IMPACT_STEPS))
     return found
 
 
@@ -130,7 +131,8 @@ def retrieval_query(
 ) -> tuple[str, dict[str, Any]]:
     visibility = scope.visibility
     among, parameters = scope.among
-    parameters = parameters | {"keys": list(keys), "weights": list(keys.values()), "projects": visibility.projects}
+    weights = {stored: keys[key] for stored, key in _on_shelves(keys, scope.shelves).items()}
+    parameters = parameters | {"keys": [*weights], "weights": [*weights.values()], "projects": visibility.projects}
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
@@ -146,6 +148,11 @@ def retrieval_query(
         all_postings=scope.exact,
     )
     return sql, parameters
+
+
+def _on_shelves(keys: Iterable[str], shelves: Sequence[str]) -> dict[str, str]:
+    """Each key, by the forms in which it is stored."""
+    return {shelf + key: key for key in keys for shelf in shelves}
 
 
 def _hit(row: tuple[Any, ...]) -> Hit:

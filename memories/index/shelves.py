@@ -10,7 +10,9 @@ from memories.projects import project_of
 from memories.uris import Uri
 from memories.visibility import Visibility
 
-WRITTEN = ""  # a shelf's name goes before each of its terms in the counts
+WRITTEN = (
+    ""  # a shelf's name goes before each of its terms in the counts and the postings, so that none are read in vain
+)
 
 ROOTS_SQL = """
 select domain, path from memories_followedrepository,

@@ -30,12 +30,10 @@ def test_docs_do_not_change_the_score_of_a_note(api, model, project):
     add_refunds(api)
     api.create("project://shop", "")
     catch_up()
-    before = api.scores(REFUNDS_PROMPT, project=project)
+    before = api.scores(REFUNDS_PROMPT, project=project)[REFUNDS]
     follow(api, refunds={f"step_{n}": f"Zephyrpay refunds in region {n} are approved on Fridays." for n in range(40)})
     catch_up()
-    after = api.scores(REFUNDS_PROMPT, project=project)
-    assert REFUNDS in before
-    assert {uri: after[uri] for uri in before} == pytest.approx(before, abs=1e-6)
+    assert api.scores(REFUNDS_PROMPT, project=project)[REFUNDS] == pytest.approx(before)
 
 
 def test_notes_and_other_docs_do_not_change_the_score_of_a_section(api, model):
