@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, TOOL_DONE, TURN_END
 
-RECALL_TAG = re.compile(r"</?recall\b[^<>]*>")
+OWN_TAG = re.compile(r"</?(?:recall|save_hint)\b[^<>]*>")
 ESCAPES_NOTE = (
     "Gemini CLI has escaped this text. Here `&lt;` is the less-than sign and `&gt;` the greater-than sign, so write "
     "the sign itself in any command or file."
@@ -64,7 +64,7 @@ def _gemini_hook(name: str) -> Format:
     """Gemini CLI escapes every angle bracket in a hook's text, and has no way to pass one as it is."""
 
     def output(given: Handover) -> tuple[str, Any]:
-        is_altered = re.search("[<>]", RECALL_TAG.sub("", given.text))
+        is_altered = re.search("[<>]", OWN_TAG.sub("", given.text))
         return _hook(name)(given._replace(text=f"{ESCAPES_NOTE}\n\n{given.text}") if is_altered else given)
 
     return output

@@ -29,8 +29,11 @@ class Grant:
     name: str
     scope: Scope
 
+    def allows(self, scope: Scope) -> bool:
+        return Scope.values.index(self.scope) >= Scope.values.index(scope)
+
     def require(self, scope: Scope) -> None:
-        if Scope.values.index(self.scope) < Scope.values.index(scope):
+        if not self.allows(scope):
             raise Forbidden(
                 f"This needs a token with the {scope} scope, and yours has {self.scope}. Ask the server's owner."
             )

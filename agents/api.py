@@ -120,6 +120,7 @@ def read_event(request: Request) -> Event:
         visibility=visibility_of(fields),
         max_bytes=fields["max_bytes"],
         actor=grant_of(request).name,
+        may_write=grant_of(request).allows(Scope.WRITE),
     )
 
 

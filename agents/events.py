@@ -5,6 +5,7 @@ from typing import Any
 
 from access.runtimes import RUNTIMES, Handover
 from common.tool_calls import ToolCall
+from memories.history import Author
 from memories.visibility import EVERYTHING, Visibility
 
 
@@ -25,6 +26,11 @@ class Event:
     max_bytes: int | None = None  # of the text
     wants_tool_watch: bool = False
     actor: str = ""
+    may_write: bool = False  # by its token
+
+    @property
+    def author(self) -> Author:
+        return Author(self.actor, self.runtime, self.session_id, self.visibility)
 
     @property
     def is_known(self) -> bool:

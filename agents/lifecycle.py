@@ -1,4 +1,4 @@
-"""The text that an agent gets at session start and with each prompt."""
+"""The text that an agent gets at session start, with each prompt and after a tool call."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,9 @@ from uuid import UUID
 from access.runtimes import RUNTIMES
 from agents.budget import Piece, fitted
 from agents.events import Event
+from agents.hints import hint_for_prompt, hint_for_tool_call
 from agents.layouts import boot_node_text, paragraphs, session_line
+from agents.left_off import left_off_line
 from agents.map.sending import NO_MAP, send_map
 from agents.settings import BOOT_PREAMBLE, PROMPT_RECALL_PREAMBLE, STARTUP_RECALL_PREAMBLE, guidance
 from analytics.bills import note_sent
@@ -21,8 +23,8 @@ from analytics.conversations import (
 )
 from analytics.log import had_startup_recall
 from analytics.models import Phase, SentText
-from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, UNHEARD
-from memories.history import Author
+from analytics.recaps import note_turn_end
+from common.events import PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, TOOL_DONE, TURN_END, UNHEARD
 from memories.selectors import Boot, boot_for
 from memories.visibility import Visibility
 from recall.block import render_block, timeout_notice
@@ -59,7 +61,7 @@ def handle_event(event: Event) -> Injection:
 
 
 def session_start_text(
-    settings: Values, boot: Boot, map_text: str, blocks: str, session_id: str, max_bytes: int | None
+    settings: Values, boot: Boot, map_text: str, blocks: str, session_id: str, max_bytes: int | None, left_off: str = ""
 ) -> str:
     """The blocks are kept first, since they are small and are logged as Shown."""
     pieces = [
@@ -67,6 +69,7 @@ def session_start_text(
         Piece(session_line(session_id) if guidance(settings) else ""),
         Piece(settings[BOOT_PREAMBLE] if boot.loaded else "", rank=3),
         *(Piece(boot_node_text(role, node), str(node.uri), rank=2) for role, node in boot.loaded),
+        Piece(left_off, rank=3),
         Piece(map_text, rank=4),
         Piece(blocks and settings[STARTUP_RECALL_PREAMBLE], rank=3),
         Piece(blocks, "this project's memories (lore_search)"),
@@ -74,10 +77,11 @@ def session_start_text(
     return fitted(pieces, max_bytes)
 
 
-def prompt_text(settings: Values, block: str, max_bytes: int | None) -> str:
+def prompt_text(settings: Values, block: str, max_bytes: int | None, hint: str = "") -> str:
     pieces = [
         Piece(block and settings[PROMPT_RECALL_PREAMBLE], rank=1),
         Piece(block, "memories for this prompt (lore_search)"),
+        Piece(hint),
     ]
     return fitted(pieces, max_bytes)
 
@@ -106,7 +110,8 @@ def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
     query = Query(event.prompt, visibility=event.visibility)
     with deadline.over_queries():
         answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
-        text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes)
+        hint = hint_for_prompt(event, answer.trace, settings, deadline)
+        text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes, hint)
         _bill(text, SentText.Occasion.PROMPT, event, deadline)
     return Injection(text, answer.query_id, answer.uris)
 
@@ -121,17 +126,37 @@ def _session_start(event: Event, settings: Values, deadline: Deadline) -> Inject
                 return Injection()
             visibility = context_of(event.session_id).applied_to(event.visibility)  # a resumed one may name no project
             boot = boot_for(event.runtime, visibility)
+            left_off = _left_off(event, visibility)
             interval = RUNTIMES[event.runtime].startup_interval
             repeated = interval and had_startup_recall(event.session_id, interval)
     except OutOfTime:
         notice = render_block([timeout_notice(deadline.limit_ms)])
         return Injection(session_start_text(settings, Boot([], [], []), "", notice, event.session_id, event.max_bytes))
     blocks, uris = ("", []) if repeated else _startup_recall(event, settings, deadline)
-    rest = session_start_text(settings, boot, "", blocks, event.session_id, event.max_bytes)
+    rest = session_start_text(settings, boot, "", blocks, event.session_id, event.max_bytes, left_off)
     map_text = _map_beside(rest, event, visibility, settings, deadline)
-    text = session_start_text(settings, boot, map_text, blocks, event.session_id, event.max_bytes)
+    text = session_start_text(settings, boot, map_text, blocks, event.session_id, event.max_bytes, left_off)
     _bill(text, SentText.Occasion.START, event, deadline)
     return Injection(text, uris=uris)
+
+
+def _tool_done(event: Event, settings: Values, deadline: Deadline) -> Injection:
+    return Injection(hint_for_tool_call(event, settings, deadline))
+
+
+def _turn_end(event: Event, settings: Values, deadline: Deadline) -> Injection:
+    if not event.parent_session_id:
+        with suppress(OutOfTime), deadline.over_queries():
+            visibility = context_of(event.session_id).applied_to(event.visibility)
+            note_turn_end(replace(event.author, visibility=visibility), event.branch, event.answer, settings)
+    return Injection()
+
+
+def _left_off(event: Event, visibility: Visibility) -> str:
+    """A subagent has its task, and a runtime that reports no turns may have no way to open the address."""
+    if event.parent_session_id or TURN_END not in RUNTIMES[event.runtime].formats:
+        return ""
+    return left_off_line(replace(event.author, visibility=visibility), event.branch)
 
 
 def _map_beside(rest: str, event: Event, visibility: Visibility, settings: Values, deadline: Deadline) -> str:
@@ -141,7 +166,7 @@ def _map_beside(rest: str, event: Event, visibility: Visibility, settings: Value
     deadline.allow_at_least(MAP_GRACE_MS)
     try:
         with deadline.over_queries():
-            return send_map(Author(event.actor, event.runtime, event.session_id, visibility), settings, room)
+            return send_map(replace(event.author, visibility=visibility), settings, room)
     except OutOfTime:
         return NO_MAP
 
@@ -175,4 +200,10 @@ def _block(answer: Answer, event: Event, phase: Phase) -> str:
     return render_block(answer.lines, event.session_id if own_id else STARTUP_SESSION_ID, answer.query_id)
 
 
-HANDLERS = {SESSION_START: _session_start, SUBAGENT_START: _session_start, PROMPT_SUBMIT: _turn}
+HANDLERS = {
+    SESSION_START: _session_start,
+    SUBAGENT_START: _session_start,
+    PROMPT_SUBMIT: _turn,
+    TOOL_DONE: _tool_done,
+    TURN_END: _turn_end,
+}

@@ -64,6 +64,12 @@ PROMPT_RECALL_PREAMBLE = LIFECYCLE.declare(
     _("Comes before the recall block of each prompt."),
     rows=2,
 )
+SAVE_HINTS = LIFECYCLE.declare(
+    "lifecycle.save_hints.enabled",
+    True,
+    _("Send hints to save"),
+    _("One line after a correction, a lasting statement or a hard-won fix, at most three times in a conversation."),
+)
 
 
 def guidance(settings: Values) -> str:

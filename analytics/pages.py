@@ -13,9 +13,12 @@ from django.utils.translation import gettext_lazy as _
 
 from access.clients import CLIENT_TYPES
 from analytics import reports
+from analytics.conversations import NOT_CONVERSATIONS
+from analytics.hints import hint_tallies
 from analytics.log import as_query_id
 from analytics.models import LoggedRecall, Outcome
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
+from analytics.timeline import timeline
 from settings_app.services import current_settings
 
 PERIODS, USUAL_PERIOD = (7, 30, 90), 30
@@ -80,6 +83,19 @@ def log(request: HttpRequest) -> HttpResponse:
     return render(request, "analytics/log.html", context)
 
 
+class ConversationAddress(forms.Form):
+    id = forms.CharField()
+    after = forms.DateTimeField(required=False)
+
+
+def conversation(request: HttpRequest) -> HttpResponse:
+    form = ConversationAddress(request.GET)
+    form.is_valid()
+    session_id = form.cleaned_data.get("id", "")
+    found = None if session_id in NOT_CONVERSATIONS else timeline(session_id, form.cleaned_data.get("after"))
+    return render(request, "analytics/conversation.html", {"session_id": session_id, "timeline": found})
+
+
 def overview(request: HttpRequest) -> HttpResponse:
     days = _period(request)
     report = reports.overview(days)
@@ -96,9 +112,12 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 def by_memory(request: HttpRequest) -> HttpResponse:
     days = _period(request)
-    return render(
-        request, "analytics/by_memory.html", {"rows": reports.most_shown(days), "misses": reports.latest_misses(days)}
-    )
+    context = {
+        "rows": reports.most_shown(days),
+        "misses": reports.latest_misses(days),
+        "hints": hint_tallies(reports.start_of(days)),
+    }
+    return render(request, "analytics/by_memory.html", context)
 
 
 def of_memory(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
@@ -116,6 +135,7 @@ def _midnight(day: date) -> datetime:
 
 urlpatterns = [
     path("recall/log", log, name="log"),
+    path("recall/log/conversation", conversation, name="conversation"),
     path("panels/analytics", overview, name="analytics"),
     path("panels/analytics/memories", by_memory, name="analytics_by_memory"),
     path("panels/analytics/memories/<uuid:node_uuid>", of_memory, name="analytics_of_memory"),

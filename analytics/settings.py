@@ -8,7 +8,10 @@ STORE_PROMPTS = LOG.declare(
     "recall.log.store_prompts",
     True,
     _("Store prompts"),
-    _("Needed to read and replay an entry. Turning it off also erases the stored ones; the counts stay."),
+    _(
+        "Needed to replay an entry, and to tell an agent where it left off, for which last answers are stored too. "
+        "Turning it off erases what is stored; the counts stay."
+    ),
     safer=min,
 )
 KEEP_PROMPTS_DAYS = LOG.declare(

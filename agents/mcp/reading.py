@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from pydantic import Field
 
 from agents.layouts import boot_text, node_text, paragraphs, search_text
+from agents.left_off import left_off_text
 from agents.map.sending import send_map
 from agents.mcp.toolbox import Tool
 from agents.settings import guidance
@@ -87,7 +88,10 @@ class GetNode(Tool):
         return conversation_of(self.query_id) if given in NOT_CONVERSATIONS and self.query_id else given
 
     def run(self, caller: Author) -> str:
-        opened = open_memory(Uri.parse(self.uri), caller, noted=self.page <= 1 and not self.nav_only)
+        uri = Uri.parse(self.uri)
+        if recap := left_off_text(uri, caller):
+            return recap
+        opened = open_memory(uri, caller, noted=self.page <= 1 and not self.nav_only)
         text = node_text(opened, self.page or 1)
         if self.query_id or self.session_id:
             report_opened([opened.node.uri], self.query_id, caller.session_id)
