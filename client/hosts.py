@@ -54,6 +54,10 @@ class Hooks(NamedTuple):
     tools: Mapping[str, str] = {}  # the kind of each that we watch, by the host's name for it
     background_events: tuple[str, ...] = ()  # the host does not wait for these, and hands their text over later
 
+    @property
+    def is_plugin(self) -> bool:
+        return self.file.suffix == ".js"
+
     def matcher(self, event: str) -> dict[str, str]:
         """With it, other tools do not start the hook at all."""
         return {"matcher": f"^({'|'.join(self.tools)})$"} if self.events[event] == TOOL_DONE else {}
@@ -278,12 +282,25 @@ def _opencode() -> Host:
         folder,
         program="opencode",
         client_type="opencode",
+        hooks=Hooks(
+            folder / "plugins" / "lore-hook.js",
+            {
+                "session.created": SESSION_START,
+                "chat.message": PROMPT_SUBMIT,
+                "session.idle": TURN_END,
+                "tool.execute.after": TOOL_DONE,
+            },
+            {"timeout": HOOK_TIMEOUT_S * 1000},
+            max_bytes=None,
+            notice_keys=("notice",),
+            tools={"bash": COMMAND, "read": READ, "edit": EDIT, "write": EDIT, "apply_patch": EDIT},
+        ),
         mcp=Mcp(
             Setting(commented if commented.exists() else folder / "opencode.json", ("mcp", "lore")),
             {"type": "remote", "oauth": False},  # or a revoked token would open a browser
         ),
         lore_plugin_script=folder / "plugins" / "lore-memory.js",
-        steps=("Restart OpenCode. It has no command hooks, so it gets the tools, but no recall on each prompt.",),
+        steps=("Restart OpenCode.",),
     )
 
 

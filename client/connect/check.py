@@ -7,11 +7,12 @@ import tempfile
 from client.connect.connection import Connection, stored_connection
 from client.connect.files import SettingsFile
 from client.connect.hooks import hook_command, registered_commands
+from client.connect.plugin import plugin_command, plugin_script
 from client.hosts import HOOK_TIMEOUT_S, Hooks, Host
 from common.errors import ConnectionTestFailed, Refusal
 from common.events import PROMPT_SUBMIT, SESSION_START
 
-# Every release has registered these. A connection that lacks only others is merely older.
+# Every release has registered these, except in a plugin. A connection that lacks only others is merely older.
 ESSENTIAL_EVENTS = (SESSION_START, PROMPT_SUBMIT)
 
 
@@ -29,7 +30,11 @@ def check_hook(host_name: str, hooks: Hooks) -> int:
             raise _failure(command, f"no answer in {HOOK_TIMEOUT_S} s") from error
     try:
         reply = json.loads(done.stdout)
-        return len(reply.get("additional_context") or reply["hookSpecificOutput"]["additionalContext"])
+        return len(
+            reply.get("additional_context")
+            or reply.get("systemContext")
+            or reply["hookSpecificOutput"]["additionalContext"]
+        )
     except (ValueError, KeyError) as error:
         raise _failure(command, (done.stdout + done.stderr).decode(errors="replace").strip() or "nothing") from error
 
@@ -43,9 +48,8 @@ def hook_fault(host: Host) -> str:
     except Refusal as refusal:
         return str(refusal)
     fix = _reconnect(host, stored)
-    if missing := [
-        event for event, found in commands.items() if not found and host.hooks.events[event] in ESSENTIAL_EVENTS
-    ]:
+    essential = () if host.hooks.is_plugin else ESSENTIAL_EVENTS
+    if missing := [event for event, found in commands.items() if not found and host.hooks.events[event] in essential]:
         return f"{host.hooks.file} has no `lore hook` for {missing[0]}. {fix}"
     for program in {command.rpartition(" hook ")[0] for found in commands.values() for command in found}:
         if not _starts(program):
@@ -61,6 +65,9 @@ def connection_gap(host: Host) -> str:
         commands = registered_commands(host.hooks) if host.hooks else {}
         events = [event for event, found in commands.items() if not found]
         lacking = [f"a hook for {', '.join(events)}"] if events else []
+        if host.hooks and host.hooks.is_plugin:
+            script = SettingsFile(host.hooks.file).text
+            lacking = [] if script == plugin_script(host.hooks, plugin_command(script)) else ["the current plugin"]
         if host.mcp and isinstance(entry := SettingsFile(host.mcp.entry.file).get(*host.mcp.entry.path), dict):
             lacking += [f"the MCP setting {key}" for key in host.mcp.fields if key not in entry]
     except Refusal as refusal:

@@ -18,7 +18,7 @@ OWNER_ONLY = 0o600
 
 
 class SettingsFile:
-    """TOML or JSON with comments, by its suffix. A missing or blank file holds nothing."""
+    """By its suffix TOML, a script (only text), or JSON with comments. A missing or blank file holds nothing."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -38,6 +38,15 @@ class SettingsFile:
             raise self._refusal("is not saved as UTF-8") from error
         except ValueError as error:
             raise self._refusal(f"is not valid {'TOML' if self.is_toml else 'JSON'}: {error}") from error
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def rewrite(self, text: str) -> None:
+        if text != self._text:
+            self.changes.append("write the whole file" if text else "remove the file")
+            self._edit(text)
 
     def get(self, *path: Key) -> Any:
         """None if it is absent."""
@@ -104,6 +113,8 @@ class SettingsFile:
             raise self._refusal(f"cannot be written: {error.strerror}") from error
 
     def _parse(self) -> Any:
+        if self.path.suffix == ".js":
+            return {}
         if self.is_toml:
             return tomllib.loads(self._text)
         return {} if jsonc.is_blank(self._text) else self._checked((), jsonc.loads(self._text), dict)

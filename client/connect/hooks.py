@@ -9,6 +9,7 @@ from pathlib import Path
 
 from client.connect.files import SettingsFile, SettingsFiles
 from client.connect.jsonc import Key
+from client.connect.plugin import plugin_command, plugin_script
 from client.hosts import Hooks
 from common.errors import NotFound
 
@@ -23,6 +24,9 @@ def hook_command(host_name: str) -> str:
 
 def add_hooks(files: SettingsFiles, hooks: Hooks, command: str) -> None:
     file = files[hooks.file]
+    if hooks.is_plugin:
+        file.rewrite(plugin_script(hooks, command))
+        return
     if hooks.file_version and file.get("version") is None:
         file.put(("version",), hooks.file_version)
     for event in hooks.events:
@@ -43,6 +47,9 @@ def add_hooks(files: SettingsFiles, hooks: Hooks, command: str) -> None:
 def registered_commands(hooks: Hooks) -> dict[str, list[str]]:
     """Ours, by the host's event."""
     file = SettingsFile(hooks.file)
+    if hooks.is_plugin:
+        command = plugin_command(file.text)
+        return {event: [command] if command else [] for event in hooks.events}
     return {
         event: [str(file.get(*path, "command")) for path in _handlers(file, hooks, event, OUR_COMMAND)]
         for event in hooks.events
@@ -52,6 +59,9 @@ def registered_commands(hooks: Hooks) -> dict[str, list[str]]:
 def remove_hooks(files: SettingsFiles, hooks: Hooks, command: re.Pattern[str] = OUR_COMMAND) -> bool:
     """Whether there were any."""
     file = files[hooks.file]
+    if hooks.is_plugin and command.search(plugin_command(file.text)):
+        file.rewrite("")
+        return True
     found = [path for event in hooks.events for path in _handlers(file, hooks, event, command)]
     _remove(file, hooks, found)
     if found and file.get() == {"version": hooks.file_version}:

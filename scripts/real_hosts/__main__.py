@@ -12,8 +12,16 @@ import click
 import httpx
 
 from access.runtimes import ESCAPES_NOTE
+from client.hosts import HOSTS
 from scripts.real_hosts.agent import PROJECT, PROMPT, Agent
 from scripts.real_hosts.enriching import prove_enrich
+from scripts.real_hosts.mid_turn import (
+    add_memory_of_error,
+    prove_failure,
+    prove_hint,
+    prove_not_held_up,
+    time_ordinary_calls,
+)
 from scripts.real_hosts.model import ANSWER, DELEGATE, RECALL, SUBTASK, SUMMARY, MockModel
 from scripts.real_hosts.programs import programs
 from scripts.real_hosts.terminal import Terminal
@@ -113,8 +121,9 @@ def prove_forgetting(agent: Agent, model: MockModel) -> None:
 @click.command()
 @click.argument("bin_folder", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
 @click.argument("hosts", nargs=-1, type=click.Choice(list(programs(""))))
-def main(bin_folder: Path, hosts: tuple[str, ...]) -> None:
-    """BIN_FOLDER holds claude, codex and gemini, as node_modules/.bin does."""
+@click.option("--rounds", default=0, help="How often to time a turn of 100 tool calls in Claude Code.")
+def main(bin_folder: Path, hosts: tuple[str, ...], rounds: int) -> None:
+    """BIN_FOLDER holds claude, codex, gemini and opencode, as node_modules/.bin does."""
     with tempfile.TemporaryDirectory(prefix="lore hosts ") as homes, MockModel() as model:
         agents = [
             Agent(name, program, Path(homes, name), bin_folder)
@@ -127,24 +136,32 @@ def main(bin_folder: Path, hosts: tuple[str, ...]) -> None:
             api.create(f"project://{PROJECT}", "")
             api.create(f"project://{PROJECT}/{ONLY_ON_THE_MAP}", "The sensors are dry at low water.")
             api.create(URI, CONTENT, disclosure="When deploying tidepool to production")
+            add_memory_of_error(stack)
             eventually(api.is_healthy, 300)
             with httpx.Client(base_url=stack.url, trust_env=False) as console:
                 sign_in(console, stack)
                 for agent in agents:
                     prove_memory(agent, stack, model, console)
+                    prove_failure(agent, stack, model)
+                    prove_hint(agent, model)
+                    if agent.name == "claude-code" and rounds:
+                        time_ordinary_calls(agent, model, rounds)
                     if agent.program.has_subagent_hook:
                         prove_subagent(agent, stack, model)
                     if agent.name == "codex":
                         prove_confirmation(agent, stack, model)
                     if agent.name == "gemini":
                         prove_forgetting(agent, model)
-                    prove_enrich(agent, stack, model)
+                    if HOSTS[agent.name]().headless:
+                        prove_enrich(agent, stack, model)
         for agent in agents:
             agent.answers(model, "with the server stopped")
+            prove_not_held_up(agent, model, "with the server stopped")
         # The kernel accepts each connection, and nothing ever reads it.
         with socket.create_server(("127.0.0.1", int(stack.environment["LORE_PORT"]))):
             for agent in agents:
                 agent.answers(model, "with the server hanging")
+                prove_not_held_up(agent, model, "with the server hanging")
     sys.exit(any(agent.failures for agent in agents))
 
 

@@ -22,10 +22,10 @@ class Agent:
         self.folder = home / PROJECT
         self.folder.mkdir(parents=True)
         for path, text in program.files.items():
-            (home / path).parent.mkdir(exist_ok=True)
+            (home / path).parent.mkdir(parents=True, exist_ok=True)
             (home / path).write_text(text)
         search_path = os.pathsep.join([str(bin_folder), str(Path(sys.executable).parent), os.environ["PATH"]])
-        self.environment = {"HOME": str(home), "PATH": search_path, **program.environment}
+        self.environment = {"HOME": str(home), "PATH": search_path, "PWD": str(self.folder), **program.environment}
         self.output, self.failures = "", 0
 
     def run(self, *command: str, **environment: str) -> str:

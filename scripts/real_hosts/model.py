@@ -1,13 +1,15 @@
 """A mock model on loopback that speaks Anthropic's, OpenAI's and Google's protocols.
 
 It acts as a good agent would: shown a <recall> block, it opens the first memory with the block's ids, and then answers.
-Asked to, it first hands the task to a subagent, or appends to a memory.
+Asked to, it first hands the task to a subagent, runs commands, or appends to a memory.
 """
 
 import html
 import json
 import re
 import threading
+import time
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,10 +21,14 @@ DELEGATE = "Hand this to a subagent: "
 SUBTASK = "Report on the subject of this task."
 SUMMARY = "<state_snapshot>The user asked about deploying.</state_snapshot>"
 APPEND = re.compile(r"Use (?P<tool>lore_\w+) to append to (?P<uri>\S+): (?P<append>.+)")
-RECALL = re.compile(r'<recall session_id="(?P<session_id>[^"]+)" query_id="(?P<query_id>[^"]+)">\n.*? \| (?P<uri>\S+)')
+RUN = re.compile(r'Run (?P<times>\d+) times: (?P<command>[^"\n]+)')  # a # in the command becomes the number of the call
+RECALL = re.compile(
+    r'<recall session_id="(?P<session_id>[^"]+)" query_id="(?P<query_id>[^"]+)"[^>]*>\n.*? \| (?P<uri>\S+)'
+)
 # Codex's default model calls MCP tools from a script. It is given the schemas of those that are not deferred.
-SCRIPT_TOOL = re.compile(r"declare const tools: \{ (mcp__\w+)\(args: \{")
+SCRIPT_TOOL = re.compile(r"declare const tools: \{ (mcp__\w+|exec_command)\(args: \{")
 IN_SCRIPT = "exec"
+SHELL_TOOLS = {"Bash": "command", "bash": "command", "run_shell_command": "command", "exec_command": "cmd"}
 
 Json = dict[str, Any]
 
@@ -32,10 +38,11 @@ class Call:
     name: str
     namespace: str | None  # in Codex
     arguments: dict[str, Any]
+    mark: int  # tells one command from another
 
     @property
     def id(self) -> str:
-        return f"call_mock_{self.name.rpartition('__')[2]}"
+        return f"call_mock_{self.name.rpartition('__')[2]}_{self.mark}_"
 
 
 class MockModel(ThreadingHTTPServer):
@@ -43,6 +50,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests: list[Json] = []
+        self.times: list[float] = []  # of every request so far
         self.answer: Callable[[str], str] | None = None  # from the text of a request, in the place of ANSWER
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -69,6 +77,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.times.append(time.monotonic())
         route = self.path.partition("?")[0]
         for ending, events in PROTOCOLS.items():
             if route.endswith(ending):
@@ -102,7 +111,7 @@ def next_call(request: Json) -> Call | None:
     text, offered = text_of(request), list(_tools(_declared(request)))
     offered += [(name, IN_SCRIPT) for name in SCRIPT_TOOL.findall(text)]
     calls = (
-        Call(name, namespace, arguments)
+        Call(name, namespace, arguments, zlib.crc32(str(arguments).encode()) if ending in SHELL_TOOLS else 0)
         for ending, arguments in _wanted(text)
         for name, namespace in offered
         if name == ending or name.endswith(f"_{ending}")
@@ -114,11 +123,16 @@ def _wanted(text: str) -> Iterator[tuple[str, Json]]:
     if append := APPEND.search(text):
         yield append["tool"], {"uri": append["uri"], "append": append["append"]}
         return
+    if run := RUN.search(text):
+        for number in range(int(run["times"])):
+            command = run["command"].replace("#", str(number))
+            yield from ((name, {key: command}) for name, key in SHELL_TOOLS.items())
     if block := [*RECALL.finditer(text)][-1:]:
         yield "lore_get_node", block[0].groupdict()
     if DELEGATE in text:
         task = f"{SUBTASK} {text.partition(DELEGATE)[2].splitlines()[0]}"
         yield "Agent", {"description": "Report", "prompt": task, "run_in_background": False}
+        yield "task", {"description": "Report", "prompt": task, "subagent_type": "general"}
         yield "spawn_agent", {"task_name": "report", "message": task, "fork_turns": "none"}
         yield "wait_agent", {}
 
@@ -162,7 +176,8 @@ def _openai(call: Call | None, answer: str) -> list[Json]:
     item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": answer}]}
     if call and call.namespace == IN_SCRIPT:
         item = {"type": "custom_tool_call", "call_id": call.id, "name": IN_SCRIPT, "namespace": "functions"}
-        item["input"] = f"text((await tools.{call.name}({json.dumps(call.arguments)})).content[0].text)"
+        result = "output" if call.name == "exec_command" else "content[0].text"
+        item["input"] = f"text((await tools.{call.name}({json.dumps(call.arguments)})).{result})"
     elif call:
         item = {"type": "function_call", "call_id": call.id, "name": call.name, "namespace": call.namespace}
         item["arguments"] = json.dumps(call.arguments)

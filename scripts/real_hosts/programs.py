@@ -33,10 +33,15 @@ def programs(model_url: str) -> dict[str, Program]:
         "telemetry": {"enabled": False},
         "security": {"auth": {"selectedType": "gemini-api-key"}},
     }
+    opencode_settings = {
+        "enabled_providers": ["anthropic"],
+        "provider": {"anthropic": {"options": {"baseURL": f"{model_url}/v1", "apiKey": "mock"}}},
+        "share": "disabled",
+    }
     return {
         "claude-code": Program(
             "claudecode",
-            ["claude", "--allowedTools", "mcp__lore__lore_get_node", "--print"],
+            ["claude", "--allowedTools", "mcp__lore__lore_get_node,Bash", "--print"],
             {
                 "ANTHROPIC_BASE_URL": model_url,
                 "ANTHROPIC_API_KEY": "mock",
@@ -52,9 +57,23 @@ def programs(model_url: str) -> dict[str, Program]:
         ),
         "gemini": Program(
             "gemini",
-            ["gemini", "--allowed-tools", "mcp_lore_lore_get_node", "--prompt"],
+            ["gemini", "--allowed-tools", "mcp_lore_lore_get_node,run_shell_command", "--prompt"],
             {"GOOGLE_GEMINI_BASE_URL": model_url, "GEMINI_API_KEY": "mock", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
             {".gemini/settings.json": "// The user's own settings\n" + json.dumps(gemini_settings, indent=2)},
             has_subagent_hook=False,
+        ),
+        "opencode": Program(
+            "opencode",
+            ["opencode", "run"],
+            {
+                **{
+                    f"OPENCODE_DISABLE_{name}": "1"
+                    for name in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+                },
+                # At start it tries to install a package for plugins, which ours does not need.
+                "npm_config_registry": model_url,
+                "npm_config_offline": "true",
+            },
+            {".config/opencode/opencode.json": json.dumps(opencode_settings)},
         ),
     }

@@ -255,8 +255,23 @@ def test_opencode_gets_mcp_in_place_of_the_plugin_that_would_hide_it(server, hom
     plugin = write(home / ".config/opencode/plugins/lore-memory.js", "// Lore's")
     settings = write(home / ".config/opencode/opencode.jsonc", "{\n  // mine\n}\n")
     lore("connect", "opencode", "--replace")
-    assert [path.name for path in plugin.parent.iterdir()] == ["lore-memory.js.off"]
+    assert {path.name for path in plugin.parent.iterdir()} == {"lore-memory.js.off", "lore-hook.js"}
     assert read(settings)["mcp"]["lore"].items() >= {"type": "remote", "oauth": False}.items()
+
+
+def test_opencodes_plugin_is_written_renewed_and_removed(server, home):
+    before, plugin = snapshot(home), home / ".config/opencode/plugins/lore-hook.js"
+    assert "Checked the hook" in lore("connect", "opencode")
+    script = plugin.read_text()
+    assert " hook opencode || true" in script and token_of("opencode") not in script
+    for make_older in (plugin.unlink, lambda: plugin.write_text(f"{script}// older")):
+        make_older()
+        (finding,) = check_hooks()
+        assert finding.level == Level.NOTE and "plugin" in finding.text
+        lore("connect", "opencode")
+        assert plugin.read_text() == script and not list(check_hooks())
+    lore("disconnect", "opencode")
+    assert snapshot(home) == before
 
 
 def test_disconnect_leaves_an_entry_that_connect_did_not_write(home):
