@@ -73,7 +73,9 @@ def _outcome(payload: Payload) -> tuple[bool | None, str]:
         except ValueError:
             response = printed
     if not isinstance(response, dict):  # Codex
-        return None, str(response or "")
+        from client.hook.transcript import has_failed
+
+        return has_failed(payload.get("transcript_path") or "", payload.get("tool_use_id", "")), str(response or "")
     if "llmContent" in response:
         text = str(response["llmContent"])
         failed = bool(response.get("error") or re.search(GEMINI_STATUS, text))

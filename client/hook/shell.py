@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 LEFT_OUT = "…"
 MAX_NESTING = 4
+MAX_SOURCE_CHARS = 50_000
 HEREDOC = r"""(?<!<)<<[-~]?[ \t]*+((?:[^\s;&|<>()]++))"""
 TOKEN = (
     r"#[^\n]*+|\d?(?:<<<|<<-?|[<>]&[\d-]|>>|>\||[<>])|&>>?|&&|\|[|&]?|[;&()\n]"
@@ -23,6 +25,7 @@ PRINTERS = {
 SEARCHERS = {"grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "sed", "awk", "gawk", "jq", "yq", "select-string"}
 VERSION_CONTROL = {"git", "hg", "jj", "svn", "gh"}
 PRINTING_SUBCOMMANDS = {"show", "diff", "blame", "annotate", "grep", "log", "cat-file", "format-patch", "-p", "--patch"}
+MESSAGE_FLAGS = ("-m", "-am", "--message", "--title", "--body")
 # Their arguments are text that may be on its way into a file.
 WRITERS = {"echo", "printf", "sed", "awk", "gawk", "perl", "jq", "yq", "apply_patch", "set-content", "add-content"}
 READING_CODE = (
@@ -33,7 +36,7 @@ READING_CODE = (
 class Command:
     def __init__(self, source: str) -> None:
         self.source = source
-        script, self.heredocs = _without_heredocs(source)
+        script, self.heredocs = _without_heredocs(source[:MAX_SOURCE_CHARS])
         tokens = re.findall(TOKEN, script.replace("\\\n", " "), re.DOTALL)
         # Each simple command, with the separator before it.
         self.stages: list[tuple[str, list[str]]] = [("", [])]
@@ -65,11 +68,27 @@ class Command:
 
     def prints_files(self, depth: int = 0) -> bool:
         """Any word may be a program, and any quoted text a script, since there is no end to the wrappers."""
-        if depth > MAX_NESTING or re.search(READING_CODE, self.source, re.IGNORECASE):
+        if depth > MAX_NESTING or len(self.source) > MAX_SOURCE_CHARS:
+            return True
+        if re.search(READING_CODE, self.source, re.IGNORECASE):
             return True
         if any(_stage_prints(words, separator in PIPES) for separator, words in self.stages):
             return True
-        return any(Command(text).prints_files(depth + 1) for text in self.texts)
+        prose = self._messages()
+        return any(Command(text).prints_files(depth + 1) for text in self.texts if text not in prose)
+
+    def _messages(self) -> set[str]:
+        """Of a commit or a pull request, where "more" and "<name>" are only words."""
+        given = [
+            word
+            for _, words in self.stages
+            if VERSION_CONTROL.intersection(words[:1])
+            for flag, word in pairwise(words)
+            if flag in MESSAGE_FLAGS
+        ]
+        messages = {_unquoted(word) for word in given if word.startswith("'") or not re.search(r"\$\(|`", word)}
+        are_all_messages = len(self.heredocs) == sum("$(cat <<" in word for word in given)
+        return messages.union(self.heredocs if are_all_messages else ())
 
 
 def _without_heredocs(source: str) -> tuple[str, list[str]]:
@@ -86,7 +105,7 @@ def _without_heredocs(source: str) -> tuple[str, list[str]]:
 
 def _plain_words(words: list[str], depth: int) -> Iterator[str]:
     is_writing = is_shell = False
-    for before, word in zip(["", *words], words, strict=False):
+    for before, word in pairwise(["", *words]):
         if is_shell and _is_text(word) and re.fullmatch(r"-\w*c|-Command", before) and depth < MAX_NESTING:
             yield Command(_unquoted(word)).outline(depth + 1)
         elif _is_redirection(word) or (">" in before and _is_redirection(before) and not _is_text(word)):
@@ -100,7 +119,7 @@ def _plain_words(words: list[str], depth: int) -> Iterator[str]:
 
 
 def _stage_prints(words: list[str], is_piped: bool) -> bool:
-    pairs = list(zip(["", *words], words, strict=False))
+    pairs = list(pairwise(["", *words]))
     if any(before in ("<", "0<") and word != "/dev/null" for before, word in pairs):
         return True
     own = [word for before, word in pairs if not _is_redirection(word) and not _takes_target(before)]
@@ -116,7 +135,7 @@ def _stage_prints(words: list[str], is_piped: bool) -> bool:
         return True
     operands = [
         word
-        for before, word in zip(own[place:], own[place + 1 :], strict=False)
+        for before, word in pairwise(own[place:])
         if not word.startswith("-") and not (before.startswith("-") and word.lstrip("+").isdecimal())
     ]
     if names[place] in PRINTERS:

@@ -11,6 +11,7 @@ from client.hook.telling import looks_failed, telling_lines
 PRINTING = [
     *("cat .env", "/bin/cat -n a.txt", "head -n 5 a", "sed -n 1,9p a", "rg token", "grep -rn token", "jq . a.json"),
     *("git -C app show HEAD:a", "git diff", "gh pr diff 3", "tr a b < a", "curl file:///srv/a", "\\cat a", "cat $F"),
+    *('git commit -m "$(cat a)"', "git submodule foreach 'cat a'"),
     *("ls | xargs cat", "find . -exec cat {} +", "make | grep -r key", "make | grep key a", "make | cat - a"),
     *("python -c 'print(open(\"a\").read())'", "node -e 'fs.readFileSync(a)'", "perl -ne print a", "echo $(<a)"),
 ]
@@ -33,8 +34,17 @@ def test_a_command_that_prints_files_is_known_however_it_is_wrapped():
 @pytest.mark.parametrize(
     "source",
     [
-        *("pytest -q 2>&1 | tail -n 20", "make | grep -A 3 'error: x' | head -5", "alembic upgrade head"),
-        *("npm test </dev/null", "cat > a.txt <<END\nhello\nEND\nmake", "git commit -m \"$(cat <<'E'\nFix it\nE\n)\""),
+        *(
+            "pytest -q 2>&1 | tail -n 20",
+            "make | grep -A 3 'error: x' | head -5",
+            "alembic upgrade head",
+            "git commit -m 'Sort by <name>'",
+        ),
+        *(
+            "npm test </dev/null",
+            "cat > a.txt <<END\nhello\nEND\nmake",
+            "git commit -m \"$(cat <<'E'\nSay more of it\n\nBy: A <a@example.com>\nE\n)\"",
+        ),
     ],
 )
 def test_a_filter_on_a_programs_output_prints_no_file(source):

@@ -55,6 +55,16 @@ def test_each_hosts_failure_is_sent_in_one_form(agent, host, event, name, outcom
     assert tool(agent) == {"kind": "command", "command": masked, "failed": True, "lines": [ERROR]}
 
 
+@pytest.mark.parametrize(("exit_code", "output"), [(3, "the lock is held"), (0, ERROR)])
+def test_codexs_exit_code_is_read_from_its_transcript(agent, exit_code, output):
+    items = [{"type": "CommandExecution", "id": id, "exit_code": code} for id, code in [("a", exit_code), ("b", 1)]]
+    lines = (json.dumps({"payload": {"item": item}}, separators=",:") for item in items)
+    write(transcript := agent.home / "rollout.jsonl", "\n".join(lines).encode())
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": output, "tool_use_id": "a"}
+    agent.fire("PostToolUse", "codex", transcript_path=str(transcript), **call)
+    assert agent.sent["normalized"]["tool"]["failed"] is bool(exit_code)
+
+
 def test_only_what_the_server_watches_is_sent_and_once_in_a_turn(agent):
     watch(agent)
     assert passes(agent, "git push") == edits(agent, "app.py") == edits(agent, "../db/a.sql") == ""
