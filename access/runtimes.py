@@ -30,7 +30,6 @@ class Runtime:
     formats: Mapping[str, Format]  # by the events that it is answered on
     # Its plugin sends a session start again and again, so the startup recall comes only this often.
     startup_interval: timedelta | None = None
-    has_hook: bool = True  # wherever it uses MCP, so the guidance reaches it at session start
     cuts_at_bytes: int | None = None  # what it passes on of a hook's text. Lore's plugins do not say
     tags_phase: bool = False  # its plugin reads the phase from a block's tag
     trusts_annotations: bool = False  # it runs a tool without asking the user, unless that is marked destructive
@@ -100,7 +99,6 @@ RUNTIMES = {
         _LIKE_OPENCODE | {TOOL_DONE: _returned("toolContext"), TURN_END: _unheard},
         startup_interval=timedelta(hours=6),
         tags_phase=True,
-        has_hook=False,
     ),
     "zcode": Runtime(_LIKE_CODEX),
     "dsh": Runtime(_LIKE_OPENCODE),
@@ -117,6 +115,10 @@ RUNTIMES = {
             TOOL_DONE: _gemini_hook("AfterTool"),
             TURN_END: _unheard,
         }
+    ),
+    "copilot": Runtime(
+        dict.fromkeys((SESSION_START, PROMPT_SUBMIT, TOOL_DONE), _printed(lambda text: {"additionalContext": text}))
+        | {TURN_END: _unheard}
     ),
     "cursor": Runtime(
         {

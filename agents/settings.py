@@ -78,5 +78,4 @@ def guidance(settings: Values) -> str:
 
 def instructions_for(client_type: str, settings: Values) -> str:
     """MCP's. The guidance is sent in full once, so not to a runtime whose hook brings it."""
-    is_hooked = client_type in RUNTIMES and RUNTIMES[client_type].has_hook
-    return guidance(settings) and (BRIEF_GUIDANCE if is_hooked else guidance(settings))
+    return guidance(settings) and (BRIEF_GUIDANCE if client_type in RUNTIMES else guidance(settings))

@@ -53,6 +53,7 @@ class Hooks(NamedTuple):
     forgetting: Forgetting | None = None
     tools: Mapping[str, str] = {}  # the kind of each that we watch, by the host's name for it
     background_events: tuple[str, ...] = ()  # the host does not wait for these, and hands their text over later
+    answer_record: bytes = b""  # what begins an answer in its transcript, if the end of a turn does not bring it
 
     @property
     def is_plugin(self) -> bool:
@@ -273,6 +274,33 @@ def _cursor() -> Host:
     )
 
 
+def _copilot() -> Host:
+    folder = _folder("COPILOT_HOME", "~/.copilot")
+    return Host(
+        "copilot",
+        "Copilot CLI",
+        folder,
+        program="copilot",
+        client_type="copilot",
+        hooks=Hooks(
+            folder / "hooks" / "lore.json",
+            # Under these names its payloads are like Claude Code's. That of a subagent's start has no id.
+            {native: name for native, name in CLAUDE_STYLE_EVENTS.items() if name != SUBAGENT_START},
+            {"type": "command", "timeout": HOOK_TIMEOUT_S},
+            notice_keys=("systemMessage", "additionalContext"),
+            is_grouped=False,
+            file_version=1,
+            off_switch=(Setting(folder / "settings.json", ("disableAllHooks",)), True),
+            # A payload has the first names, and a matcher is documented to see the second.
+            tools={"Bash": COMMAND, "Read": READ, "Edit": EDIT, "Write": EDIT}
+            | {"bash": COMMAND, "view": READ, "edit": EDIT, "create": EDIT},
+            answer_record=b'{"type":"assistant.message"',
+        ),
+        mcp=Mcp(Setting(folder / "mcp-config.json", ("mcpServers", "lore")), {"type": "http", "tools": ["*"]}),
+        steps=("Restart Copilot CLI.",),
+    )
+
+
 def _opencode() -> Host:
     folder = _folder("XDG_CONFIG_HOME", "~/.config") / "opencode"
     commented = folder / "opencode.jsonc"
@@ -323,6 +351,7 @@ HOSTS = {
     "codex": _codex,
     "gemini": _gemini,
     "cursor": _cursor,
+    "copilot": _copilot,
     "opencode": _opencode,
     **dict.fromkeys([*PLUGIN_HOSTS, LORE_PLUGINS], _lore_plugins),
 }

@@ -30,11 +30,10 @@ def check_hook(host_name: str, hooks: Hooks) -> int:
             raise _failure(command, f"no answer in {HOOK_TIMEOUT_S} s") from error
     try:
         reply = json.loads(done.stdout)
-        return len(
-            reply.get("additional_context")
-            or reply.get("systemContext")
-            or reply["hookSpecificOutput"]["additionalContext"]
-        )
+        if hooks.notice_keys[0] in reply:  # some hosts get the notice in the place of the memory
+            raise KeyError(hooks.notice_keys[0])
+        fields = reply.get("hookSpecificOutput", reply)
+        return len(fields.get("additional_context") or fields.get("systemContext") or fields["additionalContext"])
     except (ValueError, KeyError) as error:
         raise _failure(command, (done.stdout + done.stderr).decode(errors="replace").strip() or "nothing") from error
 

@@ -17,6 +17,7 @@ PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 GEMINI_STATUS = r"(?m)^Exit Code: -?[1-9]"
 GEMINI_FRAME = r"(?m)^(?:Output: (?:\(empty\)$)?|(?:Process Group PGID|Background PIDs): .*|</?untrusted\w*.*>$)"
 STATUS_LINE = r"(?m)^Exit [Cc]ode:? -?\d+$"
+COPILOT_STATUS = r"(?m)^<.{0,80} with exit code (-?\d{1,9})>$"
 MAX_WORDS = 200
 MAX_COMPARED_BYTES = 1_000_000
 
@@ -66,6 +67,9 @@ def _outcome(payload: Payload) -> tuple[bool | None, str]:
     """Whether the command failed, if the host says, and what it printed."""
     if "error" in payload:  # Claude Code
         return True, re.sub(STATUS_LINE, "", str(payload["error"]))
+    if isinstance(result := payload.get("tool_result"), dict):  # Copilot CLI
+        text = str(result.get("text_result_for_llm", ""))
+        return any(map(int, re.findall(COPILOT_STATUS, text)[-1:])), re.sub(COPILOT_STATUS, "", text)
     response = payload.get("tool_response")
     if isinstance(printed := payload.get("tool_output"), str):  # Cursor
         try:

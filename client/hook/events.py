@@ -51,7 +51,7 @@ def read_event(host_name: str, stdin: bytes) -> Event | None:
         normalized["prompt"] = _both_ends(payload.get("prompt") or "")
     event = Event(host.client_type, hooks, name, native_name, normalized, Path(folder) if folder else None, payload)
     if name == TURN_END:
-        normalized["answer"] = _gist(next((payload[key] for key in ANSWER_KEYS if payload.get(key)), ""))
+        normalized["answer"] = _gist(_answer(payload, hooks))
     if hooks.forgetting and not event.is_mid_turn:
         normalized["context_mark"] = _context_mark(payload, hooks.forgetting)
     return event
@@ -77,6 +77,14 @@ def _context_mark(payload: dict[str, Any], forgetting: Forgetting) -> str:
     from client.hook.transcript import last_compaction  # the other hosts need not wait for mmap
 
     return last_compaction(payload.get("transcript_path") or "", forgetting.compaction_record)
+
+
+def _answer(payload: dict[str, Any], hooks: Hooks) -> str:
+    if hooks.answer_record:
+        from client.hook.transcript import last_answer
+
+        return last_answer(payload.get("transcript_path") or "", hooks.answer_record)
+    return next((payload[key] for key in ANSWER_KEYS if payload.get(key)), "")
 
 
 def _gist(answer: str) -> str:

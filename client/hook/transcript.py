@@ -1,4 +1,4 @@
-"""What a host's transcript says that its events do not. None of its text leaves the hook."""
+"""What a host's transcript says that its events do not. Of its text only the last answer leaves the hook."""
 
 import json
 import mmap
@@ -20,6 +20,14 @@ def has_failed(transcript: str, call_id: str) -> bool | None:
         return bool(int(json.loads(line)["payload"]["item"]["exit_code"]))
     except (ValueError, LookupError, TypeError):
         return None
+
+
+def last_answer(transcript: str, record: bytes) -> str:
+    _, line = _last_line_with(record, transcript, RECENT_BYTES)
+    try:
+        return str(json.loads(line)["data"]["content"])
+    except (ValueError, LookupError, TypeError):
+        return ""
 
 
 def _last_line_with(mark: bytes, transcript: str, within_bytes: int | None = None) -> tuple[int, bytes]:

@@ -67,7 +67,8 @@ def prove_memory(agent: Agent, stack: Stack, model: MockModel, console: httpx.Cl
     blocks = [block for block in RECALL.finditer(model.first_with(PROMPT)) if block["session_id"] != "boot"]
     agent.check("the model sees one <recall> block for the prompt", len(blocks) == 1)
     log = stack.query("select client_type, prompt from analytics_loggedrecall where phase = 'prompt'")
-    logged = [prompt for client_type, prompt in log if client_type == agent.program.client_type]
+    # `opencode run` puts quotes around an argument.
+    logged = [prompt.strip('"') for client_type, prompt in log if client_type == agent.program.client_type]
     agent.check("the log holds the prompt and nothing that the host added", logged == [PROMPT])
     agent.check("lore_get_node returns the memory", CONTENT in model.seen)
     used = dict(stack.query("select client_type, count(used_at) from analytics_shownline group by 1"))
@@ -123,7 +124,7 @@ def prove_forgetting(agent: Agent, model: MockModel) -> None:
 @click.argument("hosts", nargs=-1, type=click.Choice(list(programs(""))))
 @click.option("--rounds", default=0, help="How often to time a turn of 100 tool calls in Claude Code.")
 def main(bin_folder: Path, hosts: tuple[str, ...], rounds: int) -> None:
-    """BIN_FOLDER holds claude, codex, gemini and opencode, as node_modules/.bin does."""
+    """BIN_FOLDER holds claude, codex, gemini, copilot and opencode, as node_modules/.bin does."""
     with tempfile.TemporaryDirectory(prefix="lore hosts ") as homes, MockModel() as model:
         agents = [
             Agent(name, program, Path(homes, name), bin_folder)

@@ -114,7 +114,7 @@ def next_call(request: Json) -> Call | None:
         Call(name, namespace, arguments, zlib.crc32(str(arguments).encode()) if ending in SHELL_TOOLS else 0)
         for ending, arguments in _wanted(text)
         for name, namespace in offered
-        if name == ending or name.endswith(f"_{ending}")
+        if name == ending or (ending.startswith("lore_") and name.endswith(ending))
     )
     return next((call for call in calls if call.id not in text), None)
 

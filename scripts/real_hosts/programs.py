@@ -62,6 +62,19 @@ def programs(model_url: str) -> dict[str, Program]:
             {".gemini/settings.json": "// The user's own settings\n" + json.dumps(gemini_settings, indent=2)},
             has_subagent_hook=False,
         ),
+        "copilot": Program(
+            "copilot",
+            ["copilot", "--allow-tool=shell", "--allow-tool=lore(lore_get_node)", "--prompt"],
+            {
+                "COPILOT_OFFLINE": "true",
+                "COPILOT_AUTO_UPDATE": "false",
+                "COPILOT_PROVIDER_TYPE": "anthropic",
+                "COPILOT_PROVIDER_BASE_URL": model_url,
+                "COPILOT_PROVIDER_API_KEY": "mock",
+                "COPILOT_MODEL": "claude-sonnet-4.6",  # with a provider of one's own it has no default
+            },
+            has_subagent_hook=False,
+        ),
         "opencode": Program(
             "opencode",
             ["opencode", "run"],

@@ -24,7 +24,7 @@ def instructions(api, client_type):
 def test_the_guidance_is_sent_in_full_once_and_names_where_standing_rules_go(api):
     guidance = api.tool("lore_guidance")
     assert "`core://agent`" in guidance
-    assert instructions(api, "opencode") == instructions(api, "") == guidance
+    assert instructions(api, "") == guidance
     assert len(instructions(api, "codex")) < 200
     assert "lore_guidance" in instructions(api, "claudecode")
     api.configure({"lifecycle.guidance.enabled": False})

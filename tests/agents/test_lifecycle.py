@@ -31,6 +31,7 @@ OUTPUTS = {
     "opencode": (returned("systemContext"), returned("promptContext")),
     "dsh": (returned("systemContext"), returned("promptContext")),
     "gemini": (hook("SessionStart"), hook("BeforeAgent")),
+    "copilot": (("stdout_json", lambda text: {"additionalContext": text}),) * 2,
     "cursor": (
         ("stdout_json", lambda text: {"additional_context": text}),
         ("stdout_json", lambda text: {"continue": True, "additional_context": text}),

@@ -45,6 +45,13 @@ def tool(agent):
             "run_shell_command",
             {"tool_response": {"llmContent": f"Output: {ERROR}\nExit Code: 2\nProcess Group PGID: 7"}},
         ),
+        (
+            "copilot",
+            "PostToolUse",
+            "Bash",
+            {"tool_result": {"text_result_for_llm": f"{ERROR}\n<shellId: 0 completed with exit code 2>"}},
+        ),
+        ("opencode", "tool.execute.after", "bash", {"tool_response": {"output": ERROR, "exitCode": 2}}),
         ("cursor", "postToolUse", "Shell", {"tool_output": json.dumps({"exitCode": 2, "stderr": ERROR})}),
     ],
 )
@@ -112,6 +119,14 @@ def test_the_end_of_a_turn_sends_the_branch_and_the_answer_without_code(agent):
     answer = agent.sent["normalized"]["answer"]
     assert answer.startswith("Set password=[masked]\n…\nDone.") and len(answer) == 2000
     assert (agent.sent["event"]["name"], agent.sent["project"]["branch"]) == ("turn.end", "fix/login")
+
+
+def test_copilots_answer_is_read_from_its_transcript(agent):
+    records = [("assistant.message", "First."), ("assistant.message", "Last."), ("tool.execution_complete", "private")]
+    lines = (json.dumps({"type": kind, "data": {"content": text}}, separators=",:") for kind, text in records)
+    write(transcript := agent.home / "events.jsonl", "\r\n".join(lines).encode())
+    agent.fire("Stop", "copilot", transcript_path=str(transcript))
+    assert agent.sent["normalized"]["answer"] == "Last."
 
 
 @pytest.mark.parametrize("ending", ["time", "an answer"])
