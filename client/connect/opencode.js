@@ -5,6 +5,10 @@ import { randomUUID } from "node:crypto";
 
 const HOOK = {};
 
+// `opencode run` puts quotes around its argument, which would then be read as someone else's words.
+const unquoted = (text) =>
+  /^".*"$/s.test(text) && !/[^\\]"./s.test(text) ? text.slice(1, -1).replaceAll('\\"', '"') : text;
+
 export const LoreHook = async ({ directory }) => {
   const starts = new Map();
   const parents = new Map();
@@ -30,7 +34,7 @@ export const LoreHook = async ({ directory }) => {
       if ((await starts.get(sessionID))?.notice) starts.delete(sessionID);
       await start(sessionID);
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored);
-      const prompt = typed.map((part) => part.text).join("\n");
+      const prompt = typed.map((part) => unquoted(part.text)).join("\n");
       const { promptContext: text } = await ask("chat.message", sessionID, { prompt });
       const id = `prt_${randomUUID().replaceAll("-", "").padStart(34, "z")}`; // parts are ordered by id
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });

@@ -67,8 +67,7 @@ def prove_memory(agent: Agent, stack: Stack, model: MockModel, console: httpx.Cl
     blocks = [block for block in RECALL.finditer(model.first_with(PROMPT)) if block["session_id"] != "boot"]
     agent.check("the model sees one <recall> block for the prompt", len(blocks) == 1)
     log = stack.query("select client_type, prompt from analytics_loggedrecall where phase = 'prompt'")
-    # `opencode run` puts quotes around an argument.
-    logged = [prompt.strip('"') for client_type, prompt in log if client_type == agent.program.client_type]
+    logged = [prompt for client_type, prompt in log if client_type == agent.program.client_type]
     agent.check("the log holds the prompt and nothing that the host added", logged == [PROMPT])
     agent.check("lore_get_node returns the memory", CONTENT in model.seen)
     used = dict(stack.query("select client_type, count(used_at) from analytics_shownline group by 1"))
