@@ -129,7 +129,7 @@ class EventApi(APIView):
 
     @extend_schema(request=LifecycleEvent, responses=LifecycleReply)
     def post(self, request: Request) -> Response:
-        """Answer a prompt, or the start of a session or a subagent, with what the agent's host should inject."""
+        """Answer a prompt, a tool call, or a session's start, with what the agent's host should inject."""
         event = read_event(request)
         injection = handle_event(event)
         mode, value = host_output(event, injection.text)
@@ -140,7 +140,8 @@ class EventApi(APIView):
             "query_id": injection.query_id,
             "node_uris": injection.uris,
         }
-        return Response(LifecycleReply.show(reply))
+        watch = {"tool_watch": injection.tool_watch} if injection.tool_watch else {}
+        return Response(LifecycleReply.show(reply | watch))
 
 
 class GuidanceApi(APIView):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 from uuid import UUID
 
 from access.runtimes import RUNTIMES
@@ -32,7 +33,9 @@ from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.wrappers import typed_text
 from recall.services import LOG_GRACE_MS, Answer, Caller, recall
-from recall.settings import TIMEOUT_MS
+from recall.settings import ON_TOOL_CALLS, TIMEOUT_MS
+from recall.tools.services import recall_on_call
+from recall.tools.watch import tool_watch
 from settings_app.declarations import Values
 from settings_app.services import current_settings
 
@@ -44,10 +47,11 @@ class Injection:
     text: str = ""
     query_id: UUID | None = None
     uris: list[str] = field(default_factory=list)
+    tool_watch: dict[str, Any] | None = None
 
 
 def handle_event(event: Event) -> Injection:
-    if not event.is_known or event.name not in HANDLERS:
+    if not event.is_known:
         return Injection()
     if event.name == PROMPT_SUBMIT and not typed_text(event.prompt):
         return Injection()
@@ -55,9 +59,10 @@ def handle_event(event: Event) -> Injection:
     deadline = Deadline(settings[TIMEOUT_MS])
     try:
         event = _in_its_conversation(event, deadline)
-        return HANDLERS[event.name](event, settings, deadline)
+        injection = HANDLERS[event.name](event, settings, deadline)
     except OutOfTime:
-        return Injection(render_block([timeout_notice(deadline.limit_ms)]))
+        return Injection("" if event.name == TOOL_DONE else render_block([timeout_notice(deadline.limit_ms)]))
+    return replace(injection, tool_watch=_tool_watch(event, settings, deadline))
 
 
 def session_start_text(
@@ -141,7 +146,23 @@ def _session_start(event: Event, settings: Values, deadline: Deadline) -> Inject
 
 
 def _tool_done(event: Event, settings: Values, deadline: Deadline) -> Injection:
-    return Injection(hint_for_tool_call(event, settings, deadline))
+    if not settings[ON_TOOL_CALLS]:
+        return Injection()
+    caller = Caller(event.actor, event.runtime, event.session_id)
+    answer = recall_on_call(event.tool, event.visibility, caller, settings, deadline)
+    if not answer.shown:
+        return Injection(hint_for_tool_call(event, settings, deadline))
+    text = render_block(answer.lines, event.session_id, answer.query_id)
+    _bill(text, SentText.Occasion.CALL, event, deadline)
+    return Injection(text, answer.query_id, [lead.uri for lead in answer.shown])
+
+
+def _tool_watch(event: Event, settings: Values, deadline: Deadline) -> dict[str, Any] | None:
+    is_start = event.name in (SESSION_START, SUBAGENT_START)
+    if event.wants_tool_watch or (is_start and TOOL_DONE in RUNTIMES[event.runtime].formats):
+        with suppress(OutOfTime), deadline.over_queries():
+            return tool_watch(context_of(event.session_id).applied_to(event.visibility), settings)
+    return None
 
 
 def _turn_end(event: Event, settings: Values, deadline: Deadline) -> Injection:

@@ -16,7 +16,7 @@ from analytics import reports
 from analytics.conversations import NOT_CONVERSATIONS
 from analytics.hints import hint_tallies
 from analytics.log import as_query_id
-from analytics.models import LoggedRecall, Outcome
+from analytics.models import LoggedRecall, Outcome, Phase
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
 from analytics.timeline import timeline
 from settings_app.services import current_settings
@@ -42,6 +42,16 @@ class LogFilter(forms.Form):
     runtime = forms.ChoiceField(
         label=_("Runtime"), required=False, choices=[("", _("Any")), *((name, name) for name in CLIENT_TYPES)]
     )
+    phase = forms.ChoiceField(
+        label=_("Occasion"),
+        required=False,
+        choices=[
+            ("", _("Any")),
+            (Phase.PROMPT, _("Prompt")),
+            (Phase.TOOL, _("Tool call")),
+            (Phase.STARTUP, _("Session start")),
+        ],
+    )
     outcome = forms.ChoiceField(
         label=_("Outcome"), required=False, choices=[("", _("Any")), *Outcome.choices, (DEGRADED, _("Keywords only"))]
     )
@@ -59,6 +69,7 @@ class LogFilter(forms.Form):
         conditions = {
             "prompt__icontains": asked["prompt"],
             "client_type": asked["runtime"],
+            "phase": asked["phase"],
             "outcome": asked["outcome"] != DEGRADED and asked["outcome"],
             "created_at__gte": asked["first_day"] and _midnight(asked["first_day"]),
             "created_at__lte": asked["last_day"] and _midnight(asked["last_day"] + timedelta(days=1)),

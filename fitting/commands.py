@@ -10,6 +10,7 @@ import click
 from fitting.regression import fit, outcomes
 from fitting.repositories import collect_docs
 from fitting.samples import LIKELY_WEIGHTS, PLAIN, Sample, collect
+from fitting.tool_calls import refit_tool_calls
 from memories.index.calibration import background_prompts, pack_background
 from memories.index.models import Space
 from memories.index.views import VIEWS_RECIPE
@@ -67,6 +68,14 @@ def docs(sets: Sequence[Path], checkouts: Path, model: str) -> None:
             yield from collect_docs(folder, checkouts.resolve() / folder.name, space)
 
     _refit(samples, set(), model, docs=True)
+
+
+@main.command()
+@click.argument("sets", nargs=-1, required=True, type=FOLDER)
+@click.option("--checkouts", required=True, type=FOLDER, help="Holds a clone for each set, named like it.")
+def tools(sets: Sequence[Path], checkouts: Path) -> None:
+    """The same for tool calls. A set is a folder with an events.jsonl, as docs/tool-calls.md describes."""
+    refit_tool_calls(sets, checkouts.resolve())
 
 
 def _refit(samples_in: Callable[[Space | None], Iterable[Sample]], tests: set[str], model: str, *, docs: bool) -> None:

@@ -10,6 +10,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from analytics.conversations import context_of
 from analytics.log import remember_tried
 from common.errors import NotFound
 from memories.forms import CuesForm, author_of
@@ -22,14 +23,17 @@ from memories.uris import Uri
 from recall.block import render_block
 from recall.checks.selectors import marks_of
 from recall.checks.teaching import TEACHABLE
-from recall.diagnosis import diagnose, diagnose_after
+from recall.diagnosis import Cause, diagnose, diagnose_after
 from recall.foreseen import matched_likely_prompts
 from recall.forms import PromptForm
 from recall.pipeline.deadline import Deadline
-from recall.runs import run_of
+from recall.runs import PromptRun, run_of
 from recall.search import search
 from recall.services import preview
-from recall.settings import TIMEOUT_MS
+from recall.settings import MIN_DISPLAY_SCORE, ON_TOOL_CALLS, TIMEOUT_MS
+from recall.tools.calls import from_text
+from recall.tools.services import preview_call
+from settings_app.declarations import Values
 from settings_app.services import current_settings
 from web.forms import refusals_on
 
@@ -51,24 +55,41 @@ def workbench(request: HttpRequest) -> HttpResponse:
     form.offer_projects()
     context: dict[str, Any] = {"form": form, "run": run, "asked_about": asked_about, "empty": not Node.objects.exists()}
     if run.prompt.strip():
-        settings = current_settings()
-        deadline = Deadline(settings[TIMEOUT_MS])
-        answer = preview(run.query, run.session_id, settings, deadline)
-        trace = answer.trace
-        context |= {"answer": answer, "trace": trace, "took_ms": deadline.elapsed_ms, "bar_parts": BAR_PARTS}
-        context["recall_block"] = render_block(answer.lines, run.session_id)
-        context |= {"marks": marks_of(run.prompt, run.project_at_hand()), "teachable": TEACHABLE}
-        if trace:
-            passing = sum(candidate.score >= trace.threshold for candidate in trace.candidates)
-            context |= {"passing": passing, "unfolded": max(passing + 3, CANDIDATES_UNFOLDED)}
-            context["likely_prompts"] = matched_likely_prompts(trace.candidates)
-        if asked_about:
-            try:
-                node = node_at(Uri.parse(asked_about))
-                context |= {"node": node, "diagnosis": diagnose(node, trace), "cues_form": CuesForm(node)}
-            except NotFound as missing:
-                context |= {"missing": str(missing), "similar": uris_like(asked_about)}
+        try:
+            context["node"] = node_at(Uri.parse(asked_about)) if asked_about else None
+        except NotFound as missing:
+            context |= {"missing": str(missing), "similar": uris_like(asked_about)}
+        context |= (_on_call if run.call_kind else _on_prompt)(run, context.get("node"), current_settings())
+        context["recall_block"] = render_block(context["answer"].lines, run.session_id)
     return render(request, "recall/workbench.html", context)
+
+
+def _on_prompt(run: PromptRun, node: Node | None, settings: Values) -> dict[str, Any]:
+    deadline = Deadline(settings[TIMEOUT_MS])
+    answer = preview(run.query, run.session_id, settings, deadline)
+    trace = answer.trace
+    context = {"answer": answer, "trace": trace, "took_ms": deadline.elapsed_ms, "bar_parts": BAR_PARTS}
+    context |= {"marks": marks_of(run.prompt, run.project_at_hand()), "teachable": TEACHABLE}
+    if trace:
+        passing = sum(candidate.score >= trace.threshold for candidate in trace.candidates)
+        context |= {"passing": passing, "unfolded": max(passing + 3, CANDIDATES_UNFOLDED)}
+        context["likely_prompts"] = matched_likely_prompts(trace.candidates)
+    if node:
+        context |= {"diagnosis": diagnose(node, trace), "cues_form": CuesForm(node)}
+    return context
+
+
+def _on_call(run: PromptRun, node: Node | None, settings: Values) -> dict[str, Any]:
+    visibility = context_of(run.session_id).applied_to(run.query.visibility)
+    answer = preview_call(from_text(run.call_kind, run.prompt), visibility, run.session_id, settings)
+    context = {"answer": answer, "threshold": settings[MIN_DISPLAY_SCORE], "unfolded": CANDIDATES_UNFOLDED}
+    context["is_off"] = not settings[ON_TOOL_CALLS]
+    if node:
+        lead = next((lead for lead in answer.leads if lead.node == node), None)
+        is_own = visibility.recalls(node) and project_of(node.uri) in ("", *visibility.projects)
+        cause = lead.verdict if lead else Cause.NOT_A_CANDIDATE if is_own else Cause.OTHER_PROJECT
+        context |= {"lead": lead, "cause": cause}
+    return context
 
 
 @require_POST

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from analytics.conversations import context_of
 from analytics.log import as_query_id
-from analytics.models import LoggedRecall, TriedPrompt
+from analytics.models import CallKind, LoggedRecall, TriedPrompt
 from common.errors import NotFound
 from memories.visibility import Visibility
 from recall.checks.models import SavedCheck
@@ -27,6 +27,7 @@ class PromptRun:
     project: str = ""
     session_id: str = ""
     only_project: bool = False
+    call_kind: str = ""  # if it is the text of a tool call
     logged: LoggedRecall | None = None
 
     @property
@@ -47,11 +48,15 @@ def run_of(request: HttpRequest) -> PromptRun:
         if logged := LoggedRecall.objects.filter(pk=as_query_id(text)).first():
             # Without its conversation, where the agent may since have opened what it was shown.
             project = next(iter(logged.projects), "")
-            return PromptRun({"query_id": text}, logged.prompt, project, "", logged.only_projects, logged)
+            return PromptRun(
+                {"query_id": text}, logged.prompt, project, "", logged.only_projects, logged.call_kind, logged
+            )
         raise NotFound(_("No recall has this query id. Copy it from the `<recall>` tag, or look in the log."))
     if text := request.GET.get("run"):
         if tried := TriedPrompt.objects.filter(pk=as_query_id(text)).first():
-            return PromptRun({"run": text}, tried.prompt, tried.project, tried.session_id, tried.only_project)
+            return PromptRun(
+                {"run": text}, tried.prompt, tried.project, tried.session_id, tried.only_project, tried.call_kind
+            )
         raise NotFound(_("This prompt is no longer stored. Paste it on the Recall page again."))
     if text := request.GET.get("check"):
         is_id = text.isdecimal() and len(text) <= MAX_ID_DIGITS
@@ -60,4 +65,5 @@ def run_of(request: HttpRequest) -> PromptRun:
         raise NotFound(_("This check has been removed. The others are under Upkeep, Checks."))
     typed = {name: request.GET[name] for name in PromptForm.base_fields if name in request.GET}
     prompt, project, session_id = (typed.get(name, "") for name in ("prompt", "project", "session_id"))
-    return PromptRun(typed, prompt, project, session_id, "only_project" in typed)
+    call_kind = typed["call_kind"] if typed.get("call_kind") in CallKind.values else ""
+    return PromptRun(typed, prompt, project, session_id, "only_project" in typed, call_kind)
