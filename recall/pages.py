@@ -68,7 +68,7 @@ def _on_prompt(run: PromptRun, node: Node | None, settings: Values) -> dict[str,
     deadline = Deadline(settings[TIMEOUT_MS])
     answer = preview(run.query, run.session_id, settings, deadline)
     trace = answer.trace
-    context = {"answer": answer, "trace": trace, "took_ms": deadline.elapsed_ms, "bar_parts": BAR_PARTS}
+    context: dict[str, Any] = {"answer": answer, "trace": trace, "took_ms": deadline.elapsed_ms, "bar_parts": BAR_PARTS}
     context |= {"marks": marks_of(run.prompt, run.project_at_hand()), "teachable": TEACHABLE}
     if trace:
         passing = sum(candidate.score >= trace.threshold for candidate in trace.candidates)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
 from django.db import transaction
@@ -31,7 +31,7 @@ from settings_app.declarations import Values
 @dataclass(frozen=True)
 class CallAnswer:
     leads: Sequence[Lead] = ()
-    query_id: UUID | None = None
+    query_id: UUID = field(default_factory=uuid4)
 
     @property
     def shown(self) -> list[Lead]:
@@ -53,7 +53,7 @@ def recall_on_call(
         if any(lead.score >= settings[MIN_DISPLAY_SCORE] for lead in leads):
             with transaction.atomic():
                 take_turns_in(caller.session_id)
-                found = CallAnswer(_selected(leads, call, caller.session_id, settings), uuid4())
+                found = CallAnswer(_selected(leads, call, caller.session_id, settings))
                 if found.shown:
                     _log(found, call, visibility, caller, settings, deadline.elapsed_ms)
                     answer = found
