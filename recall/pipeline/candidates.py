@@ -23,10 +23,10 @@ def redundant(hits: Iterable[Hit]) -> list[Hit]:
     seen: set[int] = set()
     found = []
     for hit in hits:
-        if hit.terms.is_empty or hit.terms.copy_key in seen:
+        if (copy_key := hit.terms.copy_key) in seen or hit.terms.is_empty:
             found.append(hit)
-        elif hit.terms.copy_key is not None:
-            seen.add(hit.terms.copy_key)
+        elif copy_key is not None:
+            seen.add(copy_key)
     return found
 
 
