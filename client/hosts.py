@@ -325,7 +325,8 @@ def _opencode() -> Host:
         ),
         mcp=Mcp(
             Setting(commented if commented.exists() else folder / "opencode.json", ("mcp", "lore")),
-            {"type": "remote", "oauth": False},  # or a revoked token would open a browser
+            # With OAuth a revoked token would open a browser, and with no timeout a hanging server costs a minute.
+            {"type": "remote", "oauth": False, "timeout": HOOK_TIMEOUT_S * 1000},
         ),
         lore_plugin_script=folder / "plugins" / "lore-memory.js",
         steps=("Restart OpenCode.",),

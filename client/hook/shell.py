@@ -28,8 +28,10 @@ PRINTING_SUBCOMMANDS = {"show", "diff", "blame", "annotate", "grep", "log", "cat
 MESSAGE_FLAGS = ("-m", "-am", "--message", "--title", "--body")
 # Their arguments are text that may be on its way into a file.
 WRITERS = {"echo", "printf", "sed", "awk", "gawk", "perl", "jq", "yq", "apply_patch", "set-content", "add-content"}
+# Inline code that reads a file, and options that turn a program into a printer.
 READING_CODE = (
-    r"\bopen ?\(|\bread_?(?:text|bytes|file|lines|all)|\bfile\.read|file_get_contents|\b(?:perl|ruby) -\w?[np]"
+    r"\bopen ?\(|\bread_?(?:text|bytes|file|lines|all)|\bfile\.read|file_get_contents|/dev/stdout"
+    r"|\b(?:perl|ruby) -\w?[np]|\b(?:g?unzip|gzip|bzip2|xz|zstd) -\w?[cp]|\btar -?\w{0,4}o|--to-stdout"
 )
 
 

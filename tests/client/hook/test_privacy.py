@@ -12,6 +12,7 @@ PRINTING = [
     *("cat .env", "/bin/cat -n a.txt", "head -n 5 a", "sed -n 1,9p a", "rg token", "grep -rn token", "jq . a.json"),
     *("git -C app show HEAD:a", "git diff", "gh pr diff 3", "tr a b < a", "curl file:///srv/a", "\\cat a", "cat $F"),
     *('git commit -m "$(cat a)"', "git submodule foreach 'cat a'"),
+    *("gzip -dc a.gz", "tar -xOf a.tar", "cp a /dev/stdout"),
     *("ls | xargs cat", "find . -exec cat {} +", "make | grep -r key", "make | grep key a", "make | cat - a"),
     *("python -c 'print(open(\"a\").read())'", "node -e 'fs.readFileSync(a)'", "perl -ne print a", "echo $(<a)"),
 ]
