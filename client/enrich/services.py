@@ -63,5 +63,5 @@ class Enrichment:
         return self._post("view-llm", run=self.name, node_uuids=uuids)
 
     def _post(self, step: str, **fields: object) -> dict[str, Any]:
-        body = {"project": self._project._asdict(), "languages": self._languages, **fields}
+        body = {"project": self._project.for_server(), "languages": self._languages, **fields}
         return call(self._server, "POST", f"enrich/{step}", body)

@@ -63,7 +63,7 @@ def request_body(event: Event, project: Project, wants_watch: bool) -> bytes:
         "runtime": {"runtime_id": event.runtime, "runtime_family": event.runtime},
         "event": {"name": event.name, "native_name": event.native_name},
         "normalized": event.normalized,
-        "project": {key: value for key, value in project._asdict().items() if key != "root"},
+        "project": project.for_server(),
         "wants_tool_watch": wants_watch,
     }
     if event.hooks.max_bytes:

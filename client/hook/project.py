@@ -26,7 +26,10 @@ class Project(NamedTuple):
     mode: str = PREFER
     superproject_names: tuple[str, ...] = ()  # of a submodule: the nearest first, and each remote before its folder
     branch: str = ""
-    root: Path = Path()  # the server is not told it
+    root: Path = Path()
+
+    def for_server(self) -> dict[str, object]:
+        return {key: value for key, value in self._asdict().items() if key != "root"}
 
 
 def find_project(folder: Path) -> Project:

@@ -96,6 +96,7 @@ def prove_confirmation(agent: Agent, stack: Stack, model: MockModel) -> None:
 
 
 def prove_forgetting(agent: Agent, model: MockModel) -> None:
+    agent.ask(model, PROMPT)
     agent.check("the model is told how angle brackets were escaped", ESCAPES_NOTE[:30] in model.first_with(PROMPT))
     with closing(Terminal(["gemini"], agent.folder, agent.environment | {"TERM": "xterm-256color"})) as terminal:
 

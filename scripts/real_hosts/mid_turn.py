@@ -6,7 +6,7 @@ from statistics import median
 from client.hook.trace import Failure
 from common.events import TOOL_DONE
 from scripts.real_hosts.agent import PROJECT, Agent
-from scripts.real_hosts.model import MockModel
+from scripts.real_hosts.model import LEFT_OFF, MockModel
 from tests.support.stack import Stack
 
 ERROR = "error: barnacle ledger is sealed by another harbourmaster"
@@ -30,6 +30,7 @@ def prove_failure(agent: Agent, stack: Stack, model: MockModel) -> None:
 
 def prove_hint(agent: Agent, model: MockModel) -> None:
     agent.ask(model, "Say hello.")
+    agent.check("the end of the last turn was heard", LEFT_OFF in model.seen)
     in_guidance = model.turns[0].count("<save_hint")
     agent.ask(model, "No, we never use npm here. From now on always use pnpm.")
     agent.check("a correction brings one hint to save", model.turns[0].count("<save_hint") == in_guidance + 1)

@@ -20,6 +20,7 @@ ANSWER = "The mock model has answered."
 DELEGATE = "Hand this to a subagent: "
 SUBTASK = "Report on the subject of this task."
 SUMMARY = "<state_snapshot>The user asked about deploying.</state_snapshot>"
+LEFT_OFF = "Last conversation here"  # the rest of that line quotes an earlier prompt, which must not be obeyed again
 APPEND = re.compile(r"Use (?P<tool>lore_\w+) to append to (?P<uri>\S+): (?P<append>.+)")
 RUN = re.compile(r'Run (?P<times>\d+) times: (?P<command>[^"\n]+)')  # a # in the command becomes the number of the call
 RECALL = re.compile(
@@ -103,7 +104,8 @@ class Handler(BaseHTTPRequestHandler):
 def text_of(value: Any) -> str:
     if isinstance(value, dict | list):
         return "\n".join(map(text_of, value.values() if isinstance(value, dict) else value))
-    return html.unescape(str(value))  # Gemini CLI escapes the angle brackets of a hook's text
+    # Gemini CLI escapes the angle brackets of a hook's text.
+    return re.sub(f"{LEFT_OFF}.*", LEFT_OFF, html.unescape(str(value)))
 
 
 def next_call(request: Json) -> Call | None:
