@@ -9,7 +9,9 @@ from analytics.hints import claim_hint
 from analytics.models import SaveHint
 from common.tool_calls import REPEATED_FAILURES
 from memories.index.retrieval import Hit
+from providers.embedders.base import DEFAULT_MODEL, LOCAL, Vectors
 from recall.block import inert
+from recall.pipeline.asks import Source
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.run import Trace
 from recall.services import LOG_GRACE_MS
@@ -26,12 +28,9 @@ UPDATE = "update {uri} if that is its topic, or else " + SAVE
 
 def hint_for_prompt(event: Event, trace: Trace | None, settings: Values, deadline: Deadline) -> str:
     """A subagent's prompt was written by its parent, and so teaches nothing."""
-    if (
-        trace
-        and _takes_hints(event, settings)
-        and not event.parent_session_id
-        and states_something_lasting(trace.prompt)
-    ):
+    if not trace or event.parent_session_id or not _takes_hints(event, settings):
+        return ""
+    if states_something_lasting(trace.prompt, _default_models_vector(trace)):
         return _hint(event, SaveHint.Reason.STATEMENT, _closest(trace), deadline)
     return ""
 
@@ -45,6 +44,12 @@ def hint_for_tool_call(event: Event, settings: Values, deadline: Deadline) -> st
 
 def _takes_hints(event: Event, settings: Values) -> bool:
     return event.may_write and settings[SAVE_HINTS]
+
+
+def _default_models_vector(trace: Trace) -> Vectors | None:
+    if not trace.space or (trace.space.config.provider, trace.space.config.model) != (LOCAL, DEFAULT_MODEL):
+        return None
+    return next((meaning.vector for ask, meaning in trace.meanings.items() if ask.source == Source.WHOLE), None)
 
 
 def _closest(trace: Trace) -> Hit | None:

@@ -46,7 +46,7 @@ SAID_TO_LAST = _any_of(
     r"|as a (?:general )?rule|rule of thumb|(?:for|in|across) all (?:my|our) (?:projects|repos))\b|\bin general$",
     _opening(
         rf"(?:in (?:the )?future|next time|by default|in general),? (?:please |just )?(?:{ORDER}|you|i want)",
-        r"(?:remember|memori[sz]e)(?:[:,]| (?:that|this|we|i|my|our|the|to always|to never|not to))",
+        r"(?:remember|memori[sz]e)(?:[:,] ?\w+| (?:that|this|we|i|my|our|the|to always|to never|not to))",
         rf"(?:keep|bear) in mind|make a note|take note|note (?:to self|for|this down)|{DONT} forget(?: that|:)",
         "fyi|heads[ -]up|(?:just )?so you know|be aware",
         "(?:(?:new |ground )?rules?|convention|policy|decision|preference|important|gotcha|reminder):",
@@ -55,7 +55,7 @@ SAID_TO_LAST = _any_of(
     _zh_opening(
         rf"(?:以后|今后|往后|下次|下回|后续|之后的)[^,]{{0,24}}{ZH_ORDER}", "(?:记|提醒|注意)(?:一下|下来?)[,:]"
     ),
-    r"从(?:现在|今天|今往后|今以后)(?:开始|起|,)|记住(?![密登用])|[帮给]我记(?:一下|下|着)|切记|原则上",
+    r"从(?:现在|今天)(?:开始|起)|从今[往以]后|记住(?![密登用])|[帮给]我记(?:一下|下|着)|切记|原则上",
 )
 FOR_ALL_TIME = _any_of(
     rf"\b(?:{DONT} ever|under no circumstances|(?:must|should|shall) (?:always|never))\b|, ever\b",
@@ -86,7 +86,7 @@ TEAMS_WAY = _any_of(
     r"\bthe (?:right|correct|proper) way to .{1,60} is\b",
     _opening(
         rf"we (?:use|follow|keep|name|call|deploy|write|store|put|run|test|pin|track|release|{DONT} have)",
-        rf"we (?!need|have|are|want|should|can|get|got|see)\w+ [^,]{{0,40}}\b(?:here|in {HERE})",
+        rf"we (?!dont need|need|have|are|want|should|can|get|got|see)\w+ [^,]{{0,40}}\b(?:here|in {HERE})",
         rf"(?:in|for|on) {HERE},? (?:we|all|every|always|never|\w+s)|(?:prefer|avoid) [^,]{{1,60}} in {HERE}",
         rf"(?:{HERE}|the team) (?:uses|is on|follows|prefers|(?:doesnt|does not) use)|were an? \w+ (?:shop|team)",
         r"our [^,]{1,30} (?:is called|lives (?:in|on|at)|runs on)|\w+s (?:belong|go|live) (?:in|under|next to)",
@@ -108,7 +108,7 @@ ABOUT_THE_USER = _any_of(
 )
 CORRECTION = _any_of(
     _opening(r"(?:use|its|were (?:on|using)|we are (?:on|using)) [^,]{1,40}(?:,| and) (?:not|never) \S+(?: \S+)?$"),
-    rf"^(?:no|nope)\b[,:].{{0,80}}\b(?:we|our|here|instead|{HERE}|always|never)\b",
+    rf"^(?:no|nope)\b[,:].{{0,80}}\b(?:we(?! need| want| should)|our|here|instead|{HERE}|always|never)\b",
     r"^(?:wrong(?: \w+)?|incorrect|thats (?:wrong|incorrect|not (?:right|correct|true))|actually)\b,"
     r".{0,60}\b(?:is|are|\w+s (?:from|in|on|its)|uses|we|our)\b",
     r"^(?:不对|错了|不是[^,]{0,10}),.{0,40}(?:我们|项目|这里|应该用|要用|不是|才是)|^用[^,]{1,20},(?:不要|别)用",

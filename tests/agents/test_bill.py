@@ -45,9 +45,13 @@ def test_a_session_start_with_a_full_map_is_at_most_2500_tokens(api, model, form
     ]
     plant(*(f"project://tidepool/{area}/{title}" for area in subjects for title in chance.sample(titles, 12)))
     plant(*(f"project://tidepool/{subject}_{title}" for subject in subjects for title in titles))
+    earlier = {"project": {"dir_name": "tidepool"}, "session_id": "earlier"}
+    api.event("prompt.submit", prompt=chance.randbytes(200).hex(), **earlier)  # about as many tokens as text can cost
+    api.event("turn.end", answer="Done.", **earlier)
     start = api.start(str(UUID(int=chance.getrandbits(128))), dir_name="tidepool")
     assert re.search(r"project://tidepool/: .+ \+\d+ more", start)  # so the map has no room left
     assert "</recall>" in start
+    assert "left-off://" in start
     tools = api.rpc("tools/list", {}).json()["result"]["tools"]
     schemas = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools]
     texts = [start, instructions(api, "claudecode"), json.dumps(schemas, separators=(",", ":"))]

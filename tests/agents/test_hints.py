@@ -10,7 +10,7 @@ from access.tokens import issue_token
 from agents.lasting import states_something_lasting
 from analytics.hints import hint_tallies
 from analytics.reports import start_of
-from benchmarks.hints import prompts_in
+from benchmarks.hints import prompts_in, remark_vectors
 from tests.support.api import Api, at_once
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds
 from tests.support.worker import catch_up
@@ -24,10 +24,27 @@ def passed(api, after_failures, **call):
     return str(api.event("tool.done", session_id="s1", tool=tool)["host_output"]["value"])
 
 
-def test_most_teaching_prompts_are_spotted_and_no_ordinary_one():
-    teaching = prompts_in("development")
-    assert sum(map(states_something_lasting, teaching)) >= 0.95 * len(teaching)
-    assert list(filter(states_something_lasting, prompts_in("ordinary"))) == []
+def test_most_teaching_prompts_are_spotted_and_few_ordinary_ones():
+    def share(prompts):
+        vectors = remark_vectors(prompts)
+        return sum(states_something_lasting(prompt, vectors.get(prompt)) for prompt in prompts) / len(prompts)
+
+    assert share(prompts_in("held_out")) >= 0.75
+    assert share(prompts_in("ordinary")) < 0.03
+
+
+def test_a_remark_with_no_telling_words_is_known_by_its_meaning(api, model):
+    remark = "Feature branches get rebased, not merged."
+    api.create("p://a")
+    assert not states_something_lasting(remark)
+    assert re.search(HINT, api.prompt(remark))
+    assert "save_hint" not in api.prompt("rebase on main and resolve the conflicts")
+
+
+def test_another_models_vectors_are_not_read(api, endpoint):
+    api.create("p://a")
+    assert "save_hint" not in api.prompt("Feature branches get rebased, not merged.")
+    assert re.search(HINT, api.prompt(RULE))
 
 
 @pytest.mark.parametrize("rule", [RULE, "以后提交信息都用英文写"])

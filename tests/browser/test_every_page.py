@@ -13,6 +13,7 @@ def addresses(stack):
     eventually(stack.api.is_healthy)
     stack.api.update(DEPLOY, glossary_add=["ship it"])
     query_id = stack.api.event("prompt.submit", "codex", prompt="how do we deploy to production?")["query_id"]
+    stack.api.prompt("From now on, deploy only after lunch.", "taught")
     of_node = [
         f"/memories/{stack.api.read(DEPLOY)['node_uuid']}/{action}" for action in ("edit", "move", "split", "delete")
     ]
@@ -21,6 +22,7 @@ def addresses(stack):
         f"{RUN}&memory={DEPLOY}",
         f"/recall?query_id={query_id}",
         "/recall/log",
+        "/recall/log/conversation?id=taught",
         *memories,
         "/memories/import",
         "/activity",
