@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from analytics.tool_calls import Offered
+from client.hook.shell import Command
 from client.hook.telling import telling_lines
 from common.tool_calls import COMMAND, EDIT, ToolCall
 from fitting.repositories import follow
@@ -41,8 +42,9 @@ class LabelledCall(Row):
     def as_sent(self) -> ToolCall:
         if "file_path" in self.input:
             return ToolCall(EDIT, paths=[self.input["file_path"]])
-        lines = telling_lines(self.output, set())
-        return cleaned(ToolCall(COMMAND, self.input["command"], failed=self.failed, lines=lines))
+        command = Command(self.input["command"])
+        lines = [] if command.prints_files() else telling_lines(self.output, set())
+        return cleaned(ToolCall(COMMAND, command.outline(), failed=self.failed, lines=lines))
 
     def is_answered_by(self, node: Node) -> bool:
         return any(phrase.strip() in node.content for phrase in self.answers)

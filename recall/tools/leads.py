@@ -50,9 +50,13 @@ def keys_under(sign: str, scope: Scope, limit: int | None = None) -> list[str]:
     among, parameters = scope.among
     sql = f"""
         select distinct term from memories_posting
-        where term > %(sign)s and term < %(next)s and node_id in (select id from memories_node where {among})
+        where term > %(start)s and term < %(end)s and (select {among} from memories_node where id = node_id)
         order by term limit %(limit)s"""
-    return [key[1:] for (key,) in fetch(sql, parameters | {"sign": sign, "next": chr(ord(sign) + 1), "limit": limit})]
+    keys = []
+    for shelf in scope.shelves:
+        span = {"start": shelf + sign, "end": shelf + chr(ord(sign) + 1), "limit": limit}
+        keys += [term.removeprefix(shelf + sign) for (term,) in fetch(sql, parameters | span)]
+    return keys
 
 
 def nodes_with(ids: Iterable[int]) -> list[Node]:

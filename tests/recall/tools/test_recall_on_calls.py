@@ -16,6 +16,7 @@ EDIT = {"kind": "edit", "paths": ["src/billing/vat.py"]}
 
 @pytest.fixture(autouse=True)
 def library(api):
+    api.configure({"recall.safety.timeout_ms": 30_000})  # the first call of a process loads the dictionaries
     api.create("project://shop", "The shop.")
     api.create(POOL, f"`{ERROR}` means that a test leaked its pool. Restart pgbouncer.")
     api.create(TAX, "Amounts are whole cents.", paths=["src/billing/**"])
@@ -88,6 +89,13 @@ def test_docs_speak_on_an_edit_and_a_repeat_does_not_bring_the_next_sections(api
     assert shown(api, {"kind": "read", "paths": ["wal.go"]}) == []
     first, again = (shown(api, {"kind": "edit", "paths": ["wal.go"]}) for _ in range(2))
     assert ([uri.startswith(ROOT) for uri in first], again) == ([True, True], [])
+
+
+def test_docs_are_watched_for_and_warn_only_in_their_own_project(api):
+    follow(api, guide={"hooks": "NEVER skip hooks (--no-verify). They are in `lefthook.yml`."})
+    assert ("--no-verify" in watch(api)["commands"], watch(api)["names"]) == (True, ["lefthook.yml"])
+    assert shown(api, run("git commit --no-verify"), project={"dir_name": "blog"}) == []
+    assert shown(api, run("git commit --no-verify")) == [f"{ROOT}/guide/hooks"]
 
 
 def test_a_memory_is_offered_once_to_each_agent_until_it_starts_again(api):
