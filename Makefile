@@ -42,6 +42,7 @@ fit: .venv/installed-dev
 	$(BIN)/python -m fitting weights $(wildcard $(DATA)/*/) --agent $(DATA)/agent --test $(DATA)/locomo \
 		$(addprefix --agent ,$(wildcard benchmarks/libraries/own/*)) $(if $(MODEL),--model $(MODEL))
 	$(if $(REPOS),$(BIN)/python -m fitting docs $(wildcard $(REPOS)/*/) --checkouts $(CHECKOUTS) $(if $(MODEL),--model $(MODEL)))
+	$(if $(REPOS),$(BIN)/python -m fitting tools $(wildcard $(REPOS)/*/) --checkouts $(CHECKOUTS))
 
 # Needs gettext. Run it again after translating the new entries in django.po.
 messages: .venv/installed-dev

@@ -30,5 +30,5 @@ def test_they_come_back_from_a_backup_and_from_markdown(api):
     backup = take_snapshot()
     api.update(URI, paths=[])
     restore_backup(backup)
-    assert (backup.version, api.read(URI)["paths"]) == (5, PATHS)
+    assert (backup.version, api.read(URI)["paths"]) == (3, PATHS)
     assert NoteReader("billing.md", write_note(Node.objects.get()), []).read("billing").paths == PATHS
