@@ -24,6 +24,7 @@ class Conversation:
 
     def __init__(self, host: str, session_id: str, agent_id: str, root: Path) -> None:
         self.root = root
+        self._is_named = bool(session_id)  # `lore connect` tries the hook with no id, and should leave nothing behind
         session = f"{host}-{_checksum(session_id)}"
         self._watch_file = state_folder() / f"{session}-{_checksum(str(root))}.json"
         self._record_file = state_folder() / f"{session}-{_checksum(agent_id)}.calls"
@@ -37,7 +38,8 @@ class Conversation:
             return None
 
     def keep_watch(self, watch: object) -> None:
-        _write(self._watch_file, "w", json.dumps(watch))
+        if self._is_named:
+            _write(self._watch_file, "w", json.dumps(watch))
 
     def begin_turn(self) -> None:
         """The last turn may have used up its budget of lines, so a file gets another chance."""
@@ -66,7 +68,8 @@ class Conversation:
             return ""
 
     def _note(self, entry: str) -> None:
-        _write(self._record_file, "a", f"{entry}\n")
+        if self._is_named:
+            _write(self._record_file, "a", f"{entry}\n")
 
 
 def forget_old_conversations() -> None:
