@@ -1,5 +1,6 @@
 """Tells the browser whether a form was saved, so that `drafts.js` keeps its text until then."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
@@ -20,7 +21,8 @@ def tell_outcome(request: HttpRequest, response: HttpResponse) -> None:
     leads_on = any(name in response.headers for name in ("Location", "HX-Redirect", "HX-Refresh"))
     is_saved = leads_on and not _only_warns(request)
     if not is_htmx(request):  # a page cannot read the headers of the redirect that led to it
-        response.set_cookie(COOKIE, "saved" if is_saved else "refused", max_age=60, samesite="Lax")
+        outcome = "saved" if is_saved else "refused"
+        response.set_cookie(COOKIE, outcome, max_age=60, secure=settings.SESSION_COOKIE_SECURE, samesite="Lax")
     elif is_saved:
         saved(response)
 

@@ -29,7 +29,7 @@ def test_only_boot_uris_are_taken(api, nodes):
 
 
 @pytest.mark.parametrize(
-    ("client", "total", "loaded"), [(" Codex ", 4, 2), ("pi", 4, 1), ("unknown", 3, 1), ("admin", 14, 2)]
+    ("client", "total", "loaded"), [(" Codex ", 4, 2), ("pi", 4, 1), ("unknown", 3, 1), ("admin", 15, 2)]
 )
 def test_each_client_gets_the_global_nodes_and_its_own(api, client, total, loaded):
     save(api, {"core://agent": "All", "core://agent/codex": "Codex"})

@@ -43,7 +43,7 @@ def test_django_s_deployment_check_finds_nothing():
 
 def test_signing_in_sets_only_secure_cookies(proxied):
     reply = sign_in("owner")
-    assert (reply.status_code, [cookie["secure"] for cookie in reply.cookies.values()]) == (302, [True, True])
+    assert (reply.status_code, {cookie["secure"] for cookie in reply.cookies.values()}) == (302, {True})
     assert "max-age" in reply["Strict-Transport-Security"]
 
 
