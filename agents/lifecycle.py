@@ -204,7 +204,8 @@ def _startup_recall(event: Event, settings: Values, deadline: Deadline) -> tuple
     blocks: list[str] = []
     uris: list[str] = []
     for name in names.values():
-        query = Query(name, visibility=event.visibility, already_shown=frozenset(uris))
+        # Docs name their own project, and often the agent, in passing. The map lists them.
+        query = Query(name, visibility=event.visibility, already_shown=frozenset(uris), written_only=True)
         answer = recall(query, caller, settings, deadline)
         blocks.append(_block(answer, event, Phase.STARTUP))
         uris += answer.uris

@@ -73,7 +73,8 @@ class Scope:
 
     def apart(self) -> list["Scope"]:
         """The written memories, and the docs if any are in sight."""
-        return [scope for docs in (False, True) if (scope := replace(self, docs=docs)).shelves]
+        kinds = (False, True) if self.docs is None else (self.docs,)
+        return [scope for docs in kinds if (scope := replace(self, docs=docs)).shelves]
 
     @cached_property
     def among(self) -> tuple[str, dict[str, Any]]:

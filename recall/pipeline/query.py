@@ -20,6 +20,7 @@ class Query:
     opened: Mapping[str, int] = field(default_factory=dict)  # the version that the agent has read, by node UUID
     already_shown: frozenset[str] = frozenset()  # URIs
     literal: bool = False  # a search, which takes even "ok" at its word
+    written_only: bool = False  # no section of followed docs is a candidate
     keywords_only: bool = False  # as if the embedder were down
     exact: bool = False  # retrieval takes no short cut
 

@@ -106,7 +106,8 @@ def run_pipeline(query: Query, settings: Values, deadline: Deadline) -> Trace:
     trace.prompt, trace.truncated = clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])
     trace.end_stage("clean", len(trace.prompt), of=len(query.prompt))
 
-    scope = Scope(query.visibility, query.domain, query.candidates, exact=query.exact)
+    docs = False if query.written_only else None
+    scope = Scope(query.visibility, query.domain, query.candidates, exact=query.exact, docs=docs)
     shelves = [Shelf(each, Vocabulary(each.shelves)) for each in scope.apart()]
     typed, pasted = typed_and_pasted(trace.prompt)
     trace.asks = cut_into_asks(typed, pasted, [shelf.vocabulary for shelf in shelves], literal=query.literal)

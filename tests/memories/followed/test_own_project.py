@@ -46,3 +46,11 @@ def test_trying_a_prompt_on_a_section_starts_in_its_project(api, owner):
 def test_a_files_sections_come_in_its_order(api):
     follow(api, deploy={"start": "Tag it.", "end": "Tell the channel."})
     assert [uri.rpartition("/")[2] for uri in api.children("project://shop/repo/deploy")] == ["start", "end"]
+
+
+def test_a_session_starts_with_no_line_for_a_section_that_names_the_agent(api, model):
+    follow(api, agents={"claudecode": "The claudecode plugin of the shop is built by the claudecode job."})
+    catch_up()
+    api.configure({"recall.display.min_display_score": 0})
+    assert api.shown("claudecode", project="shop")[0].startswith("project://shop/repo/")
+    assert "| project://shop/repo/" not in api.start("s1", dir_name="shop")
