@@ -8,6 +8,7 @@ from rest_framework.exceptions import NotAuthenticated
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from access.acting import act_as
 from access.models import Scope
 from access.tokens import Grant, grant_for
 
@@ -19,7 +20,10 @@ class BearerToken(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Grant] | None:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
         grant = grant_for(secret.strip()) if scheme.lower() == "bearer" else None
-        return (None, grant) if grant else None
+        if not grant:
+            return None
+        act_as(grant.person)
+        return None, grant
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

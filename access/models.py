@@ -1,5 +1,12 @@
+from typing import TypeVar
+
+from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from access.acting import FIRST_PERSON, acting_person
+
+Row = TypeVar("Row", bound=models.Model)
 
 
 class Scope(models.TextChoices):
@@ -10,7 +17,39 @@ class Scope(models.TextChoices):
     ADMIN = "admin", _("Do everything")
 
 
+class Person(models.Model):
+    """Has tokens, personal memories and prompts. The account comes with the accepted invitation."""
+
+    name = models.TextField(unique=True)
+    account = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="person")
+    is_owner = models.BooleanField(default=False)
+    shares_with_llm = models.BooleanField(default=False, help_text="Their personal memories may go to the view LLM.")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def person_key() -> "models.ForeignKey[Person, Person]":
+    """For a model each of whose rows is one person's. `Own` is its default manager."""
+    return models.ForeignKey(
+        Person, models.CASCADE, default=acting_person, db_default=FIRST_PERSON, db_index=False, related_name="+"
+    )
+
+
+class Own(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(person_id=acting_person())
+
+
+class OwnAndShared(models.Manager[Row]):
+    """For a model whose shared rows have no person."""
+
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(models.Q(person=None) | models.Q(person_id=acting_person()))
+
+
 class Token(models.Model):
+    person = person_key()
     name = models.TextField(unique=True)
     digest = models.TextField(unique=True)
     scope = models.TextField(choices=Scope)

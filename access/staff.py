@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth.backends import BaseBackend
+from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -13,6 +14,8 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import reswap, retarget
 
+from access.acting import act_as
+from access.people import person_of
 from web.forms import is_htmx
 
 ACCOUNT_APPS = ("auth", "axes")
@@ -31,7 +34,10 @@ class StaffPermissions(BaseBackend):
 class StaffOnlyMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
         # Django REST framework's views opt out this way, and ask for a token instead.
-        if not getattr(view, "login_required", True) or getattr(request.user, "is_staff", False):
+        if not getattr(view, "login_required", True):
+            return None
+        if isinstance(request.user, User) and request.user.is_staff:
+            act_as(person_of(request.user).pk)
             return None
         if is_htmx(request):  # leaving the page would lose what is typed on it
             return reswap(retarget(render(request, "access/signed_out.html", status=401), "#banner"), "innerHTML")

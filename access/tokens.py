@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from access.acting import FIRST_PERSON
 from access.models import Scope, Token
 from common.db.sql import fetch
 from common.errors import Conflict, Forbidden, Invalid, NotFound
@@ -19,7 +20,9 @@ from common.text import clip
 FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME = "first-start", "API_TOKEN"
 TOKEN_NAME = re.compile(r"\w[\w .@()-]{0,99}")
 # The last use is written at most once a minute, so that prompts do not wait for the disk.
-LOOK_UP = "select name, scope, last_used_at > now() - interval '1 minute' from access_token where digest = %s"
+LOOK_UP = """
+select name, scope, person_id, last_used_at > now() - interval '1 minute' from access_token where digest = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Grant:
 
     name: str
     scope: Scope
+    person: int
 
     def allows(self, scope: Scope) -> bool:
         return Scope.values.index(self.scope) >= Scope.values.index(scope)
@@ -43,11 +47,11 @@ def grant_for(secret: str) -> Grant | None:
     digest = digest_of(secret)
     # API_TOKEN is never stored, so taking it out of the environment revokes it.
     if settings.API_TOKEN and secrets.compare_digest(digest, digest_of(settings.API_TOKEN)):
-        return Grant(ENVIRONMENT_TOKEN_NAME, Scope.ADMIN)
-    for name, scope, noted in fetch(LOOK_UP, [digest]):
+        return Grant(ENVIRONMENT_TOKEN_NAME, Scope.ADMIN, FIRST_PERSON)
+    for name, scope, person, noted in fetch(LOOK_UP, [digest]):
         if not noted:
             Token.objects.filter(digest=digest).update(last_used_at=timezone.now())
-        return Grant(name, Scope(scope))
+        return Grant(name, Scope(scope), person)
     return None
 
 

@@ -12,7 +12,7 @@ from memories.models import Change, Memory, Node, Revision
 from memories.projects import project_of
 from memories.visibility import EVERYTHING, Visibility, visibility_in
 
-SNAPSHOT_FIELDS = [field.name for field in Memory._meta.fields]
+SNAPSHOT_FIELDS = [field.attname for field in Memory._meta.fields]
 ROWS_PER_INSERT = 1000  # a statement takes at most 65,535 parameters
 
 
@@ -33,7 +33,11 @@ def record_change(
 ) -> Change:
     """`removed` names the nodes that are gone after a change that is not only a delete."""
     change = Change.objects.create(
-        operation=operation, actor=author.actor, client_type=author.client_type, session_id=author.session_id
+        operation=operation,
+        person_id=author.visibility.person or None,
+        actor=author.actor,
+        client_type=author.client_type,
+        session_id=author.session_id,
     )
     _add_revisions(change, nodes, removed)
     return change

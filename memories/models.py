@@ -2,19 +2,38 @@ import uuid
 from collections.abc import Iterable
 from functools import reduce
 from operator import or_
-from typing import Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from access.acting import NOBODY, acting_person
+from access.models import OwnAndShared, Person
 from memories.boot import BOOT_URIS
 from memories.index import models as _index_models  # noqa: F401  (Django looks for an app's models here)
-from memories.uris import Uri
+from memories.uris import PERSONAL_DOMAINS, Uri
 
 ROOT_FOLDER = "./"  # the `source_file` of the node above all of a repository's docs
+IN_PERSONAL_DOMAIN = Q(domain__iregex=f"^({'|'.join(PERSONAL_DOMAINS)})$")
+HAS_ITS_PERSON = (IN_PERSONAL_DOMAIN & Q(person__isnull=False)) | (~IN_PERSONAL_DOMAIN & Q(person=None))
+
+
+def person_at(uri: Uri) -> int | None:
+    """Whose a memory is that is written to this address now."""
+    return acting_person() if uri.is_personal else None
+
+
+class PersonOfAddress(models.ForeignKey):
+    """Follows from the domain whenever a row is saved or inserted, so that no writer can forget it."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> int | None:
+        person = person_at(model_instance.uri)
+        model_instance.person_id = None if person is None else model_instance.person_id or person
+        return model_instance.person_id  # type: ignore[no-any-return]
 
 
 def within(uri: Uri) -> Q:
@@ -49,11 +68,15 @@ class NodeQuerySet(models.QuerySet["Node"]):
         return self.filter(source_file="")
 
 
+SeenNodes = OwnAndShared.from_queryset(NodeQuerySet)
+
+
 class Memory(models.Model):
     """What a node is at one version."""
 
     domain = models.TextField(db_collation="C")
     path = models.TextField(db_collation="C")
+    person = PersonOfAddress(Person, models.PROTECT, null=True, blank=True, db_index=False, related_name="+")
     content = models.TextField(blank=True)
     disclosure = models.TextField(blank=True)
     glossary = ArrayField(models.TextField(), default=list, blank=True)
@@ -107,14 +130,19 @@ class Node(Memory):
     content_written_at = models.DateTimeField(default=timezone.now, db_index=True)
     source_digest = models.TextField(blank=True, db_default="", default="", help_text="Of all of a file's sections.")
 
-    objects = NodeQuerySet.as_manager()
+    objects = SeenNodes()
+    everyones = NodeQuerySet.as_manager()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["domain", "path"], name="node_uri_is_unique"),
+            models.UniqueConstraint("domain", "path", Coalesce("person", NOBODY), name="node_uri_is_unique"),
+            models.CheckConstraint(condition=HAS_ITS_PERSON, name="node_has_its_person"),
             models.CheckConstraint(condition=~Q(path=""), name="node_is_not_a_root"),
         ]
-        indexes = [models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority")]
+        indexes = [
+            models.Index(fields=["priority"], condition=Q(priority__lt=2), name="node_capped_priority"),
+            models.Index(fields=["person"], condition=Q(person__isnull=False), name="node_by_person"),
+        ]
 
 
 class FollowedRepository(models.Model):
@@ -160,6 +188,7 @@ class Change(models.Model):
         UNDO = "undo", _("Undone")  # may remove some nodes, bring back others, and edit or move the rest
 
     operation = models.TextField(choices=Operation)
+    person = models.ForeignKey(Person, models.SET_NULL, null=True, db_index=False, related_name="+")
     actor = models.TextField(help_text="The name of the token, or of the command, that made the change.")
     client_type = models.TextField(blank=True)
     session_id = models.TextField(blank=True, db_index=True)
@@ -173,8 +202,14 @@ class Revision(Memory):
     node_uuid = models.UUIDField()
     deleted = models.BooleanField(default=False)
 
+    objects: ClassVar["OwnAndShared[Self]"] = OwnAndShared()
+    everyones = models.Manager()
+
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["node_uuid", "version"], name="revision_version_is_unique")]
+        constraints = [
+            models.UniqueConstraint(fields=["node_uuid", "version"], name="revision_version_is_unique"),
+            models.CheckConstraint(condition=HAS_ITS_PERSON, name="revision_has_its_person"),
+        ]
         indexes = [
             models.Index(fields=["domain", "path"], name="revision_by_uri"),
             # The activity page shows the first few of a change that may have thousands.

@@ -23,7 +23,7 @@ from memories.boot import BOOT_URIS
 from memories.caps import check_caps
 from memories.history import ROWS_PER_INSERT, Author, join_changes, keep_synced_versions, record_change
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, Revision, by_level
+from memories.models import Change, Node, Revision, by_level, person_at
 from memories.selectors import node_at, node_with_uuid
 from memories.sources import check_edit, check_removal, refuse_followed
 from memories.uris import Uri, check_domain, check_size, check_title
@@ -230,6 +230,7 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
     Node.objects.filter(pk=source.pk).update(parent=parent)
     Node.objects.subtree(old).update(
         domain=new.domain,
+        person=person_at(new),
         path=Concat(Value(new.path), Substr("path", len(old.path) + 1), output_field=Node._meta.get_field("path")),
         version=F("version") + 1,
         updated_at=timezone.now(),

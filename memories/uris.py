@@ -11,6 +11,7 @@ from common.text import clip
 
 DEFAULT_DOMAIN = "core"
 PROJECT_DOMAIN = "project"
+PERSONAL_DOMAINS = ("preferences", "personal")  # in any letter case
 MAX_DEPTH = 32
 MAX_URI_CHARS = 1000
 MAX_URI_BYTES = 1300  # a move joins two paths before it checks them, and a row of a PostgreSQL index holds 2,704
@@ -39,6 +40,10 @@ class Uri:
     @property
     def is_root(self) -> bool:
         return not self.path
+
+    @property
+    def is_personal(self) -> bool:
+        return self.domain.isascii() and self.domain.lower() in PERSONAL_DOMAINS
 
     @property
     def title(self) -> str:

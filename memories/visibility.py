@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils.functional import cached_property  # before Python 3.12, functools' makes all threads share a lock
 from django.utils.translation import gettext as _
 
+from access.acting import acting_person
 from common.errors import NotFound
 from memories.models import Node, NodeQuerySet, within
 from memories.projects import project_at_hand, project_of, spellings_of
@@ -33,6 +34,11 @@ class Visibility:
     def in_project(cls, name: str, *, only_own: bool = False) -> Self:
         """Where the project at hand has one name, which is blank for none."""
         return cls((name,) if name else (), only_own)
+
+    @property
+    def person(self) -> int:
+        """Whose personal memories are in sight. No caller can choose it: it comes with the token or the account."""
+        return acting_person()
 
     @cached_property
     def projects(self) -> list[str]:

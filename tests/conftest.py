@@ -5,7 +5,8 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.test import Client
 
-from access.models import Scope
+from access.acting import FIRST_PERSON, acting_as
+from access.models import Person, Scope
 from access.tokens import save_token
 from common.db.sql import execute
 from loreproject.stack.folders import prepare_home
@@ -46,7 +47,10 @@ def django_db_modify_db_settings():
 @pytest.fixture
 def transactional_db(django_db_setup, django_db_blocker):
     """In the place of pytest-django's, whose TRUNCATE and new permissions take longer than most tests do."""
-    with django_db_blocker.unblock():
+    with django_db_blocker.unblock(), acting_as(FIRST_PERSON):
+        Person.objects.get_or_create(
+            pk=FIRST_PERSON, defaults={"name": "(server)", "is_owner": True, "shares_with_llm": True}
+        )
         yield
         connection.close()  # with whatever the test has set on it
         tables = set(connection.introspection.django_table_names()) - {"auth_permission", "django_content_type"}

@@ -7,3 +7,7 @@ def set_up_django() -> None:
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
     django.setup()
+
+    from access.acting import FIRST_PERSON, act_as
+
+    act_as(FIRST_PERSON)
