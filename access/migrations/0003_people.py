@@ -15,7 +15,9 @@ def add_people(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     first = Person.objects.create(pk=1, name="(server)", is_owner=True, shares_with_llm=True)
     schema_editor.execute("select setval(pg_get_serial_sequence('access_person', 'id'), 1)")
     for account in accounts:
-        Person(first.pk if len(accounts) == 1 else None, account.username, account.pk, True, len(accounts) == 1).save()
+        person = first if len(accounts) == 1 else Person(is_owner=True)
+        person.name, person.account = account.username, account
+        person.save()
     schema_editor.execute("set constraints all immediate")
 
 
