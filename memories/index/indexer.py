@@ -194,7 +194,7 @@ def store_vectors(
 ) -> int:
     execute("set local synchronous_commit = off")  # what a crash loses of this is still in the queue
     # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
-    nodes = Node.objects.filter(pk__any=[mark.node_id for mark in marks])
+    nodes = Node.everyones.filter(pk__any=[mark.node_id for mark in marks])
     held = list(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
     latest = Stale.objects.filter(space=space, node__id__any=held).select_for_update(skip_locked=True)
     marked_at = dict(latest.values_list("node", "marked_at"))

@@ -96,7 +96,7 @@ def refusals_in(filling: Space) -> str:
     failed = Stale.objects.exclude(error="")
     newly = failed.filter(space=filling).exclude(node__in=failed.filter(space__state=State.SERVING).values("node"))
     count = newly.count()
-    if not count or count <= min(max(1, (total := Node.objects.count()) * MAX_REFUSED_SHARE), total - 1):
+    if not count or count <= min(max(1, (total := Node.everyones.count()) * MAX_REFUSED_SHARE), total - 1):
         return ""
     return Trouble.REFUSES_MANY.told(count=count, trouble=newly[0].error)
 
@@ -187,7 +187,7 @@ def describe_change(before: Values, after: Values) -> str:
     serving, _filling = live_spaces()
     if old.identity == new.identity or (serving and _suits(serving, new)):  # the latter only ends a change
         return ""
-    facts = {"count": Node.objects.count(), "model": new.model, "url": new.base_url}
+    facts = {"count": Node.everyones.count(), "model": new.model, "url": new.base_url}
     if serving and _leaves_endpoint(serving.config, new):
         text = _(
             "This embeds all of your memories (%(count)s) again, with `%(model)s` on this machine. "

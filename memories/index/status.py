@@ -50,7 +50,7 @@ def embedder_trouble(serving: Space | None) -> str:
 
 def index_status() -> IndexStatus:
     serving, filling = live_spaces()
-    total = Node.objects.count()
+    total = Node.everyones.count()
     # A new model that fails leaves the old one serving everything, so its backlog does not count.
     refill = _refill(filling, total) if filling else None
     awaited = filling if refill and not refill.error else None
