@@ -40,7 +40,10 @@ def save_check(expectation: Expectation) -> SavedCheck:
         if node.is_boot:
             raise Invalid(_("Agents get it in full when a session starts, so recall never shows it."))
         check, is_new = SavedCheck.objects.get_or_create(
-            prompt=prompt, project=project, node_uuid=node.uuid, defaults={"should": expectation.should}
+            prompt=prompt,
+            project=project,
+            node_uuid=node.uuid,
+            defaults={"should": expectation.should, "person_id": node.person_id},
         )
         if is_new and SavedCheck.objects.count() > MAX_CHECKS:
             raise Invalid(
@@ -58,4 +61,4 @@ def remove_check(prompt: str, project: str, node_uuid: UUID) -> None:
 
 
 def remove_checks_of(node_uuids: Sequence[UUID]) -> None:
-    SavedCheck.objects.filter(node_uuid__any=node_uuids).delete()
+    SavedCheck.everyones.filter(node_uuid__any=node_uuids).delete()
