@@ -1,13 +1,24 @@
 """The people who share a server."""
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
-from access.acting import FIRST_PERSON
+from access.acting import FIRST_PERSON, acting_person
 from access.models import Person
+from common.errors import Forbidden
 
 
 def is_team() -> bool:
     return Person.objects.all()[1:].exists()
+
+
+def is_owner() -> bool:
+    return Person.objects.filter(pk=acting_person(), is_owner=True).exists()
+
+
+def require_owner() -> None:
+    if not is_owner():
+        raise Forbidden(_("Only an owner of this server can do that. Ask one of them."))
 
 
 def person_of(account: User) -> Person:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,10 +13,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.functional import SimpleLazyObject
 from django_htmx.http import reswap, retarget
 
 from access.acting import act_as
-from access.people import person_of
+from access.people import is_owner, is_team, person_of, require_owner
 from web.forms import is_htmx
 
 ACCOUNT_APPS = ("auth", "axes")
@@ -47,6 +49,20 @@ class StaffOnlyMiddleware(MiddlewareMixin):
         if not request.path.startswith("/api/"):
             add_never_cache_headers(response)
         return response
+
+
+def owners_only(view: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **options: Any) -> Any:
+        require_owner()
+        return view(request, *args, **options)
+
+    return guarded
+
+
+def people_context(request: HttpRequest) -> dict[str, Any]:
+    """Looked up only by the templates that ask."""
+    return {"is_team": SimpleLazyObject(is_team), "is_owner": SimpleLazyObject(is_owner)}
 
 
 def _page_of(request: HttpRequest) -> str:

@@ -130,6 +130,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
+                "access.staff.people_context",
                 "memories.pages.indexing.degraded_context",
                 "backups.pages.failure_context",
             ],
