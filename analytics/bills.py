@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
+from access.acting import acting_person
 from analytics.models import SentText
 from common.db.sql import execute
 
@@ -15,8 +16,9 @@ DAYS = 30
 # A prompt does this too, so its commit does not wait for the disk.
 ADD = """
 with added as (
-    insert into analytics_senttext as sent (day, actor, client_type, occasion, bytes) values (%s, %s, %s, %s, %s)
-    on conflict (day, actor, client_type, occasion) do update set bytes = sent.bytes + excluded.bytes
+    insert into analytics_senttext as sent (person_id, day, actor, client_type, occasion, bytes)
+    values (%s, %s, %s, %s, %s, %s)
+    on conflict (person_id, day, actor, client_type, occasion) do update set bytes = sent.bytes + excluded.bytes
 )
 select set_config('synchronous_commit', 'off', true)
 """
@@ -37,7 +39,7 @@ class Bill:
 
 def note_sent(actor: str, client_type: str, occasion: SentText.Occasion, text: str) -> None:
     if text:
-        execute(ADD, [timezone.localdate(), actor, client_type, occasion.value, len(text.encode())])
+        execute(ADD, [acting_person(), timezone.localdate(), actor, client_type, occasion.value, len(text.encode())])
 
 
 def daily_bills() -> list[Bill]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 
+from access.acting import acting_person
 from analytics.models import Conversation
 from common.db.sql import fetch
 from memories.models import Node
@@ -14,7 +15,10 @@ from memories.visibility import EVERYTHING, Visibility
 HOLD_BACK_PROMPTS = 10
 STARTUP_SESSION_ID = "boot"
 NOT_CONVERSATIONS = ("", STARTUP_SESSION_ID)
-LOOK_UP = "select projects, only_projects, prompt_count, opened::text from analytics_conversation where session_id = %s"
+LOOK_UP = """
+select projects, only_projects, prompt_count, opened::text from analytics_conversation
+where person_id = %s and session_id = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Context:
 
 def context_of(session_id: str) -> Context:
     if session_id not in NOT_CONVERSATIONS:
-        for projects, only_projects, prompt_count, opened in fetch(LOOK_UP, [session_id]):
+        for projects, only_projects, prompt_count, opened in fetch(LOOK_UP, [acting_person(), session_id]):
             return Context(
                 Visibility(tuple(projects), only_projects),
                 {uuid: version for uuid, (version, _) in _recent(json.loads(opened), prompt_count).items()},
@@ -57,19 +61,20 @@ def inherited(parent_session_id: str, own: Visibility) -> Visibility:
 
 
 def note_context_mark(session_id: str, mark: str) -> None:
-    Conversation.objects.filter(pk=session_id).update(context_mark=mark)
+    Conversation.objects.filter(session_id=session_id).update(context_mark=mark)
 
 
 def has_lost_its_start(session_id: str, mark: str) -> bool:
-    return Conversation.objects.filter(pk=session_id).exclude(context_mark=mark).exists()
+    return Conversation.objects.filter(session_id=session_id).exclude(context_mark=mark).exists()
 
 
 def _save(session_id: str, visibility: Visibility, renewed: list[str]) -> None:
     if session_id not in NOT_CONVERSATIONS:
+        projects = list(visibility.project_names)
         Conversation.objects.bulk_create(
-            [Conversation(session_id, projects=list(visibility.project_names), only_projects=visibility.only_own)],
+            [Conversation(session_id=session_id, projects=projects, only_projects=visibility.only_own)],
             update_conflicts=True,
-            unique_fields=["session_id"],
+            unique_fields=["person", "session_id"],
             update_fields=[*renewed, *(["projects", "only_projects"] if visibility != EVERYTHING else [])],
         )
 
@@ -77,7 +82,7 @@ def _save(session_id: str, visibility: Visibility, renewed: list[str]) -> None:
 @transaction.atomic
 def note_opened(session_id: str, nodes: Iterable[Node]) -> None:
     if session_id not in NOT_CONVERSATIONS:
-        conversation, _ = Conversation.objects.select_for_update().get_or_create(pk=session_id)
+        conversation, _ = Conversation.objects.select_for_update().get_or_create(session_id=session_id)
         now = conversation.prompt_count
         conversation.opened = _recent(conversation.opened, now) | {
             str(node.uuid): [node.version, now] for node in nodes

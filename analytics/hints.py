@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
+from access.acting import acting_person
 from analytics.conversations import NOT_CONVERSATIONS
 from analytics.models import SaveHint
 from common.db.sql import fetch
@@ -14,21 +15,21 @@ SOON_AFTER_HINT = timedelta(minutes=30)
 
 # Of two at the same moment, the constraint lets one through.
 CLAIM = f"""
-insert into analytics_savehint (created_at, actor, client_type, session_id, number, reason, node_uuid)
-select now(), %(actor)s, %(client_type)s, %(session_id)s, count(*) + 1, %(reason)s, %(node_uuid)s::uuid
-from analytics_savehint where session_id = %(session_id)s having count(*) < {MAX_HINTS}
+insert into analytics_savehint (person_id, created_at, actor, client_type, session_id, number, reason, node_uuid)
+select %(person)s, now(), %(actor)s, %(client_type)s, %(session_id)s, count(*) + 1, %(reason)s, %(node_uuid)s::uuid
+from analytics_savehint where person_id = %(person)s and session_id = %(session_id)s having count(*) < {MAX_HINTS}
 on conflict do nothing returning set_config('synchronous_commit', 'off', true)
 """
 # A write goes to the hint just before it. One that names no conversation is known by its token.
 FOLLOWED = """
 select client_type, reason, count(*), count(*) filter (where exists (
     select from memories_change change
-    where change.session_id in (hint.session_id, '') and change.actor = hint.actor
+    where change.person_id = hint.person_id and change.session_id in (hint.session_id, '') and change.actor = hint.actor
         and change.operation in ('create', 'update') and change.created_at between hint.created_at and hint.until
 ))
 from (
     select *, least(created_at + %(soon)s, lead(created_at) over (partition by session_id order by number)) as until
-    from analytics_savehint where created_at >= %(since)s
+    from analytics_savehint where person_id = %(person)s and created_at >= %(since)s
 ) hint group by 1, 2 order by 3 desc, 1, 2
 """
 
@@ -43,10 +44,10 @@ class HintTally:
 
 def claim_hint(agent: Author, reason: SaveHint.Reason, close_uuid: UUID | None) -> bool:
     """Records one, unless the conversation has had its share. Without a conversation they cannot be counted."""
-    hint = vars(agent) | {"reason": reason.value, "node_uuid": close_uuid}
+    hint = vars(agent) | {"person": acting_person(), "reason": reason.value, "node_uuid": close_uuid}
     return agent.session_id not in NOT_CONVERSATIONS and bool(fetch(CLAIM, hint))
 
 
 def hint_tallies(since: datetime) -> list[HintTally]:
-    rows = fetch(FOLLOWED, {"since": since, "soon": SOON_AFTER_HINT})
+    rows = fetch(FOLLOWED, {"person": acting_person(), "since": since, "soon": SOON_AFTER_HINT})
     return [HintTally(client_type, SaveHint.Reason(reason), *counts) for client_type, reason, *counts in rows]

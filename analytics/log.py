@@ -7,6 +7,7 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.utils import timezone
 
+from access.acting import acting_person
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine, TriedPrompt
 from common.db.sql import execute
 from credentials.spotting import masked
@@ -18,26 +19,26 @@ MAX_CAUSE_CHARS = 400  # it is part of an index
 INSERT = """
 with recall as (
     insert into analytics_loggedrecall
-        (query_id, created_at, actor, client_type, session_id, phase, prompt, projects, only_projects,
+        (person_id, query_id, created_at, actor, client_type, session_id, phase, prompt, projects, only_projects,
          outcome, degraded, block, ranking, duration_ms, call_kind)
-    values (%(query_id)s, now(), %(actor)s, %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s,
+    values (%(person_id)s, %(query_id)s, now(), %(actor)s, %(client_type)s, %(session_id)s, %(phase)s, %(prompt)s,
             %(projects)s::text[], %(only_projects)s, %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb,
             %(duration_ms)s, %(call_kind)s)
 ), lines as (
-    insert into analytics_shownline (recall_id, created_at, actor, client_type, node_uuid, uri, score)
-    select %(query_id)s, now(), %(actor)s, %(client_type)s, *
+    insert into analytics_shownline (person_id, recall_id, created_at, actor, client_type, node_uuid, uri, score)
+    select %(person_id)s, %(query_id)s, now(), %(actor)s, %(client_type)s, *
     from unnest(%(uuids)s::uuid[], %(uris)s::text[], %(scores)s::float8[])
 ), seen as (
-    insert into analytics_client as client (actor, client_type, started_at, prompted_at, last_query_id)
-    values (%(actor)s, %(client_type)s, case %(phase)s when 'startup' then now() end,
+    insert into analytics_client as client (person_id, actor, client_type, started_at, prompted_at, last_query_id)
+    values (%(person_id)s, %(actor)s, %(client_type)s, case %(phase)s when 'startup' then now() end,
             case %(phase)s when 'prompt' then now() end, %(query_id)s)
-    on conflict (actor, client_type) do update
+    on conflict (person_id, actor, client_type) do update
     set started_at = greatest(client.started_at, excluded.started_at),
         prompted_at = greatest(client.prompted_at, excluded.prompted_at),
         last_query_id = case %(phase)s when 'prompt' then excluded.last_query_id else client.last_query_id end
 ), counted as (
     update analytics_conversation set prompt_count = prompt_count + 1
-    where session_id = %(session_id)s and %(phase)s = 'prompt'
+    where person_id = %(person_id)s and session_id = %(session_id)s and %(phase)s = 'prompt'
 )
 select set_config('synchronous_commit', 'off', true)
 """
@@ -65,10 +66,12 @@ def conversation_of(query_id: str) -> str:
 
 
 def remember_tried(prompt: str, project: str, only_project: bool, session_id: str, call_kind: str = "") -> str:
-    """Returns the id of the run, which is the same whenever the same is tried."""
+    """Returns the id of the run, which is the same whenever one person tries the same."""
     prompt = masked(prompt)
-    run_id = uuid5(NAMESPACE_URL, json.dumps([prompt, project, only_project, session_id, call_kind]))
-    TriedPrompt(run_id, prompt, project, only_project, session_id, call_kind).save()
+    run_id = uuid5(NAMESPACE_URL, json.dumps([acting_person(), prompt, project, only_project, session_id, call_kind]))
+    TriedPrompt(
+        id=run_id, prompt=prompt, project=project, only_project=only_project, session_id=session_id, call_kind=call_kind
+    ).save()
     return run_id.hex
 
 

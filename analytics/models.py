@@ -1,9 +1,25 @@
 """What recall did. Rows keep a node's UUID and URI rather than a key, so they outlive it."""
 
+from typing import ClassVar, Self
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from access.models import Own, person_key
+
+
+class Personal(models.Model):
+    """Session ids and the names of tokens tell rows apart only within one person's."""
+
+    person = person_key()
+
+    objects: ClassVar["Own[Self]"] = Own()
+    everyones: ClassVar["models.Manager[Self]"] = models.Manager()
+
+    class Meta:
+        abstract = True
 
 
 class Phase(models.TextChoices):
@@ -25,7 +41,7 @@ class Outcome(models.TextChoices):
     TIMED_OUT = "timed_out", _("Timed out")
 
 
-class LoggedRecall(models.Model):
+class LoggedRecall(Personal):
     query_id = models.UUIDField(primary_key=True)
     created_at = models.DateTimeField()
     actor = models.TextField(blank=True, db_default="", help_text="The name of the token.")
@@ -47,14 +63,18 @@ class LoggedRecall(models.Model):
             models.Index(fields=["session_id", "created_at"], name="recall_by_session"),
             # Reports read this alone, and never the wide rows.
             models.Index(
-                fields=["created_at"], include=["client_type", "phase", "outcome", "degraded"], name="recall_by_time"
+                fields=["person", "created_at"],
+                include=["client_type", "phase", "outcome", "degraded"],
+                name="recall_by_person",
             ),
+            models.Index(fields=["created_at"], name="recall_by_time"),
             models.Index(fields=["created_at"], condition=~models.Q(prompt=""), name="recall_with_prompt"),
         ]
 
 
-class ShownLine(models.Model):
-    recall = models.ForeignKey(LoggedRecall, models.CASCADE, related_name="lines")
+class ShownLine(Personal):
+    # A recall goes only with its person, as its lines do. To cascade, Django would list each recall in one statement.
+    recall = models.ForeignKey(LoggedRecall, models.DO_NOTHING, related_name="lines")
     # Copies of the recall's, so that reports need no join.
     created_at = models.DateTimeField(db_index=True)
     actor = models.TextField(help_text="The name of the token.")
@@ -69,8 +89,8 @@ class ShownLine(models.Model):
         indexes = [models.Index(fields=["node_uuid", "created_at"], name="shown_by_memory")]
 
 
-class Conversation(models.Model):
-    session_id = models.TextField(primary_key=True)
+class Conversation(Personal):
+    session_id = models.TextField()
     projects = ArrayField(models.TextField(), default=list, blank=True)
     only_projects = models.BooleanField(default=False)
     prompt_count = models.PositiveIntegerField(default=0)
@@ -78,9 +98,12 @@ class Conversation(models.Model):
     started_at = models.DateTimeField(default=timezone.now)
     context_mark = models.TextField(blank=True, db_default="", help_text="The host's, at the latest session start.")
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "session_id"], name="conversation_is_unique")]
 
-class TriedPrompt(models.Model):
-    """A prompt that staff ran on the Recall page, kept so that the run has a URL."""
+
+class TriedPrompt(Personal):
+    """A prompt that someone ran on the Recall page, kept so that the run has a URL."""
 
     id = models.UUIDField(primary_key=True)
     prompt = models.TextField()
@@ -91,7 +114,7 @@ class TriedPrompt(models.Model):
     tried_at = models.DateTimeField(auto_now=True)
 
 
-class Client(models.Model):
+class Client(Personal):
     """One runtime with one token, and what it did last."""
 
     actor = models.TextField()
@@ -104,10 +127,10 @@ class Client(models.Model):
     found = ArrayField(models.UUIDField(), db_default=[])
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["actor", "client_type"], name="client_is_unique")]
+        constraints = [models.UniqueConstraint(fields=["person", "actor", "client_type"], name="client_is_unique")]
 
 
-class ProbableMiss(models.Model):
+class ProbableMiss(Personal):
     """An agent opened a memory that recall had not shown it, after a search or from the map."""
 
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
@@ -118,7 +141,7 @@ class ProbableMiss(models.Model):
     from_map = models.BooleanField(default=False, db_default=False)
 
 
-class SentMap(models.Model):
+class SentMap(Personal):
     """The latest map that a conversation was given."""
 
     actor = models.TextField()
@@ -128,10 +151,12 @@ class SentMap(models.Model):
     named = ArrayField(models.BigIntegerField(), help_text="The ids of its memories.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["actor", "client_type", "session_id"], name="map_is_unique")]
+        constraints = [
+            models.UniqueConstraint(fields=["person", "actor", "client_type", "session_id"], name="map_is_unique")
+        ]
 
 
-class Opening(models.Model):
+class Opening(Personal):
     """An agent opened a memory."""
 
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
@@ -144,7 +169,7 @@ class Opening(models.Model):
         indexes = [models.Index(fields=["session_id"], name="opening_by_session")]
 
 
-class SaveHint(models.Model):
+class SaveHint(Personal):
     """An agent was told that something may be worth saving."""
 
     class Reason(models.TextChoices):
@@ -160,28 +185,27 @@ class SaveHint(models.Model):
     node_uuid = models.UUIDField(null=True, help_text="The close memory that it named.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["session_id", "number"], name="hint_is_unique")]
+        constraints = [models.UniqueConstraint(fields=["person", "session_id", "number"], name="hint_is_unique")]
 
 
-class Recap(models.Model):
+class Recap(Personal):
     """How a conversation began, and where it stood when its latest turn on a branch ended."""
 
-    actor = models.TextField()
     project = models.TextField(blank=True)
     branch = models.TextField(blank=True)
     session_id = models.TextField()
     # The prompt is not copied, so that it is erased when the log's is.
-    first_recall = models.ForeignKey(LoggedRecall, models.SET_NULL, null=True, related_name="+")
+    first_recall = models.ForeignKey(LoggedRecall, models.DO_NOTHING, null=True, related_name="+")
     last_answer = models.TextField(blank=True)
     ended_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["actor", "session_id", "project", "branch"], name="recap_is_unique")
+            models.UniqueConstraint(fields=["person", "session_id", "project", "branch"], name="recap_is_unique")
         ]
 
 
-class ToolCalls(models.Model):
+class ToolCalls(Personal):
     """How many tool calls a runtime sent on one day. Nothing more is kept of those that showed nothing."""
 
     day = models.DateField()
@@ -189,10 +213,10 @@ class ToolCalls(models.Model):
     calls = models.BigIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["day", "client_type"], name="tool_calls_are_unique")]
+        constraints = [models.UniqueConstraint(fields=["person", "day", "client_type"], name="tool_calls_are_unique")]
 
 
-class SentText(models.Model):
+class SentText(Personal):
     """How much one client was sent on one day."""
 
     class Occasion(models.TextChoices):
@@ -209,5 +233,7 @@ class SentText(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["day", "actor", "client_type", "occasion"], name="sent_text_is_unique")
+            models.UniqueConstraint(
+                fields=["person", "day", "actor", "client_type", "occasion"], name="sent_text_is_unique"
+            )
         ]

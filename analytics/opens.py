@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
+from access.acting import acting_person
 from access.clients import ADMIN, MCP
 from analytics.conversations import NOT_CONVERSATIONS, context_of, note_opened
 from analytics.log import as_query_id
@@ -28,7 +29,7 @@ MAX_SEARCH_CHARS = 500
 MOST_OPENED = 200
 LATEST_OPENS = """
 select node.id from (select node_uuid from analytics_opening order by created_at desc limit 2000) latest
-join memories_node node on node.uuid = latest.node_uuid
+join memories_node node on node.uuid = latest.node_uuid where node.person_id is null or node.person_id = %s
 """
 
 
@@ -72,8 +73,8 @@ def note_open(node: Node, reader: Author) -> None:
 
 
 def times_opened() -> dict[int, int]:
-    """By node id, among the latest opens."""
-    return dict(Counter(node_id for (node_id,) in fetch(LATEST_OPENS)).most_common(MOST_OPENED))
+    """By node id, among everyone's latest opens, so that a newcomer's map has what the team reads."""
+    return dict(Counter(node_id for (node_id,) in fetch(LATEST_OPENS, [acting_person()])).most_common(MOST_OPENED))
 
 
 def note_map_sent(reader: Author, node_ids: Sequence[int]) -> None:
@@ -81,7 +82,7 @@ def note_map_sent(reader: Author, node_ids: Sequence[int]) -> None:
         SentMap.objects.bulk_create(
             [SentMap(actor=reader.actor, client_type=reader.client_type, session_id=reader.session_id, named=node_ids)],
             update_conflicts=True,
-            unique_fields=["actor", "client_type", "session_id"],
+            unique_fields=["person", "actor", "client_type", "session_id"],
             update_fields=["named", "sent_at"],
         )
 
@@ -95,7 +96,7 @@ def note_search(reader: Author, text: str, found: Sequence[UUID], settings: Valu
         Client.objects.bulk_create(
             [client],
             update_conflicts=True,
-            unique_fields=["actor", "client_type"],
+            unique_fields=["person", "actor", "client_type"],
             update_fields=["search", "found", "searched_at"],
         )
 

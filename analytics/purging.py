@@ -1,4 +1,4 @@
-"""Taking purged memories out of the recall log."""
+"""Taking purged memories out of everyone's recall log."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -20,23 +20,28 @@ from (
 where query_id = shown.recall_id
 """
 # A ranking has only URIs. Each that these memories ever had goes, unless another memory has had it too.
-CLEAR_RANKINGS = """
+# A personal URI names another memory in each person's log.
+IS_GONE = """(
+    entry ->> 0 in (select uri from gone where person_id is null)
+    or (recall.person_id, entry ->> 0) in (select person_id, uri from gone where person_id is not null)
+)"""
+CLEAR_RANKINGS = f"""
 with gone as (
-    select domain || '://' || path as uri from memories_revision where node_uuid = any(%(uuids)s)
-    except select domain || '://' || path from memories_revision where node_uuid <> all(%(uuids)s)
+    select person_id, domain || '://' || path as uri from memories_revision where node_uuid = any(%(uuids)s)
+    except select person_id, domain || '://' || path from memories_revision where node_uuid <> all(%(uuids)s)
 )
-update analytics_loggedrecall set ranking = (
+update analytics_loggedrecall recall set ranking = (
     select coalesce(jsonb_agg(entry order by place), '[]')
     from jsonb_array_elements(ranking) with ordinality as entries (entry, place)
-    where entry ->> 0 not in (select uri from gone)
+    where not {IS_GONE}
 )
-where exists (select from jsonb_array_elements(ranking) as entry where entry ->> 0 in (select uri from gone))
+where exists (select from jsonb_array_elements(ranking) as entry where {IS_GONE})
 """
 
 
 def clear_from_log(node_uuids: Sequence[UUID]) -> None:
     for statement in (CLEAR_BLOCKS, CLEAR_RANKINGS):
         execute(statement, {"uuids": list(node_uuids)})
-    ShownLine.objects.filter(node_uuid__any=node_uuids).delete()
-    Opening.objects.filter(node_uuid__any=node_uuids).delete()
-    ProbableMiss.objects.filter(node_uuid__any=node_uuids).delete()
+    ShownLine.everyones.filter(node_uuid__any=node_uuids).delete()
+    Opening.everyones.filter(node_uuid__any=node_uuids).delete()
+    ProbableMiss.everyones.filter(node_uuid__any=node_uuids).delete()

@@ -1,4 +1,4 @@
-"""Shown, Used and the rest, summed over the last days."""
+"""Shown, Used and the rest of the acting person, summed over the last days."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Sum
 from django.utils import timezone
 
+from access.acting import acting_person
 from analytics.models import ProbableMiss, ToolCalls
 from common.db.sql import fetch
 from memories.models import Node
@@ -18,28 +19,25 @@ MEMORIES_LISTED = 10
 # With fewer lines than this, or more use than that, nothing is concluded about an agent.
 ENOUGH_SHOWN, LOW_RATE = 10, 0.1
 
-USE = """
-count(*), count(used_at), count(opened_at) filter (where used_at is null)
-from analytics_shownline where created_at >= %(since)s
+OWN = "person_id = %(person)s and created_at >= %(since)s"
+USE = "count(*), count(used_at), count(opened_at) filter (where used_at is null) from analytics_shownline"
+RECALLS = """
+count(*), count(*) filter (where outcome = 'silent'), count(*) filter (where degraded <> ''),
+count(*) filter (where outcome = 'timed_out') from analytics_loggedrecall
 """
 DAY = "date_bin('1 day', created_at, %(since)s)"
-RECALLS_BY_DAY = f"""
-select {DAY}, client_type, count(*), count(*) filter (where outcome = 'silent'),
-    count(*) filter (where degraded <> ''), count(*) filter (where outcome = 'timed_out')
-from analytics_loggedrecall where created_at >= %(since)s and phase <> 'tool' group by 1, 2
-"""
-FROM_MAP_BY_DAY = f"""
-select {DAY}, client_type, count(*) from analytics_opening where created_at >= %(since)s and from_map group by 1, 2
-"""
+RECALLS_BY_DAY = f"select {DAY}, client_type, {RECALLS} where {OWN} and phase <> 'tool' group by 1, 2"
+USE_BY_DAY = f"select {DAY}, client_type, {USE} where {OWN} group by 1, 2"
+FROM_MAP_BY_DAY = f"select {DAY}, client_type, count(*) from analytics_opening where {OWN} and from_map group by 1, 2"
 ON_TOOL_CALLS = """
 select recall.client_type, count(distinct query_id), count(*), count(used_at),
     count(opened_at) filter (where used_at is null)
 from analytics_loggedrecall recall join analytics_shownline on recall_id = query_id
-where recall.created_at >= %(since)s and phase = 'tool' group by 1
+where recall.person_id = %(person)s and recall.created_at >= %(since)s and phase = 'tool' group by 1
 """
 LATENCY = f"""
 select percentile_cont(array[0.5, 0.95]) within group (order by duration_ms) from (
-    select duration_ms from analytics_loggedrecall where created_at >= %(since)s and phase <> 'tool'
+    select duration_ms from analytics_loggedrecall where {OWN} and phase <> 'tool'
     order by created_at desc limit {LATENCY_SAMPLE}
 ) latest
 """
@@ -92,12 +90,9 @@ def start_of(days: int) -> datetime:
 
 def overview(days: int) -> Overview:
     since = start_of(days)
-    window = {"since": since}
+    window = _own_since(since)
     rows = [(day, runtime, Tally(0, 0, 0, *counts)) for day, runtime, *counts in fetch(RECALLS_BY_DAY, window)]
-    rows += [
-        (day, runtime, Tally(*counts))
-        for day, runtime, *counts in fetch(f"select {DAY}, client_type, {USE} group by 1, 2", window)
-    ]
+    rows += [(day, runtime, Tally(*counts)) for day, runtime, *counts in fetch(USE_BY_DAY, window)]
     rows += [(day, runtime, Tally(from_map=count)) for day, runtime, count in fetch(FROM_MAP_BY_DAY, window)]
     total, by_day = Tally(), [Tally() for _ in range(days)]
     by_runtime: dict[str, Tally] = defaultdict(Tally)
@@ -115,7 +110,7 @@ def overview(days: int) -> Overview:
 
 def _on_tool_calls(since: datetime) -> dict[str, Tally]:
     counted = ToolCalls.objects.filter(day__gte=since.date()).values_list("client_type").annotate(sent=Sum("calls"))
-    spoken = {runtime: counts for runtime, *counts in fetch(ON_TOOL_CALLS, {"since": since})}
+    spoken = {runtime: counts for runtime, *counts in fetch(ON_TOOL_CALLS, _own_since(since))}
     tallies = {}
     for runtime, calls in counted.order_by("-sent"):
         answered, shown, used, without_ids = spoken.get(runtime, (0, 0, 0, 0))
@@ -125,22 +120,29 @@ def _on_tool_calls(since: datetime) -> dict[str, Tally]:
 
 def most_shown(days: int) -> list[tuple[Node, Tally]]:
     """Of the memories that still exist."""
-    sql = f"select node_uuid, {USE} group by 1 order by 2 desc, 1 limit {4 * MEMORIES_LISTED}"
-    tallies = {uuid: Tally(*counts) for uuid, *counts in fetch(sql, {"since": start_of(days)})}
+    sql = f"select node_uuid, {USE} where {OWN} group by 1 order by 2 desc, 1 limit {4 * MEMORIES_LISTED}"
+    tallies = {uuid: Tally(*counts) for uuid, *counts in fetch(sql, _own_since(start_of(days)))}
     nodes = _existing(tallies)
     return [(nodes[uuid], tally) for uuid, tally in tallies.items() if uuid in nodes][:MEMORIES_LISTED]
 
 
 def use_of(node_uuid: UUID, days: int) -> dict[str, Tally]:
-    """By runtime."""
-    sql = f"select client_type, {USE} and node_uuid = %(uuid)s group by 1 order by 2 desc"
-    return {runtime: Tally(*counts) for runtime, *counts in fetch(sql, {"since": start_of(days), "uuid": node_uuid})}
+    """By runtime. Those of a shared memory are everyone's."""
+    is_shared = Node.objects.filter(uuid=node_uuid, person=None).exists()
+    lines = "created_at >= %(since)s" if is_shared else OWN
+    sql = f"select client_type, {USE} where {lines} and node_uuid = %(uuid)s group by 1 order by 2 desc"
+    rows = fetch(sql, _own_since(start_of(days)) | {"uuid": node_uuid})
+    return {runtime: Tally(*counts) for runtime, *counts in rows}
 
 
 def latest_misses(days: int) -> list[tuple[Node, ProbableMiss]]:
     misses = ProbableMiss.objects.filter(created_at__gte=start_of(days)).order_by("-created_at")[:MEMORIES_LISTED]
     nodes = _existing(miss.node_uuid for miss in misses)
     return [(nodes[miss.node_uuid], miss) for miss in misses if miss.node_uuid in nodes]
+
+
+def _own_since(since: datetime) -> dict[str, object]:
+    return {"person": acting_person(), "since": since}
 
 
 def _existing(uuids: Iterable[UUID]) -> dict[UUID, Node]:

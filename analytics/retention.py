@@ -1,4 +1,4 @@
-"""Erasing prompts that are past their time."""
+"""Erasing everyone's prompts once they are past their time."""
 
 from datetime import timedelta
 
@@ -13,17 +13,18 @@ KEEP_MAPS = timedelta(days=7)
 
 
 def has_prompts_older_than(days: int) -> bool:
-    return LoggedRecall.objects.filter(created_at__lt=timezone.now() - timedelta(days=days)).exclude(prompt="").exists()
+    older = LoggedRecall.everyones.filter(created_at__lt=timezone.now() - timedelta(days=days))
+    return older.exclude(prompt="").exists()
 
 
 def erase_old_prompts(values: Values) -> None:
     now = timezone.now()
     oldest = now - timedelta(days=values[KEEP_PROMPTS_DAYS])
     before = oldest if values[STORE_PROMPTS] else now
-    expired = LoggedRecall.objects.filter(created_at__lt=before)
+    expired = LoggedRecall.everyones.filter(created_at__lt=before)
     expired.exclude(prompt="").update(prompt="", block="")  # a block's cues are words of the prompt
-    Client.objects.filter(searched_at__lt=before).exclude(search="").update(search="")
-    ProbableMiss.objects.filter(created_at__lt=before).exclude(search="").update(search="")
-    Recap.objects.filter(ended_at__lt=before).delete()
-    TriedPrompt.objects.filter(tried_at__lt=min(before, now - RUN_GRACE)).delete()
-    SentMap.objects.filter(sent_at__lt=now - KEEP_MAPS).delete()
+    Client.everyones.filter(searched_at__lt=before).exclude(search="").update(search="")
+    ProbableMiss.everyones.filter(created_at__lt=before).exclude(search="").update(search="")
+    Recap.everyones.filter(ended_at__lt=before).delete()
+    TriedPrompt.everyones.filter(tried_at__lt=min(before, now - RUN_GRACE)).delete()
+    SentMap.everyones.filter(sent_at__lt=now - KEEP_MAPS).delete()

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Count, Prefetch, QuerySet
 from django.db.models.functions import Left
 
+from access.acting import acting_person
 from analytics.models import LoggedRecall, Opening, SaveHint
 from memories.models import Change, Node, Revision
 from memories.uris import Uri
@@ -41,7 +42,7 @@ def timeline(session_id: str, after: datetime | None = None) -> Timeline:
             Prefetch("revisions", touched, to_attr="touched")
         ),
     }
-    wanted = {"session_id": session_id} | ({"created_at__gt": after} if after else {})
+    wanted = {"person": acting_person(), "session_id": session_id} | ({"created_at__gt": after} if after else {})
     rows = [
         (kind, row)
         for kind, source in sources.items()

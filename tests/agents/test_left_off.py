@@ -10,6 +10,7 @@ from analytics.models import LoggedRecall, Recap
 from analytics.tasks import erase_prompts
 from tests.backups.support import export
 from tests.support.api import Api
+from tests.support.people import add_teammate
 
 SHOP = {"repo_name": "shop", "branch": "main"}
 PROMPT, ANSWER = "Move the kestrel job to the new queue", "Moved it. The retries are still to do."
@@ -49,17 +50,19 @@ def test_the_latest_three_are_kept_and_each_leads_to_those_before(api):
     assert Recap.objects.count() == 3
 
 
-def test_it_opens_for_its_own_token_alone(api):
-    ann = Api(issue_token("laptop", Scope.READ))
-    turn(ann)
-    uri = address(ann)
-    assert ANSWER in ann.tool("lore_get_node", uri=uri)
+def test_it_follows_its_person_to_another_token_and_opens_for_nobody_else(api):
+    turn(Api(issue_token("laptop", Scope.READ)))
     revoke_token("laptop")
-    for other in (api, Api(issue_token("laptop", Scope.WRITE))):
-        assert address(other) == ""
-        assert "There is no memory" in other.tool("lore_get_node", uri=uri, session_id="old", fails=True)
-        other.event("turn.end", project=SHOP, session_id="old", answer="Mine.")
-        assert PROMPT not in other.tool("lore_get_node", uri=address(other))
+    uri = address(api)
+    assert ANSWER in api.tool("lore_get_node", uri=uri)
+    other = add_teammate("reviewer", is_owner=True).api
+    assert address(other) == ""
+    assert "There is no memory" in other.tool("lore_get_node", uri=uri, session_id="old", fails=True)
+    other.event("turn.end", project=SHOP, session_id="old", answer="Mine.")
+    assert PROMPT not in other.tool("lore_get_node", uri=address(other))
+    for number in range(3):
+        turn(other, f"s{number}")
+    assert ANSWER in api.tool("lore_get_node", uri=uri)
 
 
 def test_a_conversation_that_is_limited_to_another_project_cannot_open_it(api):

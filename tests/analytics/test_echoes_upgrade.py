@@ -20,7 +20,7 @@ ENDPOINT = "The endpoint http://embed.test:8080/v1"
         ("", ""),
     ],
 )
-def test_a_reply_that_the_released_version_logged_is_cut_off(db, stored, kept):
+def test_a_reply_that_the_released_version_logged_is_cut_off(transactional_db, stored, kept):
     LoggedRecall.objects.create(
         query_id=uuid4(), created_at=now(), projects=[], outcome="silent", degraded=stored, duration_ms=1
     )
