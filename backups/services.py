@@ -107,7 +107,7 @@ def _is_due(status: BackupStatus) -> bool:
     ages = [timezone.now() - file.created_at for file in status.files if file.is_ours and file.kind == BackupKind.DAILY]
     # A file from the future, left by a wrong clock, must not stop the backups.
     is_recent = any(timedelta(0) <= age < DAILY_AFTER for age in ages)
-    return bool(status.error) or (not is_recent and Change.objects.exists())
+    return bool(status.error) or (not is_recent and Change.everyones.exists())
 
 
 def _failed(**facts: str) -> Conflict:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from common.db.sql import execute
 from common.errors import NotFound
 from memories.models import Change, Memory, Node, Revision
 from memories.projects import project_of
@@ -14,6 +15,12 @@ from memories.visibility import EVERYTHING, Visibility, visibility_in
 
 SNAPSHOT_FIELDS = [field.attname for field in Memory._meta.fields]
 ROWS_PER_INSERT = 1000  # a statement takes at most 65,535 parameters
+
+HIDE_EARLIER_REVISIONS = """
+update memories_revision earlier set person_id = later.person_id from memories_revision later
+where later.node_uuid = any(%s) and later.person_id is not null
+  and earlier.node_uuid = later.node_uuid and earlier.version < later.version and earlier.person_id is null
+"""
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,15 @@ def record_change(
         session_id=author.session_id,
     )
     _add_revisions(change, nodes, removed)
+    if operation in (Change.Operation.MOVE, Change.Operation.UNDO):
+        hide_earlier_revisions([node.uuid for node in nodes if node.uri.is_personal])
     return change
+
+
+def hide_earlier_revisions(node_uuids: list[UUID]) -> None:
+    """A memory that a lone person made personal takes its history along, or those who join would read it there."""
+    if node_uuids:
+        execute(HIDE_EARLIER_REVISIONS, [node_uuids])
 
 
 def sync_session(project: str) -> str:
@@ -75,10 +90,10 @@ def _add_revisions(change: Change, nodes: Sequence[Node], removed: Container[UUI
 def join_changes(changes: Sequence[Change], operation: Change.Operation | None) -> None:
     """The last takes the others' revisions, and `operation` if there is one."""
     *earlier, last = (change.pk for change in changes)
-    Revision.objects.filter(change__id__any=earlier).update(change=last)
-    Change.objects.filter(pk__any=earlier).delete()
+    Revision.everyones.filter(change__id__any=earlier).update(change=last)
+    Change.everyones.filter(pk__any=earlier).delete()
     if operation:
-        Change.objects.filter(pk=last).update(operation=operation)
+        Change.everyones.filter(pk=last).update(operation=operation)
 
 
 def latest_revision(node_uuid: UUID) -> Revision:
@@ -88,5 +103,6 @@ def latest_revision(node_uuid: UUID) -> Revision:
 
 
 def first_and_last_change(node_uuid: UUID) -> tuple[Change | None, Change | None]:
-    changes = Change.objects.filter(revisions__node_uuid=node_uuid).order_by("revisions__version")
-    return changes.first(), changes.last()
+    revisions = Revision.objects.filter(node_uuid=node_uuid).select_related("change__person").only("change")
+    first, last = revisions.order_by("version").first(), revisions.order_by("version").last()
+    return (first.change, last.change) if first and last else (None, None)

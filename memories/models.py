@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -120,7 +120,7 @@ class Memory(models.Model):
 
 
 class Node(Memory):
-    """Written only by `memories.services`, `memories.undo`, `memories.following` and `backups.loading`."""
+    """Written only by `memories.services`, `memories.undo`, `memories.following`, `memories.personal` and restores."""
 
     uuid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     # A subtree is deleted by one statement; the constraint still refuses to leave an orphan.
@@ -174,6 +174,15 @@ class Glossary(Node):
         verbose_name_plural = "glossaries"
 
 
+class SeenChanges(models.Manager["Change"]):
+    """A change that touched only others' personal memories does not exist. A sync may have no revision at all."""
+
+    def get_queryset(self) -> models.QuerySet["Change"]:
+        touches_the_seen = Exists(Revision.objects.filter(change=OuterRef("pk")))
+        is_own_or_sync = Q(person_id=acting_person()) | Q(operation=Change.Operation.SYNC)
+        return super().get_queryset().filter(is_own_or_sync | touches_the_seen)
+
+
 class Change(models.Model):
     """One action, which may touch many nodes, and one of them more than once."""
 
@@ -194,9 +203,15 @@ class Change(models.Model):
     session_id = models.TextField(blank=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = SeenChanges()
+    everyones = models.Manager()
+
 
 class Revision(Memory):
-    """A node as a change left it, or as a delete found it. The revision before it is what an undo restores."""
+    """A node as a change left it, or as a delete found it. The revision before it is what an undo restores.
+
+    It is a person's if the memory was theirs then or at any later time, so others see only the end of a history.
+    """
 
     change = models.ForeignKey(Change, models.CASCADE, related_name="revisions")
     node_uuid = models.UUIDField()
@@ -208,7 +223,9 @@ class Revision(Memory):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["node_uuid", "version"], name="revision_version_is_unique"),
-            models.CheckConstraint(condition=HAS_ITS_PERSON, name="revision_has_its_person"),
+            models.CheckConstraint(
+                condition=~IN_PERSONAL_DOMAIN | Q(person__isnull=False), name="revision_has_its_person"
+            ),
         ]
         indexes = [
             models.Index(fields=["domain", "path"], name="revision_by_uri"),

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
+from access.acting import acting_person
+from access.models import Person
 from common.digests import digest
-from common.errors import Conflict
+from common.errors import Conflict, Forbidden
 from memories.history import Author, latest_revision
-from memories.models import Change, Node, Revision, within
+from memories.models import Change, Memory, Node, Revision, within
 from memories.services import delete_memory, refuse_boot, writing
 from memories.sources import check_removal
 from memories.uris import Uri
@@ -43,14 +45,20 @@ class Doomed:
         return digest(self.members)
 
 
+def may_purge(memory: Memory) -> bool:
+    return memory.uri.is_personal or Person.objects.filter(pk=acting_person(), is_owner=True).exists()
+
+
 def doomed_with(node_uuid: UUID) -> Doomed:
     """A live memory takes its subtree along. A deleted one takes what was deleted with it and has not come back."""
     if node := Node.objects.filter(uuid=node_uuid).first():
+        _check_may_purge(node)
         refuse_boot(node.uri)
         check_removal(node)
         subtree = Node.objects.subtree(node.uri).order_by("path")
         return Doomed(node.uri, True, list(subtree.values_list("uuid", "version", "path")))
     latest = latest_revision(node_uuid)
+    _check_may_purge(latest)
     later = Revision.objects.filter(node_uuid=OuterRef("node_uuid"), version__gt=OuterRef("version"))
     along = Revision.objects.filter(within(latest.uri), ~Exists(later), change=latest.change_id, deleted=latest.deleted)
     return Doomed(latest.uri, False, list(along.order_by("path").values_list("node_uuid", "version", "path")))
@@ -66,9 +74,18 @@ def purge_memory(node_uuid: UUID, author: Author, *, seal: str | None = None) ->
     node_uuids = doomed.node_uuids
     for listener in PURGE_LISTENERS:
         listener(node_uuids)
-    revisions = Revision.objects.filter(node_uuid__any=node_uuids)
+    remove_revisions(Revision.objects.filter(node_uuid__any=node_uuids))
+    return doomed
+
+
+def remove_revisions(revisions: QuerySet[Revision]) -> None:
+    """And the changes that this leaves empty. One that still holds someone's personal revision stays for them."""
     change_ids = list(revisions.values_list("change", flat=True).distinct())
     revisions.delete()
-    emptied = Change.objects.filter(~Exists(Revision.objects.filter(change=OuterRef("pk"))), pk__any=change_ids)
+    emptied = Change.everyones.filter(~Exists(Revision.everyones.filter(change=OuterRef("pk"))), pk__any=change_ids)
     emptied.exclude(operation=Change.Operation.SYNC).delete()
-    return doomed
+
+
+def _check_may_purge(memory: Memory) -> None:
+    if not may_purge(memory):
+        raise Forbidden(_("Only an owner can purge a shared memory. Delete it, or ask an owner."))

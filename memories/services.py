@@ -97,9 +97,9 @@ def writing() -> Iterator[None]:
 def one_change(operation: Change.Operation | None = None) -> Iterator[None]:
     """All that is written inside is one change in the history. Without `operation`, its last write names it."""
     with writing():
-        latest = Change.objects.aggregate(pk=Max("pk", default=0))["pk"]
+        latest = Change.everyones.aggregate(pk=Max("pk", default=0))["pk"]
         yield
-        if made := list(Change.objects.filter(pk__gt=latest).order_by("pk")):  # under the lock, all are ours
+        if made := list(Change.everyones.filter(pk__gt=latest).order_by("pk")):  # under the lock, all are ours
             join_changes(made, operation)
 
 

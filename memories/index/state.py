@@ -35,7 +35,7 @@ def index_kb() -> int:
 def library_state(space: Space | None) -> LibraryState:
     """Each part is one look at an index."""
     return LibraryState(
-        Change.objects.aggregate(id=Max("pk"))["id"] or 0,
+        Change.everyones.aggregate(id=Max("pk"))["id"] or 0,
         (space and ViewVector.objects.filter(space=space).aggregate(id=Max("pk"))["id"]) or 0,
         library_size(),
     )

@@ -56,6 +56,9 @@ class Migration(migrations.Migration):
                 "update memories_change set person_id = 1",
                 "update memories_node set person_id = 1 where lower(domain) in ('preferences', 'personal')",
                 "update memories_revision set person_id = 1 where lower(domain) in ('preferences', 'personal')",
+                "update memories_revision earlier set person_id = 1 from memories_revision later "
+                "where later.node_uuid = earlier.node_uuid and later.version > earlier.version "
+                "and later.person_id = 1 and earlier.person_id is null",
                 "set constraints all immediate",
             ],
             migrations.RunSQL.noop,
@@ -88,8 +91,8 @@ class Migration(migrations.Migration):
             model_name="revision",
             constraint=models.CheckConstraint(
                 condition=models.Q(
-                    models.Q(("domain__iregex", "^(preferences|personal)$"), ("person__isnull", False)),
-                    models.Q(models.Q(("domain__iregex", "^(preferences|personal)$"), _negated=True), ("person", None)),
+                    models.Q(("domain__iregex", "^(preferences|personal)$"), _negated=True),
+                    ("person__isnull", False),
                     _connector="OR",
                 ),
                 name="revision_has_its_person",

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from common.errors import Conflict, Invalid
-from memories.models import Node
+from memories.models import Node, NodeQuerySet
 from memories.policy import DEFAULT_PRIORITY
 from memories.transfer.notes import write_note
 from memories.transfer.sources import MANIFEST, checksum
@@ -19,9 +19,9 @@ from memories.transfer.titles import digest
 PORTABLE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9_]{1,80}")
 
 
-def export_folder(folder: Path) -> int:
+def export_folder(folder: Path, nodes: NodeQuerySet | None = None) -> int:
     """Write to a new or empty folder, or over an untouched earlier export. Returns the number of memories."""
-    files = _files()
+    files = _files(nodes)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         earlier = _earlier_export(folder, files)
@@ -44,19 +44,20 @@ def export_folder(folder: Path) -> int:
     return len(files)
 
 
-def export_archive() -> bytes:
-    files, buffer = _files(), BytesIO()
+def export_archive(nodes: NodeQuerySet | None = None) -> bytes:
+    files, buffer = _files(nodes), BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
         for path, data in {MANIFEST: _manifest(files), **files}.items():
             archive.writestr(f"memories/{path}", data)
     return buffer.getvalue()
 
 
-def _files() -> dict[str, bytes]:
+def _files(nodes: NodeQuerySet | None) -> dict[str, bytes]:
+    """Without `nodes`, all that the acting person sees."""
     untouched = ~Q(source_file="") & Q(glossary=[], examples=[], likely_prompts=[], priority=DEFAULT_PRIORITY)
     return {
         "/".join(map(_file_name, [node.domain, *node.path.split("/")])) + ".md": write_note(node).encode()
-        for node in Node.objects.exclude(untouched).order_by("domain", "path")
+        for node in (Node.objects if nodes is None else nodes).exclude(untouched).order_by("domain", "path")
     }
 
 

@@ -79,7 +79,7 @@ def _carry_out(steps: Sequence[Step], author: Author) -> None:
     _set_times(kept, stored)
     # Memories may trade addresses, which the unique constraint would refuse half-way, so each first leaves its own.
     moving = [step.node_uuid for step in steps if step.now.uri != step.uri]
-    Node.objects.filter(uuid__any=moving).update(domain="", path=Cast("uuid", TextField()))
+    Node.objects.filter(uuid__any=moving).update(domain="", person=None, path=Cast("uuid", TextField()))
     _save(kept)
     record_change(Change.Operation.UNDO, nodes, author, removed=removed)
     index_nodes([node for node in kept if node.uuid in stored])
