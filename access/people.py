@@ -3,13 +3,19 @@
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from access.acting import FIRST_PERSON, acting_person
+from access.acting import FIRST_PERSON, NOBODY, acting_person
 from access.models import Person
 from common.errors import Forbidden
 
 
 def is_team() -> bool:
     return Person.objects.all()[1:].exists()
+
+
+def sole_person() -> int:
+    """For whom work on what is shared is done. In a team that is nobody, so that its result can be shown to all."""
+    people = list(Person.objects.values_list("pk", flat=True)[:2])
+    return people[0] if len(people) == 1 else NOBODY
 
 
 def is_owner() -> bool:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from memories.index.space_embedding import remembering_prompts
-from recall.checks.expectations import Expectation, Judgement, judgements
+from recall.checks.expectations import Judgement
 from recall.checks.models import Result, SavedCheck
-from recall.checks.rerun import outdated_checks, recall_state, rerun, within
+from recall.checks.rerun import judge_checks, outdated_checks, recall_state, rerun
 from settings_app.declarations import Values
 
 PASS_LIMIT_S = 10  # the owner waits for two passes: with the present settings, if that is due, and with the new ones
@@ -23,12 +23,8 @@ def forecast(before: Values, after: Values) -> Forecast:
     state = recall_state(before)
     known = list(SavedCheck.objects.filter(judged_on=state).order_by("pk")) if state else []
     known += rerun(list(outdated_checks(state)), before, state, PASS_LIMIT_S)
-    checks = {Expectation.of(check): check for check in known if check.result != Result.UNJUDGED}
-    tried = [
-        (checks[judgement.expectation], judgement)
-        for judgement in within(PASS_LIMIT_S, judgements(list(checks), after))
-        if judgement.judged
-    ]
+    checks = [check for check in known if check.result != Result.UNJUDGED]
+    tried = [(check, judgement) for check, judgement in judge_checks(checks, after, PASS_LIMIT_S) if judgement.judged]
     changed = [(check, judgement) for check, judgement in tried if judgement.result != check.result]
     return Forecast(
         broken=[(check, judgement) for check, judgement in changed if judgement.fails],

@@ -2,11 +2,13 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from access.acting import NOBODY, acting_as
+from access.people import sole_person
 from common.db.locks import Lock, try_lock
 from common.digests import digest
 from common.version import VERSION
@@ -15,6 +17,7 @@ from memories.index.postings import outdated_postings
 from memories.index.space_embedding import AskVectors, remembering_prompts
 from memories.index.spaces import serving_space
 from memories.index.state import library_state
+from memories.models import Node
 from recall.checks.expectations import Expectation, Judgement, judgements
 from recall.checks.models import SavedCheck
 from recall.diagnosis import Cause
@@ -36,18 +39,20 @@ def recall_state(settings: Values) -> str:
         return ""
     if Stale.objects.filter(space=space, error="").exists():  # one that the embedder refuses may wait for ever
         return ""
-    return digest(VERSION, space.uuid, library_state(space), RECALL.values_in(settings))
+    with acting_as(NOBODY):  # the worker and every reader must get the same
+        return digest(VERSION, space.uuid, library_state(space), RECALL.values_in(settings), sole_person())
 
 
-def outdated_checks(state: str) -> QuerySet[SavedCheck]:
+def outdated_checks(state: str, *, everyones: bool = False) -> QuerySet[SavedCheck]:
     """Those that have waited longest come first."""
-    checks = SavedCheck.objects.order_by(F("judged_at").asc(nulls_first=True), "pk")
+    among = SavedCheck.everyones if everyones else SavedCheck.objects
+    checks = among.order_by(F("judged_at").asc(nulls_first=True), "pk")
     return checks.exclude(judged_on=state) if state else checks
 
 
 def rerun_if_due() -> int:
     """Returns how many checks it ran."""
-    if not SavedCheck.objects.exists():
+    if not SavedCheck.everyones.exists():
         return 0
     with try_lock(Lock.CHECKS) as alone:
         settings = current_settings()
@@ -56,7 +61,7 @@ def rerun_if_due() -> int:
         if len(_ask_vectors) > MAX_REMEMBERED_ASKS:
             _ask_vectors.clear()
         with remembering_prompts(_ask_vectors):
-            return len(rerun(list(outdated_checks(state)), settings, state, RUN_FOR_S))
+            return len(rerun(list(outdated_checks(state, everyones=True)), settings, state, RUN_FOR_S))
 
 
 def rerun_now(checks: Sequence[SavedCheck]) -> None:
@@ -67,11 +72,10 @@ def rerun_now(checks: Sequence[SavedCheck]) -> None:
 
 def rerun(checks: Sequence[SavedCheck], settings: Values, state: str, limit_s: float = math.inf) -> list[SavedCheck]:
     """Returns those that it got to. While recall is degraded, a check keeps its last result."""
-    by_expectation, done = {Expectation.of(check): check for check in checks}, []
-    for judgement in within(limit_s, judgements(list(by_expectation), settings)):
-        check = by_expectation[judgement.expectation]
+    done = []
+    for check, judgement in judge_checks(checks, settings, limit_s):
         # Not if it has been turned round meanwhile.
-        row = SavedCheck.objects.filter(pk=check.pk, should=check.should, node_uuid=check.node_uuid)
+        row = SavedCheck.everyones.filter(pk=check.pk, should=check.should, node_uuid=check.node_uuid)
         if judgement.cause == Cause.DEGRADED:
             row.update(judged_at=timezone.now())  # to the back of the queue: the embedder may fail on this prompt only
             break
@@ -88,9 +92,28 @@ def rerun(checks: Sequence[SavedCheck], settings: Values, state: str, limit_s: f
     return done
 
 
-def within(limit_s: float, found: Iterable[Judgement]) -> Iterator[Judgement]:
+def judge_checks(
+    checks: Sequence[SavedCheck], settings: Values, limit_s: float
+) -> Iterator[tuple[SavedCheck, Judgement]]:
+    """Whoever asks, each is judged on the memories that all of its readers can see."""
     ends_at = time.monotonic() + limit_s
-    for judgement in found:
-        yield judgement
-        if time.monotonic() > ends_at:
-            return
+    for person, by_expectation in _by_person(checks).items():
+        found = judgements(list(by_expectation), settings)
+        while True:
+            with acting_as(person):  # not across the `yield`, or the caller would act as them too
+                judgement = next(found, None)
+            if judgement is None:
+                break
+            yield from ((check, judgement) for check in by_expectation[judgement.expectation])
+            if time.monotonic() > ends_at:
+                return
+
+
+def _by_person(checks: Sequence[SavedCheck]) -> dict[int, dict[Expectation, list[SavedCheck]]]:
+    nodes = Node.everyones.filter(uuid__any=[check.node_uuid for check in checks])
+    people, for_shared = dict(nodes.values_list("uuid", "person")), sole_person()
+    groups: dict[int, dict[Expectation, list[SavedCheck]]] = {}
+    for check in checks:
+        person = check.person_id or people.get(check.node_uuid) or for_shared
+        groups.setdefault(person, {}).setdefault(Expectation.of(check), []).append(check)
+    return groups
