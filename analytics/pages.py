@@ -12,12 +12,14 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from access.clients import CLIENT_TYPES
+from access.people import is_owner, is_team
 from analytics import reports
 from analytics.conversations import NOT_CONVERSATIONS
 from analytics.hints import hint_tallies
 from analytics.log import as_query_id
 from analytics.models import LoggedRecall, Outcome, Phase
 from analytics.settings import KEEP_PROMPTS_DAYS, STORE_PROMPTS
+from analytics.team_counts import team_counts
 from analytics.timeline import timeline
 from settings_app.services import current_settings
 
@@ -112,6 +114,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     report = reports.overview(days)
     context = {
         "report": report,
+        "team": team_counts(days) if is_team() and is_owner() else None,
         "days": days,
         "periods": PERIODS,
         "first_day": min(report.by_day),

@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.RunSQL(KEEP_THE_LATER_RECAP, migrations.RunSQL.noop),
         *(migrations.RemoveConstraint(model, name) for model, name in UNIQUE_FOR_A_PERSON),
+        migrations.AlterField("recap", "actor", models.TextField(blank=True)),  # so that going back has a value
         migrations.RemoveField("recap", "actor"),
         migrations.AlterField("conversation", "session_id", models.TextField()),
         migrations.AddField(
@@ -65,6 +66,8 @@ class Migration(migrations.Migration):
                 name="recall_by_person",
             ),
         ),
+        # Nothing else would, and the planner would go on guessing that a person has one row in two hundred.
+        migrations.RunSQL([f"analyze analytics_{model} (person_id)" for model in MODELS], migrations.RunSQL.noop),
         migrations.SeparateDatabaseAndState(
             state_operations=[
                 migrations.AlterField(
