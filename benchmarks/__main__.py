@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-import django
 
+from loreproject.cli.bootstrap import set_up_django
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.home import Home
 
@@ -37,9 +37,9 @@ def main(context: click.Context, home: Path | None) -> None:
     (home / MARK).touch()
     for name in ("DATABASE_URL", "REDIS_URL", "LORE_HOST"):
         os.environ.pop(name, None)
-    os.environ.update(LORE_HOME=str(home), DJANGO_SETTINGS_MODULE="loreproject.settings", OPENBLAS_NUM_THREADS="1")
+    os.environ.update(LORE_HOME=str(home), OPENBLAS_NUM_THREADS="1")
     prepare_home(Home.from_environment())  # which writes the key that this process and the server must share
-    django.setup()  # the commands import their modules after this
+    set_up_django()  # the commands import their modules after this
 
 
 @main.command()

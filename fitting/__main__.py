@@ -1,10 +1,9 @@
 import os
 
-import django
+from loreproject.cli.bootstrap import set_up_django
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "loreproject.settings"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-django.setup()
+set_up_django()
 
 from fitting.commands import main  # noqa: E402  (needs Django set up)
 
