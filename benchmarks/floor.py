@@ -25,7 +25,7 @@ from providers.embedders.local import LocalEmbedder
 
 QUERY = """
 with near as (
-    select node_id from memories_viewvector where space_id = {space}
+    select node_id from memories_viewvector where space_id = {space} and person_id is null
     order by vector::halfvec({dimension}) <#> %(vector)s limit 40
 ), worded as (
     select node_id from unnest(%(terms)s::text[]) as asked (term), lateral (

@@ -1,4 +1,8 @@
-"""Only a few memories may have priority 0 or 1. Boot nodes take no place."""
+"""Only a few memories may have priority 0 or 1. Boot nodes take no place.
+
+A write counts what its person sees: the shared memories and their own. So a shared write may leave another person over
+a cap, who then keeps what they have and can add no more. Refusing it would tell of their memories, and let them block all.
+"""
 
 from collections.abc import Container, Sequence
 from functools import cached_property
@@ -6,6 +10,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from access.people import is_team
 from common.errors import Invalid
 from memories.boot import BOOT_URIS
 from memories.models import Node
@@ -43,8 +48,14 @@ def cap_holders(priority: int, leaving: Container[UUID] = ()) -> list[Uri]:
     return sorted(node.uri for node in nodes if not node.is_boot and node.uuid not in leaving)
 
 
+def check_sharing(moved: Sequence[Node], settings: Values, visibility: Visibility) -> None:
+    """Of memories that were personal until now. Everyone's own could else add up to any number of shared ones."""
+    if is_team():
+        check_caps(moved, settings, visibility)
+
+
 def check_caps(entering: Sequence[Node], settings: Values, visibility: Visibility) -> None:
-    places = Places(settings)
+    places = Places(settings, leaving={node.uuid for node in entering})
     for node in entering:
         if not places.take(node.uri, node.priority):
             holders, cap = places.holders[node.priority], PRIORITY_CAPS[node.priority]

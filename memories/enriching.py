@@ -11,12 +11,14 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Length
 
+from access.acting import acting_person
 from common.batches import batches_by_size
 from common.errors import Invalid, Refusal
 from credentials.spotting import without_credentials
 from memories.boot import BOOT_URIS
 from memories.history import Author
 from memories.index.llm import prompt
+from memories.index.llm.consent import MAY_BE_SENT
 from memories.index.llm.writer import ask_now
 from memories.index.models import WrittenViews
 from memories.index.views import source_digest
@@ -38,10 +40,11 @@ class Room:
 
     notes: int
     bytes: int
+    admits: Q
 
 
-PROGRAM_ROOM = Room(20, 40_000)
-VIEW_LLM_ROOM = Room(4, prompt.SECTION_BYTES)  # it may be a small local model
+PROGRAM_ROOM = Room(20, 40_000, Q())  # the caller's own program
+VIEW_LLM_ROOM = Room(4, prompt.SECTION_BYTES, MAY_BE_SENT)  # it may be a small local model
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,11 @@ class Outcome:
 def plan_work(visibility: Visibility, everywhere: bool, room: Room, languages: Sequence[str]) -> Work:
     """Written memories come first, and then the docs with the shortest paths, since a run may stop at its cap."""
     wanted = visibility if everywhere or visibility.only_own else Visibility(tuple(visibility.projects), only_own=True)
-    nodes = _lacking(wanted).order_by(Length("source_file"), "source_file", "source_line", "domain", "path")
+    nodes = (
+        _lacking(wanted)
+        .filter(room.admits)
+        .order_by(Length("source_file"), "source_file", "source_line", "domain", "path")
+    )
     places: Counter[str] = Counter()
     sizes = {}
     for node in nodes.iterator():
@@ -95,12 +102,12 @@ def plan_work(visibility: Visibility, everywhere: bool, room: Room, languages: S
         )
         for uuids in batches_by_size(sizes, sizes.__getitem__, room.bytes, room.notes)
     ]
-    return Work(batches, dict(places), _lacking(visibility).count() - len(sizes))
+    return Work(batches, dict(places), _lacking(visibility).filter(room.admits).count() - len(sizes))
 
 
 def question_about(uuids: Sequence[UUID], visibility: Visibility, room: Room, languages: Sequence[str]) -> Question:
     """About those that still lack likely prompts."""
-    found = _lacking(visibility).in_bulk(uuids, field_name="uuid")
+    found = _lacking(visibility).filter(room.admits).in_bulk(uuids, field_name="uuid")
     nodes = [found[key] for key in dict.fromkeys(uuids) if key in found]
     lines = [
         prompt.message_about(node, _excerpt(without_credentials(node.content), room), number)
@@ -135,7 +142,8 @@ def enrich_by_view_llm(uuids: Sequence[UUID], languages: Sequence[str], author: 
 
 def undo_run(run: str, author: Author) -> tuple[str, Plan]:
     """With no `run`, the author's latest. A run that touched what the author may not see counts as missing."""
-    runs = Change.objects.filter(session_id__startswith=RUN_PREFIX, operation=Change.Operation.UPDATE)
+    own = Change.objects.filter(person_id=acting_person())
+    runs = own.filter(session_id__startswith=RUN_PREFIX, operation=Change.Operation.UPDATE)
     named = runs.filter(Q(session_id=run) if run else Q(actor=author.actor))
     for session in dict.fromkeys(named.order_by("-pk").values_list("session_id", flat=True)):
         changes = runs.filter(session_id=session)

@@ -111,6 +111,8 @@ class Section:
     checks: list[Callable[[Values], object]] = field(default_factory=list)
     # Each runs inside the transaction that changes any of them.
     on_change: list[Callable[[Values], object]] = field(default_factory=list)
+    # Likewise, for what needs the values from before the change too.
+    on_switch: list[Callable[[Values, Values], object]] = field(default_factory=list)
     # Makes one real call, and returns the model's name and what was seen.
     test: Callable[[Values], tuple[str, str]] | None = None
 

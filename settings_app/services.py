@@ -32,6 +32,8 @@ def change_settings(patch: Mapping[str, Any], reset: Iterable[str] = ()) -> Valu
     for section in {setting_for(key).section for key in (*patch, *reset)}:
         for react in section.on_change:
             react(after)
+        for compare in section.on_switch:
+            compare(before, after)
     return after
 
 

@@ -12,9 +12,10 @@ from common.db.sql import execute
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
+from memories.index.graphs import create_graphs, drop_graphs
 from memories.index.indexer import open_space
 from memories.index.models import Space
-from memories.index.spaces import create_vector_index, follow_settings, serving_space
+from memories.index.spaces import follow_settings, serving_space
 from tests.support.api import Api
 from tests.support.endpoint import FakeEndpoint
 from tests.support.worker import catch_up
@@ -64,9 +65,8 @@ def api(transactional_db):
     """A client with an admin token. Until a test asks for `model` or `endpoint`, recall has only keywords."""
     save_token("test", Scope.ADMIN, "secret")
     yield Api("secret")
-    with connection.cursor() as cursor:
-        for space_id in Space.objects.values_list("pk", flat=True):
-            cursor.execute(f"drop index if exists view_vector_space_{space_id}")
+    for space in Space.objects.only("pk"):
+        drop_graphs(space)
 
 
 @pytest.fixture(scope="session")
@@ -80,7 +80,7 @@ def model(api, calibrations):
     follow_settings()
     if calibrations:
         Space.objects.update(**calibrations)
-        create_vector_index(serving_space(), calibrations["dimension"])
+        create_graphs(serving_space(), calibrations["dimension"])
     else:
         open_space(serving_space())
         calibrations.update(Space.objects.values("dimension", "background").get())

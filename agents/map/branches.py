@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from access.acting import acting_person
 from common.db.sql import fetch
 from memories.uris import Uri
 
@@ -10,10 +11,10 @@ COUNTED = """
 select id, path, width, case width when 0 then 0 else (
     select count(*) from memories_node below
     where below.domain = %(domain)s and below.path > child.path || '/' and below.path < child.path || '0'
-        and {counted}
+        and {counted} and {own}
 ) end from (
     select id, path, (select count(*) from memories_node where parent_id = node.id and {listed}) as width
-    from memories_node node where {among} and {listed} order by {order} limit %(limit)s
+    from memories_node node where {among} and {listed} and {own} order by {order} limit %(limit)s
 ) child
 """
 # A repository's docs are a tree of their own, of folders and files, in which only files are counted.
@@ -41,8 +42,10 @@ def children_of(branch: Branch, limit: int, favoured: Collection[int] | None = N
     domain = branch.uri.domain
     sql = COUNTED.format(
         among="parent_id is null and domain = %(domain)s" if branch.node_id is None else "parent_id = %(id)s",
+        own="person_id = %(person)s" if branch.uri.is_personal else "true",
         order="priority" if favoured is None else BY_MERIT,
         **(DOCS if branch.is_docs else WRITTEN),
     )
-    rows = fetch(sql, {"id": branch.node_id, "domain": domain, "favoured": list(favoured or ()), "limit": limit})
+    place = {"id": branch.node_id, "domain": domain, "person": acting_person()}
+    rows = fetch(sql, place | {"favoured": list(favoured or ()), "limit": limit})
     return [Branch(Uri(domain, path), node_id, width, size, branch.is_docs) for node_id, path, width, size in rows]

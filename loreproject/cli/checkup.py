@@ -150,6 +150,9 @@ def _index() -> Iterator[Finding]:
         yield Finding(Level.FAULT, "index", f"Recall has only keywords. {status.error}")
     for failure in status.failures:
         yield Finding(Level.FAULT, "index", f"{failure.uri} cannot be embedded; edit or split it. {failure.error}")
+    if (more := status.failed - len(status.failures)) > 0:
+        text = f"{more} more memories cannot be embedded. Each person's console lists those that they may see."
+        yield Finding(Level.FAULT, "index", text)
     if (refill := status.refill) and refill.error:
         text = f"The change to {refill.model} is stuck. {refill.error} Or go back with `lore rebuild --cancel`."
         yield Finding(Level.FAULT, "index", text)

@@ -17,10 +17,11 @@ from common.db.locks import Lock, lock_until_commit, try_lock
 from common.db.sql import execute
 from memories.index.audit import audit, awaits_audit
 from memories.index.calibration import background_prompts, calibration_of, pack_background
+from memories.index.graphs import create_graphs, drop_graphs, lacks_graphs
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
-from memories.index.spaces import create_vector_index, drop_space, is_live, replace_space, spaces, switch_to
+from memories.index.spaces import drop_space, is_live, replace_space, spaces, switch_to
 from memories.index.views import View, ViewKind, short_gist, views_by_node
 from memories.models import Node
 from providers.embedders.base import (
@@ -34,6 +35,7 @@ from providers.embedders.base import (
     only_while,
 )
 from providers.embedders.factory import embedder_for
+from providers.endpoints import without_reply
 
 logger = logging.getLogger(__name__)
 
@@ -45,8 +47,8 @@ MAX_RETRY_S = 8
 MAX_FIRST_RETRY_S = 60  # each try may be a download
 
 INSERT = """
-insert into memories_viewvector (space_id, node_id, kind, digest, hubness, vector)
-values (%s, %s, %s, %s, %s, %s::halfvec) on conflict do nothing
+insert into memories_viewvector (space_id, node_id, person_id, kind, digest, hubness, vector)
+values (%s, %s, %s, %s, %s, %s, %s::halfvec) on conflict do nothing
 """
 
 
@@ -55,7 +57,9 @@ def has_work(space: Space) -> bool:
         return True
     if space.retry_at > timezone.now():
         return False
-    return bool(space.trouble) or space.state == Space.State.FILLING or awaits_audit(space) or due_marks(space).exists()
+    if space.trouble or space.state == Space.State.FILLING or awaits_audit(space):
+        return True
+    return due_marks(space).exists() or lacks_graphs(space)
 
 
 def tend_space(space_id: int) -> None:
@@ -84,7 +88,8 @@ def open_space(space: Space) -> None:
     embedder.prepare()
     background = embedder.embed(background_prompts(), Role.PROMPT)
     dimension = background.shape[1]
-    create_vector_index(space, dimension)
+    drop_graphs(space)  # an earlier try may have met another dimension
+    create_graphs(space, dimension)
     Space.objects.filter(pk=space.pk).update(
         dimension=dimension, background=pack_background(background), error="", failures=0, state_since=timezone.now()
     )
@@ -132,6 +137,8 @@ def _advance(space: Space) -> bool:
     _check_recovery(space)
     if space.state == Space.State.FILLING and taken < BATCH_NODES:
         switch_to(space)
+    if not taken and lacks_graphs(space):
+        create_graphs(space, space.dimension)
     return taken > 0
 
 
@@ -177,6 +184,10 @@ def _index(space: Space, marks: Sequence[Stale], rough: Collection[int] = ()) ->
             return sum(_index(space, [mark]) for mark in marks)
         unchanged = Stale.objects.filter(pk=marks[0].pk, marked_at=marks[0].marked_at)
         return unchanged.update(error=str(refusal), retry_at=timezone.now() + NODE_RETRY)
+    except EmbedderError as error:
+        if any(mark.node.person_id for mark in marks):  # everyone is shown the error, which may repeat the text
+            raise type(error)(without_reply(str(error))) from None
+        raise
 
 
 def _share_size_and_threads(space: Space) -> tuple[int, int]:
@@ -195,8 +206,8 @@ def store_vectors(
     execute("set local synchronous_commit = off")  # what a crash loses of this is still in the queue
     # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
     nodes = Node.everyones.filter(pk__any=[mark.node_id for mark in marks])
-    held = list(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
-    latest = Stale.objects.filter(space=space, node__id__any=held).select_for_update(skip_locked=True)
+    people = dict(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", "person"))
+    latest = Stale.objects.filter(space=space, node__id__any=people).select_for_update(skip_locked=True)
     marked_at = dict(latest.values_list("node", "marked_at"))
     current = {mark.node_id: mark for mark in marks if marked_at.get(mark.node_id) == mark.marked_at}
 
@@ -206,9 +217,9 @@ def store_vectors(
     ViewVector.objects.filter(space=space, kind=ViewKind.GIST, node__id__any=gisted).delete()  # the short ones
     calibration = calibration_of(space)
     rows = [
-        (space.pk, node_id, view.kind.value, view.digest, calibration.hubness(vector), HalfVector(vector))
-        for node_id, view, vector in embedded
-        if node_id in current
+        (space.pk, key, people[key], view.kind.value, view.digest, calibration.hubness(vector), HalfVector(vector))
+        for key, view, vector in embedded
+        if key in current
     ]
     with connection.cursor() as cursor:
         cursor.executemany(INSERT, rows)  # type: ignore[arg-type]

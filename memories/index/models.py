@@ -60,6 +60,10 @@ class ViewVector(models.Model):
 
     space = models.ForeignKey(Space, models.DO_NOTHING, db_index=False, related_name="+")
     node = models.ForeignKey("memories.Node", models.DO_NOTHING, db_index=False, related_name="+")
+    # Its node's, which chooses its graph.
+    person = models.ForeignKey(
+        "access.Person", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
     kind = models.SmallIntegerField()
     digest = models.BigIntegerField()
     hubness = models.FloatField()
@@ -68,6 +72,9 @@ class ViewVector(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["node", "space", "kind", "digest"], name="view_vector_is_unique")
+        ]
+        indexes = [
+            models.Index(fields=["person", "space"], condition=Q(person__isnull=False), name="view_vector_by_person")
         ]
 
 

@@ -13,15 +13,16 @@ from django.utils.functional import cached_property
 from numpy.typing import NDArray
 from pgvector import HalfVector
 
+from access.acting import acting_person
 from common.db.sql import fetch
 from memories.index.calibration import EXAMPLE_CLOSENESS, calibration_of
+from memories.index.graphs import MAX_HNSW_DIMENSIONS
 from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
 from memories.index.retrieval_sql import Nearest, are_few_sql, candidates_sql, postings_sql
-from memories.index.shelves import WRITTEN, docs_shelves, in_sight
-from memories.index.spaces import MAX_HNSW_DIMENSIONS
+from memories.index.shelves import WRITTEN, docs_shelves, end_of, has_ends, in_sight, with_ends
 from memories.models import Node, place_in
 from memories.uris import Uri
 from memories.visibility import RECALLED_SQL, VISIBLE_SQL, Visibility
@@ -71,6 +72,11 @@ class Scope:
         written = [] if self.docs else [WRITTEN]
         return written if self.docs is False else written + in_sight(self.every_docs_shelf, self.visibility)
 
+    @cached_property
+    def has_own(self) -> bool:
+        """Whether personal memories may be among them."""
+        return any(map(has_ends, self.shelves))
+
     def apart(self) -> list["Scope"]:
         """The written memories, and the docs if any are in sight."""
         kinds = (False, True) if self.docs is None else (self.docs,)
@@ -78,9 +84,14 @@ class Scope:
 
     @cached_property
     def among(self) -> tuple[str, dict[str, Any]]:
-        """The condition that a node in the scope meets, which may be none, and its parameters."""
+        """The condition that a node in the scope meets, which may be none, and its parameters.
+
+        It leaves out no one's personal memories: their postings and vectors lie apart, and are never read.
+        """
         visibility = self.visibility
         parameters = {
+            "person": visibility.person,
+            "own_end": end_of(visibility.person),
             "domain": self.domain,
             "own_projects": visibility.own_projects if visibility.only_own else [],
             "docs_projects": visibility.docs_projects,
@@ -97,8 +108,8 @@ class Scope:
 
 
 def term_counts(terms: Iterable[str], shelves: Sequence[str]) -> tuple[int, dict[str, int]]:
-    """The size of these shelves, and how many of their nodes have each of these terms."""
-    keys = _on_shelves([EVERY_NODE, *terms], shelves)
+    """The size of these shelves, and how many of their nodes have each of these terms, as the acting person sees them."""
+    keys = _on_shelves([EVERY_NODE, *terms], with_ends(shelves, acting_person()))
     counts: Counter[str] = Counter()
     for key, nodes in fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [list(keys)]):
         counts[keys[key]] += nodes
@@ -116,7 +127,8 @@ def postings_of(keys: Collection[str], scope: Scope) -> dict[str, list[tuple[int
     among, parameters = scope.among
     found: dict[str, list[tuple[int, float]]] = {}
     stored = _on_shelves(sorted(keys), scope.shelves)
-    rows = fetch(postings_sql(among, scope.candidates), parameters | {"keys": list(stored)}) if keys else []
+    sql = postings_sql(among, scope.candidates, has_own=scope.has_own)
+    rows = fetch(sql, parameters | {"keys": list(stored)}) if keys else []
     for key, node_id, impact in rows:
         found.setdefault(stored[key], []).append((node_id, impact / IMPACT_STEPS))
     return found
@@ -139,12 +151,14 @@ def retrieval_query(
         parameters["vector"] = HalfVector(vector)
         parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
         small = bool(among) and fetch(are_few_sql(among, FEW_NODES), parameters)[0][0]
-        exact = scope.exact or small or space.dimension > MAX_HNSW_DIMENSIONS
-        nearest = Nearest(space.pk, space.dimension, exact, calibration_of(space).cosine_at(EXAMPLE_CLOSENESS))
+        exact = scope.exact or space.dimension > MAX_HNSW_DIMENSIONS
+        example_cosine = calibration_of(space).cosine_at(EXAMPLE_CLOSENESS)
+        nearest = Nearest(space.pk, space.dimension, exact, exact or small, example_cosine)
     sql = candidates_sql(
         nearest,
         scope.candidates,
         among=among,
+        has_own=scope.has_own,
         has_projects=bool(visibility.projects),
         all_postings=scope.exact,
     )

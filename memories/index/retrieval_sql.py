@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from memories.index.graphs import PERSONAL, SHARED
 from memories.index.views import ViewKind
 from memories.uris import PROJECT_DOMAIN
 
@@ -10,18 +11,28 @@ SHARE_BY_MEANING = 0.6
 VIEWS_PER_CANDIDATE = 4
 POSTINGS_PER_CANDIDATE = 2
 FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
+FEW_OWN = 250  # scanning the views of so many memories takes about as long as one search of a graph
+
+# As a subquery, so that the plan does not depend on who asks, and PostgreSQL keeps one for all.
+OWN = "person_id = (select %(person)s::bigint)"
+# Whether their own are many, and a quarter of all personal memories. Else that graph has too many others' to pass.
+OWN_FILL_THE_GRAPH = f"""coalesce((
+    select nodes > {FEW_OWN} and not exists (select from memories_node where {PERSONAL} offset 4 * nodes)
+    from memories_termcount where term = %(own_end)s
+), false)"""
 
 
 class Nearest(NamedTuple):
     space_id: int
     dimension: int
     exact: bool
+    scans_shared: bool
     example_cosine: float  # a further example counts for nothing, so it must not take a rival's place either
 
 
 @lru_cache(maxsize=64)
 def candidates_sql(
-    nearest: Nearest | None, candidates: int, *, among: str, has_projects: bool, all_postings: bool
+    nearest: Nearest | None, candidates: int, *, among: str, has_own: bool, has_projects: bool, all_postings: bool
 ) -> str:
     """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id.
 
@@ -30,7 +41,7 @@ def candidates_sql(
     if nearest:
         near = f"""
             select node_id, -min(distance) as closeness
-            from ({_nearest_views(nearest, among, candidates * VIEWS_PER_CANDIDATE)}) views
+            from ({_nearest_views(nearest, among, has_own, candidates * VIEWS_PER_CANDIDATE)}) views
             where kind <> {ViewKind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         cosines = f"""
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
@@ -63,8 +74,7 @@ def candidates_sql(
         worded as (
             select node_id, sum(weight * impact) as closeness
             from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
-                select node_id, impact from memories_posting where term = asked.term {_narrowed(among)}
-                order by impact desc, node_id desc limit {postings_read}
+                {_strongest("asked.term", among, has_own, postings_read)}
             ) postings group by node_id
         ),
         by_meaning as (
@@ -92,19 +102,28 @@ def candidates_sql(
         order by id"""
 
 
-def postings_sql(among: str, candidates: int) -> str:
+def postings_sql(among: str, candidates: int, *, has_own: bool) -> str:
     return f"""
-        select key, node_id, impact from unnest(%(keys)b::text[]) as key, lateral (
-            select node_id, impact from memories_posting where term = key {_narrowed(among)}
-            order by impact desc, node_id desc limit {candidates}
-        ) postings"""
+        select key, node_id, impact from unnest(%(keys)b::text[]) as key,
+        lateral ({_strongest("key", among, has_own, candidates)}) postings"""
 
 
 def are_few_sql(among: str, most: int) -> str:
-    """Whether at most so many nodes meet the condition, and under a quarter of all. Else the graph has few to pass."""
+    """Whether at most so many shared nodes meet the condition, and under a quarter. Else the graph has few to pass."""
+    shared = f"select from memories_node where {SHARED}"
     return f"""
-        select met <= {most} and exists (select from memories_node offset 4 * met)
-        from (select count(*) as met from (select from memories_node where {among} limit {most + 1}) meeting) counted"""
+        select met <= {most} and exists ({shared} offset 4 * met)
+        from (select count(*) as met from ({shared} and {among} limit {most + 1}) meeting) counted"""
+
+
+def _strongest(key: str, among: str, has_own: bool, count: int | str) -> str:
+    """A key's postings, with those at the person's own end of the shelf, as if they were one list."""
+    first = f"order by impact desc, node_id desc limit {count}"
+    shared, own = (
+        f"select node_id, impact from memories_posting where term = {stored} {_narrowed(among)} {first}"
+        for stored in (key, f"%(own_end)s::text || {key}")
+    )
+    return f"({shared}) union all ({own}) {first}" if has_own else shared
 
 
 def _narrowed(among: str) -> str:
@@ -112,18 +131,31 @@ def _narrowed(among: str) -> str:
     return f"and (select {among} from memories_node where id = node_id)" if among else ""
 
 
-def _nearest_views(nearest: Nearest, among: str, count: int) -> str:
+def _nearest_views(nearest: Nearest, among: str, has_own: bool, count: int) -> str:
     def ordered(vector: str, condition: str) -> str:
         return f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
-            where space_id = {nearest.space_id} {condition} order by distance limit {count}"""
+            where space_id = {nearest.space_id} and {condition} order by distance limit {count}"""
 
-    # Only the cast matches the index. A condition that reads no row runs before the scan, and saves a round trip.
-    widened = "and (select set_config('hnsw.ef_search', %(breadth)s::text, true)) is not null"
-    by_graph = ordered(f"vector::halfvec({nearest.dimension})", f"{_narrowed(among)} {widened}")
-    by_scan = ordered("vector", among and f"and node_id in (select id from memories_node where {among})")
-    if nearest.exact or not among:
-        return by_scan if nearest.exact else by_graph
-    # The graph search gives up after 20,000 views, and all that near the prompt may be left out.
-    return f"""
-        with walked as ({by_graph})
-        select * from walked union select * from ({by_scan}) scanned where (select count(*) from walked) < {count}"""
+    def by_graph(whose: str) -> str:
+        # Only the cast matches the index. A condition that reads no row runs before the scan, and saves a round trip.
+        widened = "and (select set_config('hnsw.ef_search', %(breadth)s::text, true)) is not null"
+        return ordered(f"vector::halfvec({nearest.dimension})", f"{whose} {_narrowed(among)} {widened}")
+
+    def by_scan(whose: str) -> str:
+        meeting = among and f"and node_id in (select id from memories_node where {whose} and {among})"
+        return ordered("vector", f"{whose} {meeting}")
+
+    def filled_up(walk: str, scan: str) -> str:
+        """The graph search gives up after 20,000 views, and all that near the prompt may be left out."""
+        return f"""
+            with walked as ({walk})
+            select * from walked union select * from ({scan}) scanned where (select count(*) from walked) < {count}"""
+
+    if nearest.scans_shared:
+        shared = by_scan(SHARED)
+    else:
+        shared = filled_up(by_graph(SHARED), by_scan(SHARED)) if among else by_graph(SHARED)
+    if not has_own:
+        return shared
+    own = by_scan(OWN) if nearest.exact else filled_up(by_graph(f"{OWN} and {OWN_FILL_THE_GRAPH}"), by_scan(OWN))
+    return f"({shared}) union all ({own}) order by distance limit {count}"

@@ -10,19 +10,20 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.db.locks import Lock, lock_until_commit
-from common.db.sql import execute, fetch
+from common.db.sql import fetch
 from common.errors import Conflict
+from memories.index.graphs import drop_graphs
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import mark_space_stale, nudge_worker
 from memories.index.views import VIEWS_RECIPE
 from memories.models import Node
 from providers.embedders.base import LOCAL, EmbedderConfig
 from providers.embedders.settings import EMBEDDING, MODEL, embedder_config
+from providers.endpoints import without_reply
 from providers.troubles import Trouble
 from settings_app.declarations import Values
 from settings_app.services import change_settings, current_settings
 
-MAX_HNSW_DIMENSIONS = 4000  # pgvector's limit for halfvec; larger vectors are scanned exactly
 MAX_REFUSED_SHARE = 0.05
 RETIRED_GRACE = timedelta(seconds=5)  # for recalls that began before the switch
 
@@ -98,7 +99,8 @@ def refusals_in(filling: Space) -> str:
     count = newly.count()
     if not count or count <= min(max(1, (total := Node.everyones.count()) * MAX_REFUSED_SHARE), total - 1):
         return ""
-    return Trouble.REFUSES_MANY.told(count=count, trouble=newly[0].error)
+    in_sight = newly.filter(node__in=Node.objects.all()).first()  # the endpoint's reply may repeat the memory
+    return Trouble.REFUSES_MANY.told(count=count, trouble=in_sight.error if in_sight else without_reply(newly[0].error))
 
 
 @transaction.atomic
@@ -139,19 +141,10 @@ def retire(space: Space) -> None:
     _set_state(space, State.RETIRED, embedder={**space.embedder, "api_key": ""})
 
 
-def create_vector_index(space: Space, dimension: int) -> None:
-    _drop_vector_index(space)  # a crash may have left an invalid one
-    if dimension <= MAX_HNSW_DIMENSIONS:
-        execute(
-            f"create index concurrently view_vector_space_{space.pk} on memories_viewvector "
-            f"using hnsw ((vector::halfvec({dimension})) halfvec_ip_ops) where space_id = {space.pk}"
-        )
-
-
 def drop_space(space: Space) -> None:
     if space.state_since > timezone.now() - RETIRED_GRACE:
         return
-    _drop_vector_index(space)
+    drop_graphs(space)
     while ids := list(ViewVector.objects.filter(space=space).values_list("pk", flat=True)[:5000]):
         with transaction.atomic():  # a piece at a time, between other writes
             lock_until_commit(Lock.LIBRARY)
@@ -160,10 +153,6 @@ def drop_space(space: Space) -> None:
         lock_until_commit(Lock.LIBRARY)
         Stale.objects.filter(space=space).delete()
         Space.objects.filter(pk=space.pk).delete()
-
-
-def _drop_vector_index(space: Space) -> None:
-    execute(f"drop index concurrently if exists view_vector_space_{space.pk}")
 
 
 def _suits(space: Space, wanted: EmbedderConfig) -> bool:

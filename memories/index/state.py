@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, Sum
 
+from access.models import Person
 from common.db.sql import fetch
-from memories.index.models import Space, ViewVector
-from memories.index.retrieval import term_counts
-from memories.index.shelves import WRITTEN, docs_shelves
+from memories.index.models import Space, TermCount, ViewVector
+from memories.index.shelves import WRITTEN, docs_shelves, with_ends
 from memories.models import Change
 
 # Of the postings, recall reads only the primary key.
@@ -24,7 +24,9 @@ class LibraryState(NamedTuple):
 
 
 def library_size() -> int:
-    return term_counts([], [WRITTEN, *docs_shelves()])[0]
+    """With everyone's personal memories."""
+    shelves = with_ends([WRITTEN, *docs_shelves()], *Person.objects.values_list("pk", flat=True))
+    return int(TermCount.objects.filter(term__any=shelves).aggregate(size=Sum("nodes", default=0))["size"])
 
 
 def index_kb() -> int:

@@ -1,4 +1,7 @@
-"""How the index is doing, for health, `lore status` and the agents' `lore_status`."""
+"""How the index is doing, for health, `lore status` and the agents' `lore_status`.
+
+The counts are of everyone's memories, since one queue serves them all. Only those in sight are named.
+"""
 
 from dataclasses import dataclass
 
@@ -57,6 +60,7 @@ def index_status() -> IndexStatus:
     stale = Stale.objects.filter(Q(space=serving) | Q(space=awaited, error="")).values("node")
     pending = stale.union(outdated_postings().values("node")).count() if serving else total
     failed = Stale.objects.filter(space=serving).exclude(error="")
+    named = failed.filter(node__in=Node.objects.all()).select_related("node")[:MAX_FAILURES_LISTED]
     return IndexStatus(
         memories=total,
         pending=max(pending, 1) if total and awaited else pending,  # until the switch itself
@@ -65,7 +69,7 @@ def index_status() -> IndexStatus:
         dimension=serving.dimension if serving else None,
         error=embedder_trouble(serving) or None,
         failed=failed.count(),
-        failures=[Failure(str(mark.node), mark.error) for mark in failed.select_related("node")[:MAX_FAILURES_LISTED]],
+        failures=[Failure(str(mark.node), mark.error) for mark in named],
         refill=refill,
     )
 

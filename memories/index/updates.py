@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from common.db.locks import Lock, lock_until_commit
+from common.db.sql import execute
 from memories.index.models import Stale, ViewVector, WrittenViews
 from memories.index.postings import outdate_postings, remove_postings, write_postings
 from memories.index.queue import mark_nodes_stale
@@ -13,6 +14,11 @@ from memories.index.spaces import reconcile_spaces
 from memories.index.views import source_digest, views_by_node
 from memories.models import Node
 from settings_app.services import current_settings
+
+FOLLOW_PERSON = """
+update memories_viewvector stored set person_id = node.person_id from memories_node node
+where node.id = any(%s::bigint[]) and stored.node_id = node.id and stored.person_id is distinct from node.person_id
+"""
 
 
 def index_nodes(nodes: Sequence[Node], *, new: bool = False) -> None:
@@ -33,6 +39,7 @@ def _refresh_vectors(nodes: Sequence[Node]) -> None:
     current = {(node_id, view.kind, view.digest) for node_id, of_node in views.items() for view in of_node}
     stored = ViewVector.objects.filter(node__id__any=views).values_list("pk", "node", "kind", "digest")
     ViewVector.objects.filter(pk__any=[row[0] for row in stored if row[1:] not in current]).delete()
+    execute(FOLLOW_PERSON, [list(views)])  # after a move into a personal domain, or out of one
     mark_nodes_stale(list(views))
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from common.db.sql import fetch
 from memories.index.retrieval import Scope
+from memories.index.shelves import with_ends
 from memories.models import Node
 from memories.visibility import Visibility
 from recall.pipeline.scoring import probability
@@ -53,10 +54,10 @@ def keys_under(sign: str, scope: Scope, limit: int | None = None) -> list[str]:
         where term > %(start)s and term < %(end)s and (select {among} from memories_node where id = node_id)
         order by term limit %(limit)s"""
     keys = []
-    for shelf in scope.shelves:
+    for shelf in with_ends(scope.shelves, scope.visibility.person):
         span = {"start": shelf + sign, "end": shelf + chr(ord(sign) + 1), "limit": limit}
         keys += [term.removeprefix(shelf + sign) for (term,) in fetch(sql, parameters | span)]
-    return keys
+    return sorted(set(keys))
 
 
 def nodes_with(ids: Iterable[int]) -> list[Node]:

@@ -2,6 +2,7 @@ import pytest
 
 from memories.models import Node
 from tests.support.api import at_once, refused
+from tests.support.people import add_teammate
 
 
 @pytest.mark.parametrize(("priority", "cap"), [(0, 5), (1, 15)])
@@ -45,3 +46,27 @@ def test_boot_nodes_are_exempt_and_not_counted(api, full):
 def test_the_caps_can_be_turned_off(api, full):
     api.configure({"policy.priority_budget_enabled": False})
     assert api.try_create("notes://more", priority=0).status_code == 200
+
+
+@pytest.fixture
+def other(api):
+    teammate = add_teammate("other")
+    for number in range(15):
+        teammate.api.create(f"personal://theirs_{number}", priority=1)
+    return teammate
+
+
+def test_the_caps_count_and_name_only_what_one_person_sees(api, other):
+    for number in range(15):
+        api.create(f"{'notes' if number % 2 else 'personal'}://{number}", priority=1)
+    detail = refused(api.try_create("notes://more", priority=1), 422)
+    assert "15 of 15" in detail
+    assert "theirs" not in detail
+    assert "22 of 15" in refused(other.api.try_create("personal://more", priority=1), 422)
+    other.api.update("personal://theirs_0", content="One who is over a cap can still edit.")
+
+
+def test_sharing_a_personal_memory_needs_a_place(api, other):
+    assert other.api.move("personal://theirs_0", "notes://theirs_0").status_code == 200
+    api.create("notes://more", priority=1)
+    assert "is full" in refused(other.api.move("personal://theirs_1", "notes://theirs_1"), 422)

@@ -15,12 +15,13 @@ from common.db.locks import Lock, lock_until_commit, try_lock
 from common.errors import ConnectionTestFailed, Invalid
 from memories.boot import BOOT_URIS
 from memories.index.llm.budget import OverBudget, is_paused, llm_day, spend_call
+from memories.index.llm.consent import MAY_BE_SENT, ask_again, may_be_sent
 from memories.index.llm.prompt import Written, instructions, message_about, read_answer, sections_of
 from memories.index.models import LlmDay, WrittenViews
 from memories.index.updates import index_nodes
 from memories.index.views import source_digest
 from memories.models import Node
-from providers.endpoints import EndpointError
+from providers.endpoints import EndpointError, without_reply
 from providers.llm.client import Llm, NoteRefused, NoteTooLong, ReplyCutShort, TemperatureRefused
 from providers.llm.settings import CALLS_PER_DAY, MODEL, TIMEOUT_MS, VIEW_LLM, is_configured
 from providers.troubles import Trouble
@@ -35,6 +36,10 @@ MAX_PAUSE_MINUTES = 60
 TEST_TIMEOUT_S = 30
 MIN_HALVED_CHARS = 500
 SAMPLE = "The database is backed up every night at two."
+
+
+class Withheld(Exception):
+    """The memory may no longer be sent."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +69,10 @@ def write_due_views() -> None:
                 _write_for(node, llm, values)
             except OverBudget:
                 return
-            except TemperatureRefused:
+            except (TemperatureRefused, Withheld):
                 continue
             except EndpointError as error:
-                _pause(error)
+                _pause(error, is_personal=node.person_id is not None)
                 return
 
 
@@ -76,7 +81,7 @@ def llm_status(values: Values) -> LlmStatus | None:
         return None
     today = LlmDay.objects.filter(date=timezone.now().date()).first() or LlmDay()
     failed = WrittenViews.objects.exclude(error="")
-    error = today.error or failed.values_list("error", flat=True).first()
+    error = today.error or failed.filter(node__in=Node.objects.all()).values_list("error", flat=True).first()
     return LlmStatus(_due().count(), failed.count(), today.calls, values[CALLS_PER_DAY], error)
 
 
@@ -112,10 +117,10 @@ def _out_of_calls() -> Invalid:
 
 
 def _due() -> QuerySet[Node]:
-    nodes = Node.objects.written()  # a repository's docs go to a model only through `lore enrich`
-    nodes = nodes.filter(Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
+    nodes = Node.everyones.written()  # a repository's docs go to a model only through `lore enrich`
+    nodes = nodes.filter(MAY_BE_SENT, Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
     nodes = nodes.filter(likely_prompts=[])  # the writer's own come first, and cost nothing
-    return nodes.exclude(pk__in=Node.objects.at(BOOT_URIS).values("pk"))  # recall never shows them
+    return nodes.exclude(pk__in=Node.everyones.at(BOOT_URIS).values("pk"))  # recall never shows them
 
 
 def _write_for(node: Node, llm: Llm, values: Values) -> None:
@@ -135,6 +140,8 @@ def _write_for(node: Node, llm: Llm, values: Values) -> None:
 
 
 def _ask(node: Node, section: str, llm: Llm, values: Values) -> list[Written]:
+    if not may_be_sent(node):
+        raise Withheld
     try:
         return [read_answer(_call(message_about(node, section), llm, values))]
     except NoteTooLong:
@@ -156,20 +163,21 @@ def _sample() -> str:
 @transaction.atomic
 def _save(read: Node, **fields: object) -> None:
     lock_until_commit(Lock.LIBRARY)
-    node = Node.objects.select_for_update().filter(pk=read.pk).first()
+    node = Node.everyones.select_for_update().filter(pk=read.pk).first()
     if node and source_digest(node) == source_digest(read):  # else it was edited while the model wrote
         WrittenViews.objects.update_or_create(node=node, defaults={"source": source_digest(node), **fields})
         index_nodes([node])
 
 
-def _pause(error: EndpointError) -> None:
+def _pause(error: EndpointError, *, is_personal: bool) -> None:
     """For longer each time, so that an outage does not use up the day's calls."""
-    logger.warning("The view LLM failed: %s", error)
+    told = without_reply(str(error)) if is_personal else str(error)  # everyone sees it, and it may repeat the text
+    logger.warning("The view LLM failed: %s", told)
     failures = llm_day().get().failures
     pause = timedelta(minutes=min(2**failures / 4, MAX_PAUSE_MINUTES))
     if error.status == 429:
         pause = max(pause, timedelta(seconds=error.retry_after_s))
-    llm_day().update(error=str(error), failures=min(failures + 1, 10), paused_until=timezone.now() + pause)
+    llm_day().update(error=told, failures=min(failures + 1, 10), paused_until=timezone.now() + pause)
 
 
 def try_again(values: Values) -> None:
@@ -196,4 +204,5 @@ def try_llm(values: Values) -> tuple[str, str]:
 
 
 VIEW_LLM.on_change.append(try_again)
+VIEW_LLM.on_switch.append(ask_again)
 VIEW_LLM.test = try_llm

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from common.db.sql import execute
 from memories.index import postings, retrieval
+from memories.index.graphs import graphs_of
 from memories.index.models import Posting, Space, StoredTerms, TermCount, ViewVector
 from memories.index.retrieval import Scope, retrieval_query
 from memories.index.space_embedding import embed_in
@@ -120,13 +121,14 @@ def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint):
             EVERYTHING,
         ),
     )
-    for number, name in enumerate(("vector", "keys", "weights", "breadth"), start=1):
+    for number, name in enumerate(("vector", "keys", "weights", "breadth", "person", "own_end"), start=1):
         sql = sql.replace(f"%({name})s", f"${number}").replace(f"%({name})b", f"${number}")
     connection.connection.execute("set enable_sort = off")  # so few rows would otherwise just be sorted
     plan = connection.connection.pgconn.exec_(f"explain (generic_plan) {sql}".encode())
     connection.close()
     assert parameters["keys"] == ["note"]
-    assert any(f"view_vector_space_{space.pk} ".encode() in plan.get_value(row, 0) for row in range(plan.ntuples))
+    for graph in graphs_of(space):
+        assert any(graph.encode() in plan.get_value(row, 0) for row in range(plan.ntuples))
 
 
 def test_a_domain_filter_does_not_starve_the_results(api, endpoint):
