@@ -76,6 +76,18 @@ def soak(data: Path, size: int, minutes: int) -> None:
 
 
 @main.command()
+@data_option
+@click.option("--size", type=click.IntRange(100), default=10_000, show_default=True)
+@click.option("--people", "count", type=click.IntRange(2), default=50, show_default=True)
+@click.option("--own", type=click.IntRange(1), multiple=True, default=(20, 100, 180), help="Personal memories of each.")
+def people(data: Path, size: int, count: int, own: tuple[int, ...]) -> None:
+    """Time a team's prompts beside one person's, in the same memories, and look for crowding."""
+    from benchmarks.people import measure_people
+
+    measure_people(data, size, count, sorted(own))
+
+
+@main.command()
 def keeping() -> None:
     """Time import, backup and restore of 10,000 memories, embedding aside."""
     from benchmarks.keeping import measure_keeping

@@ -35,9 +35,9 @@ def wait_until_up(process: subprocess.Popen[bytes], is_up: Callable[[], object])
 
 
 class Server:
-    def __init__(self) -> None:
+    def __init__(self, **environment: str) -> None:
         self.port, self.token = free_port(), secrets.token_hex()
-        self.environment = os.environ | {"LORE_PORT": str(self.port), "API_TOKEN": self.token}
+        self.environment = os.environ | {"LORE_PORT": str(self.port), "API_TOKEN": self.token} | environment
 
     def __enter__(self) -> Self:
         self.start()

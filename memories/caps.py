@@ -1,7 +1,8 @@
 """Only a few memories may have priority 0 or 1. Boot nodes take no place.
 
-A write counts what its person sees: the shared memories and their own. So a shared write may leave another person over
-a cap, who then keeps what they have and can add no more. Refusing it would tell of their memories, and let them block all.
+A write counts what its person sees: the shared memories and their own. So a shared write may leave another person
+over a cap, who then keeps what they have and can add no more. Refusing it would tell of their memories, and let one
+person block everyone.
 """
 
 from collections.abc import Container, Sequence

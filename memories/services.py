@@ -20,7 +20,7 @@ from common.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
 from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
-from memories.caps import check_caps
+from memories.caps import check_caps, check_sharing
 from memories.history import ROWS_PER_INSERT, Author, join_changes, keep_synced_versions, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level, person_at
@@ -238,6 +238,8 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
     nodes = list(Node.objects.subtree(new).order_by("path"))
     for node in nodes:
         check_size(node.uri)
+    if old.is_personal and not new.is_personal:
+        check_sharing(nodes, current_settings(), author.visibility)
     record_change(Change.Operation.MOVE, nodes, author)
     index_nodes(nodes)
     return Receipt(nodes[0])

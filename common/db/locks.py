@@ -44,9 +44,9 @@ def try_lock(lock: Lock, subject: int = 0) -> Iterator[bool]:
 
 
 @contextmanager
-def wait_for_lock(lock: Lock) -> Iterator[None]:
+def wait_for_lock(lock: Lock, subject: int = 0) -> Iterator[None]:
     while True:  # polled, since a blocked statement would in turn hold up an index that the holder builds
-        with try_lock(lock) as taken:
+        with try_lock(lock, subject) as taken:
             if taken:
                 yield
                 return

@@ -108,7 +108,7 @@ class Scope:
 
 
 def term_counts(terms: Iterable[str], shelves: Sequence[str]) -> tuple[int, dict[str, int]]:
-    """The size of these shelves, and how many of their nodes have each of these terms, as the acting person sees them."""
+    """The size of these shelves, and how many of their nodes have each of these terms, for the acting person."""
     keys = _on_shelves([EVERY_NODE, *terms], with_ends(shelves, acting_person()))
     counts: Counter[str] = Counter()
     for key, nodes in fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [list(keys)]):

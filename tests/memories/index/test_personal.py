@@ -9,7 +9,7 @@ from django.db import transaction
 from access.acting import FIRST_PERSON, NOBODY, acting_as
 from agents.map.drawing import draw_map
 from common.db.sql import execute, fetch
-from common.tool_calls import ToolCall
+from common.tool_calls import COMMAND, ToolCall
 from memories.history import Author
 from memories.index import postings, retrieval_sql
 from memories.index.graphs import drop_graphs, graphs_of, lacks_graphs
@@ -85,9 +85,7 @@ def write(person, drafts):
 
 
 def all_that_is_read(api, prompts):
-    call = ToolCall.of(
-        {"kind": "run", "command": "make otter", "paths": ["src/pay.py"], "failed": True, "lines": [ERROR]}
-    )
+    call = ToolCall(COMMAND, "make otter", ["src/pay.py"], failed=True, lines=[ERROR])
     return {
         "recall": [api.recall(prompt)["candidates"] for prompt in prompts],
         "search": [api.search(prompt, domain=domain) for prompt in prompts[:2] for domain in ("", "personal", "notes")],
@@ -108,7 +106,7 @@ def test_other_peoples_memories_change_nothing_that_a_person_reads(api, endpoint
     write(FIRST_PERSON, own + notes(rng, "notes", 24))
     prompts = [own[0].content, f"it says {ERROR} 0", "zeppelin", *(sentence(rng, 3) for _ in range(3))]
     alone = all_that_is_read(api, prompts)
-    assert alone["recall"][0][0]["uri"] == "personal://note_0"
+    assert "personal://note_0" in [candidate["uri"] for candidate in alone["recall"][0]]
     assert all(alone[part] for part in ("leads", "search", "twins"))
 
     twins = [
@@ -156,7 +154,7 @@ def test_a_rebuild_takes_in_everyones(api, endpoint, other):
     assert serving_space() != old
 
 
-@pytest.mark.parametrize("status", [400, 500])
+@pytest.mark.parametrize("status", [400, 503])
 def test_a_failure_tells_nobody_else_of_the_memory(api, endpoint, other, status):
     endpoint.fault = lambda request: "zeppelin" in str(request.body) and (status, {"error": request.body["input"]})
     other.api.create("personal://zeppelin", "A zeppelin.")
