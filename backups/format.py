@@ -1,7 +1,7 @@
 """The backup file, as docs/backups.md describes it. It changes only with VERSION, whatever the database does."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Final, Literal
@@ -10,6 +10,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
+from common.digests import digest
 from common.errors import Invalid
 from common.text import clip
 from memories.models import Change
@@ -18,6 +19,7 @@ from memories.uris import Uri, check_domain, check_size
 FORMAT: Final = "lore-server-backup"
 VERSION = 3
 OPERATIONS_SINCE_3 = (Change.Operation.SPLIT, Change.Operation.MERGE, Change.Operation.SYNC)
+UNNAMED = ""  # the one person of a file that names none
 # Wider than the rule for new titles, which Lore's older memories may break, but nothing that forges a recall line.
 UNFIT_IN_TITLE = re.compile(r'[\s\x00-\x1f\x7f-\x9f|<>"`]+')
 
@@ -31,9 +33,14 @@ def _in_utc(moment: datetime) -> datetime:
 Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 
 
+class PersonRow(BaseModel):
+    name: str = Field(min_length=1, max_length=150, pattern=r"^[^\x00-\x1f\x7f-\x9f`]+$")
+
+
 class State(BaseModel):
     domain: str
     path: str
+    person: str | None = None
     content: str
     disclosure: str
     glossary: list[str]
@@ -61,6 +68,7 @@ class NodeRow(State):
 class ChangeRow(BaseModel):
     id: int
     operation: Change.Operation
+    person: str | None = None
     actor: str
     client_type: str
     session_id: str
@@ -79,6 +87,7 @@ class SettingRow(BaseModel):
 
 
 class CheckRow(BaseModel):
+    person: str | None = None
     prompt: str
     project: str
     node_uuid: UUID
@@ -104,12 +113,20 @@ class Tables(BaseModel):
     settings: list[SettingRow]
     checks: list[CheckRow] = []
     repositories: list[RepositoryRow] = []
+    people: list[PersonRow] = []
+
+    def holder_of(self, row: State) -> str | None:
+        return (row.person or UNNAMED) if row.uri.is_personal else None
+
+    def maker_of(self, row: ChangeRow) -> str | None:
+        return row.person if self.people else UNNAMED
 
     def least_version(self) -> int:
         """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
         states = (*self.nodes, *self.revisions)
         if (
             self.repositories
+            or len(self.people) > 1
             or any(row.likely_prompts or row.paths or row.source_file for row in states)
             or any(row.operation in OPERATIONS_SINCE_3 for row in self.changes)
         ):
@@ -136,22 +153,51 @@ def check_counts(stated: dict[str, int], found: dict[str, int]) -> None:
 
 def check_library(tables: Tables) -> None:
     """Refuse rows that are valid alone but do not make a library."""
-    _check_unique("the URI", (node.uri for node in tables.nodes))
+    _check_people(tables)
     _check_unique("the node", (node.uuid for node in tables.nodes))
     _check_unique("the change", (change.id for change in tables.changes))
     _check_unique("the revision", (f"{row.node_uuid} v{row.version}" for row in tables.revisions))
-    _check_unique("the check", (f"{row.node_uuid} {row.project!r} {row.prompt}" for row in tables.checks))
-    for uri in {row.uri for row in (*tables.nodes, *tables.revisions)}:
+    checks = (f"{row.node_uuid} {digest(row.person, row.project, row.prompt)}" for row in tables.checks)
+    _check_unique("the check", checks)  # not by its prompt, which may be personal
+    parts: dict[str | None, list[NodeRow | RevisionRow]] = defaultdict(list)
+    rows: list[NodeRow | RevisionRow] = [*tables.nodes, *tables.revisions]
+    for row in rows:
+        parts[tables.holder_of(row)].append(row)
+    changes, versions = {change.id for change in tables.changes}, {node.uuid: node.version for node in tables.nodes}
+    for name, part in parts.items():
+        try:
+            _check_tree(part, changes, versions)
+        except Invalid:
+            if name and len(tables.people) > 1:  # the cause gives a URI, which is not for the owner who restores
+                raise damaged(f"The personal memories of `{name}` do not make a tree with its history.") from None
+            raise
+
+
+def _check_people(tables: Tables) -> None:
+    _check_unique("the person", (row.name for row in tables.people))
+    names = {row.name for row in tables.people} or {UNNAMED}
+    holders = {(row.uuid, tables.holder_of(row)) for row in tables.nodes}
+    holders |= {(row.node_uuid, tables.holder_of(row)) for row in tables.revisions}
+    named = {name for _uuid, name in holders} | {row.person for row in tables.changes}
+    if (named | {row.person for row in tables.checks}) - names - {None}:
+        raise damaged("A row belongs to someone who is not among `people`.")
+    _check_unique("a person of", (node_uuid for node_uuid, name in holders if name))
+
+
+def _check_tree(rows: list[NodeRow | RevisionRow], changes: set[int], versions: dict[UUID, int]) -> None:
+    """Of the shared memories, or of one person's."""
+    live = [row.uri for row in rows if isinstance(row, NodeRow)]
+    _check_unique("the URI", live)
+    for uri in {row.uri for row in rows}:
         check_domain(uri.domain)
         check_size(uri, is_new=False)
         if not all(uri.path.split("/")) or UNFIT_IN_TITLE.search(uri.path):
             raise damaged(f"{uri.quoted} is not a valid URI.")
-    uris = {node.uri for node in tables.nodes}
+    uris = set(live)
     for uri in uris:
         if not uri.parent.is_root and uri.parent not in uris:
             raise damaged(f"{uri.quoted} has no parent.")
-    changes, versions = {change.id for change in tables.changes}, {node.uuid: node.version for node in tables.nodes}
-    for row in tables.revisions:
+    for row in (row for row in rows if isinstance(row, RevisionRow)):
         if row.change_id not in changes:
             raise damaged(f"A revision of {row.uri.quoted} belongs to no change.")
         if row.version > versions.get(row.node_uuid, row.version):  # the next edit would collide with it

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from access.staff import owners_only
 from backups.downloads import export_response, file_response
 from backups.folder import BackupKind
 from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
@@ -34,10 +35,12 @@ def failure_context(request: HttpRequest) -> dict[str, Any]:
     return {"backup_failure": backup_failure}
 
 
+@owners_only
 def panel(request: HttpRequest) -> HttpResponse:
     return render(request, "backups/panel.html", {"status": backup_status()})
 
 
+@owners_only
 def backups(request: HttpRequest) -> HttpResponse:
     """The browser sends an uploaded file again after its preview, so none is kept here."""
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
@@ -54,6 +57,7 @@ def backups(request: HttpRequest) -> HttpResponse:
     return render(request, "backups/backups.html", context | {"status": backup_status()})
 
 
+@owners_only
 @require_POST
 def back_up_now(request: HttpRequest) -> HttpResponse:
     try:
@@ -64,10 +68,12 @@ def back_up_now(request: HttpRequest) -> HttpResponse:
     return redirect("backups")
 
 
+@owners_only
 def download(request: HttpRequest, filename: str = "") -> HttpResponseBase:
     return file_response(filename) if filename else export_response()
 
 
+@owners_only
 def restore(request: HttpRequest, filename: str) -> HttpResponse:
     backup = read_file(saved_backup(filename).path)
     if request.method == "POST":

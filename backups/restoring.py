@@ -5,11 +5,13 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
+from access.people import is_team
 from backups.folder import BackupFile, BackupKind
 from backups.format import Backup
 from backups.from_lore.format import LoreBackup
 from backups.from_lore.migration import migrate_from_lore, plan_lores_settings
 from backups.loading import all_or_nothing, replace_library
+from backups.people import Placement, place_people
 from backups.services import back_up
 from backups.setting_plan import SettingChange, plan_settings
 from common.digests import digest
@@ -26,11 +28,12 @@ class Preview:
     memories_now: int
     settings: list[SettingChange]
     notes: list[str]
+    people: list[tuple[str, str]]  # each one's name in the file, and here
 
     @property
     def seal(self) -> str:
         """Leaves out the memories that are here, since agents go on writing while the owner reads."""
-        return digest(self.created_at, self.memories, [vars(change) for change in self.settings])
+        return digest(self.created_at, self.memories, self.people, [vars(change) for change in self.settings])
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,20 @@ class Restored:
 def preview_restore(backup: Backup | LoreBackup, *, replace: bool = True) -> Preview:
     """Only Lore's file can be added to the library, instead of replacing it."""
     if isinstance(backup, LoreBackup):
+        placement = Placement(
+            {}, [_("Lore's personal memories go to the first person. Others keep theirs.")] * is_team()
+        )
         plan = plan_lores_settings(backup.tables.app_settings, current_settings(), replace=replace)
         memories, has_checks = len(backup.tables.paths), False
     else:
+        placement = place_people(backup.tables)
         plan = plan_settings(backup.tables.settings, current_settings())
         memories, has_checks = len(backup.tables.nodes), bool(backup.tables.checks)
-    notes = list(plan.notes)
-    if replace and not has_checks and (count := SavedCheck.objects.count()):
+    notes = [*placement.notes, *plan.notes]
+    if replace and not has_checks and (count := SavedCheck.everyones.count()):
         notes.append(_("The backup has no saved checks, so a restore removes those that are here (%s).") % count)
-    return Preview(backup.created_at, memories, Node.objects.count(), plan.changes, notes)
+    people = sorted((name, person.name) for name, person in placement.people.items())
+    return Preview(backup.created_at, memories, Node.everyones.count(), plan.changes, notes, people)
 
 
 def restore_backup(backup: Backup | LoreBackup, seal: str | None = None) -> Restored:
@@ -71,5 +79,5 @@ def restore_backup(backup: Backup | LoreBackup, seal: str | None = None) -> Rest
         # Under the locks, so that no write falls between it and the restore.
         previous = back_up(BackupKind.BEFORE_RESTORE)
         plan_settings(backup.tables.settings, current_settings()).carry_out()
-        replace_library(backup.tables)
+        replace_library(backup.tables, place_people(backup.tables).save())
     return Restored(preview.memories, len(backup.tables.changes), previous, preview.settings, preview.notes)

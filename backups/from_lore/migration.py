@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from access.models import Scope, Token
+from access.acting import FIRST_PERSON, acting_as
+from access.models import Person, Scope, Token
 from access.tokens import grant_for, save_token
 from backups.folder import BackupFile, BackupKind
-from backups.format import NodeRow, SettingRow, Tables
+from backups.format import UNNAMED, NodeRow, SettingRow, Tables
 from backups.from_lore.conversion import Conversion
 from backups.from_lore.defaults import DEFAULT_DIGESTS, is_lores_default
 from backups.from_lore.format import LoreBackup
@@ -37,16 +38,18 @@ class Migrated:
 
 
 def migrate_from_lore(backup: LoreBackup, *, token: str = "", replace: bool = False) -> Migrated:
-    with all_or_nothing():
+    people = {UNNAMED: FIRST_PERSON}
+    with all_or_nothing(), acting_as(FIRST_PERSON):
         previous = back_up(BackupKind.BEFORE_RESTORE)
         if replace:
             conversion = Conversion(backup, present=(), known=())
-            replace_library(tables := conversion.run())
+            replace_library(tables := conversion.run(), people)
         else:
             here = take_snapshot().tables
             known = {row.node_uuid for row in here.revisions} | {node.uuid for node in here.nodes}
-            conversion = Conversion(backup, here.nodes, known)
-            add_to_library(tables := conversion.run(), {})
+            first = Person.objects.get(pk=FIRST_PERSON).name
+            conversion = Conversion(backup, [node for node in here.nodes if node.person in (None, first)], known)
+            add_to_library(tables := conversion.run(), people, {})
         _verify(conversion, tables)
         notes = [*conversion.notes, *_broken_rules(conversion.brought)]
         plan = plan_lores_settings(backup.tables.app_settings, current_settings(), replace=replace)

@@ -33,6 +33,7 @@ def test_a_backup_is_private_and_holds_history_but_no_secret(api):
     assert (file.stat().st_mode & 0o777, "hush" in file.read_text()) == (0o600, False)
     assert json.loads(file.read_text())["stats"] == {
         "repositories": 0,
+        "people": 1,
         "nodes": 1,
         "changes": 2,
         "revisions": 2,
@@ -50,7 +51,8 @@ def test_a_backup_is_private_and_holds_history_but_no_secret(api):
     [(Node, NodeRow, {"id", "parent_id"}), (Change, ChangeRow, set()), (Revision, RevisionRow, {"id"})],
 )
 def test_the_format_has_a_field_for_every_column(model, row, derived):
-    assert {field.column for field in model._meta.fields} - derived == row.model_fields.keys()
+    columns = {field.column for field in model._meta.fields}
+    assert {column.replace("person_id", "person") for column in columns - derived} == row.model_fields.keys()
 
 
 def test_a_snapshot_does_not_need_the_present_schema(api):
