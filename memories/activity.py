@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils.translation import gettext as _
 
+from common.errors import Invalid
 from memories.diffs import Difference, made_by
 from memories.models import Change, Revision, within
 from memories.uris import Uri
@@ -26,14 +28,26 @@ def revisions_about(uri: Uri) -> QuerySet[Revision]:
     return Revision.objects.filter(node_uuid__any=list(there.values_list("node_uuid", flat=True).distinct()))
 
 
-def changes_matching(session: str = "", actor: str = "", about: QuerySet[Revision] | None = None) -> QuerySet[Change]:
-    changes = Change.objects.order_by("-created_at", "-pk")
+def changes_matching(
+    session: str = "", actor: str = "", about: QuerySet[Revision] | None = None, person: str = ""
+) -> QuerySet[Change]:
+    changes = Change.objects.order_by("-created_at", "-pk").prefetch_related("person")
+    if person:
+        changes = changes.filter(person__name=person)
     if session:
         changes = changes.filter(session_id=session)
     if actor:
         changes = changes.filter(actor=actor)
     if about is not None:
         changes = changes.filter(pk__any=list(about.values_list("change", flat=True).distinct()))
+    return changes
+
+
+def changes_of_conversation(session: str, person: str = "") -> QuerySet[Change]:
+    """Two people may send the same id, and an undo must not take one's work back with the other's."""
+    changes = changes_matching(session, person=person)
+    if changes.exclude(person=None).order_by().values("person").distinct().count() > 1:
+        raise Invalid(_("Several people used that conversation's id. Filter the Activity page by person first."))
     return changes
 
 

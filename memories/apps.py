@@ -35,6 +35,14 @@ class MemoriesConfig(AppConfig):
         for module in SELF_REGISTERING:
             import_module(module)
 
+        from access import belongings
+        from memories import personal
+
+        belongings.COUNTERS.append(personal.count_personal_memories)
+        belongings.EXPORTERS.append(personal.export_personal_memories)
+        belongings.ERASERS.append(personal.erase_personal_memories)
+        belongings.COPIERS.append(personal.copy_personal_memories)
+
 
 def prepare_connection(connection: BaseDatabaseWrapper, **signal: Any) -> None:
     # Unlike pgvector's own registration, this works before the migration that installs the extension.

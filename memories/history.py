@@ -7,10 +7,12 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from access.people import is_team
 from common.db.sql import execute
 from common.errors import NotFound
 from memories.models import Change, Memory, Node, Revision
 from memories.projects import project_of
+from memories.uris import Uri
 from memories.visibility import EVERYTHING, Visibility, visibility_in
 
 SNAPSHOT_FIELDS = [field.attname for field in Memory._meta.fields]
@@ -56,6 +58,11 @@ def hide_earlier_revisions(node_uuids: list[UUID]) -> None:
     """A memory that a lone person made personal takes its history along, or those who join would read it there."""
     if node_uuids:
         execute(HIDE_EARLIER_REVISIONS, [node_uuids])
+
+
+def crosses_in_team(old: Uri, new: Uri) -> bool:
+    """One history cannot span such a move, since each side has its own readers."""
+    return old.is_personal != new.is_personal and is_team()
 
 
 def sync_session(project: str) -> str:

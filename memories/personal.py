@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 
 from access.acting import FIRST_PERSON, acting_as, acting_person
+from access.clients import ADMIN
 from access.models import Person
 from common.errors import Forbidden
 from memories.caps import Places
@@ -14,25 +15,25 @@ from memories.models import Change, Node, NodeQuerySet, Revision, by_level
 from memories.policy import DEFAULT_PRIORITY
 from memories.purge import PURGE_LISTENERS, remove_revisions
 from memories.services import WRITABLE, writing
-from memories.transfer.exporting import export_archive
+from memories.transfer.exporting import archive_entries
 from settings_app.services import current_settings
 
 COPIED = [name for name in WRITABLE if name != "examples"]  # those are someone's prompts
 
 
-def personal_memories(person_id: int) -> NodeQuerySet:
-    return Node.everyones.filter(person=person_id)
+def count_personal_memories(person_id: int) -> int:
+    return _memories_of(person_id).count()
 
 
-def export_personal_memories(person_id: int) -> bytes:
-    """A ZIP archive of Markdown, which imports to the same URIs."""
-    return export_archive(personal_memories(person_id))
+def export_personal_memories(person_id: int) -> list[tuple[str, bytes]]:
+    """Markdown files, which import to the same URIs."""
+    return archive_entries(_memories_of(person_id))
 
 
 @writing()
-def erase_personal_memories(person_id: int) -> int:
-    """With their history and index. What the person wrote in shared memories stays. Returns how many were live."""
-    nodes = list(personal_memories(person_id).select_for_update())  # so that the indexer adds no vector meanwhile
+def erase_personal_memories(person_id: int) -> None:
+    """With their history and index. What the person wrote in shared memories stays, without their name."""
+    nodes = list(_memories_of(person_id).select_for_update())  # so that the indexer adds no vector meanwhile
     revisions = Revision.everyones.filter(person=person_id)
     theirs = {*revisions.values_list("node_uuid", flat=True), *(node.uuid for node in nodes)}
     shared_since = Revision.everyones.filter(node_uuid__any=list(theirs), person=None)
@@ -41,38 +42,32 @@ def erase_personal_memories(person_id: int) -> int:
             for listener in PURGE_LISTENERS:
                 listener(gone)
     unindex_nodes(nodes)
-    personal_memories(person_id).delete()
+    _memories_of(person_id).delete()
     remove_revisions(revisions)
-    return len(nodes)
-
-
-def old_memories_to_copy() -> list[Node]:
-    """Those of a first person who has no account, at the URIs where the acting person has none."""
-    if not _is_first_person_implicit():
-        return []
-    own = {node.uri for node in personal_memories(acting_person()).addresses()}
-    return [node for node in personal_memories(FIRST_PERSON).order_by("domain", "path") if node.uri not in own]
+    Change.everyones.filter(person=person_id).update(person=None)  # the first person's row outlives them
 
 
 @writing()
-def copy_old_memories(author: Author) -> int:
-    """To the acting person, past the rules for new text, since it was accepted once already. Returns how many."""
-    if not _is_first_person_implicit():
+def copy_personal_memories(person_id: int) -> int:
+    """To the acting person, where they have none. Past the rules for new text, since it was accepted once already."""
+    if not Person.objects.filter(pk=FIRST_PERSON, account=None).filter(pk=person_id).exists():
         raise Forbidden(_("Those memories are one person's own, so they cannot be copied. Ask them for an export."))
-    if not (nodes := _copies(old_memories_to_copy())):
+    own = {node.uri for node in _memories_of(acting_person()).addresses()}
+    nodes = _copies(node for node in _memories_of(person_id).order_by("domain", "path") if node.uri not in own)
+    if not nodes:
         return 0
     for level in by_level(nodes):
         parents = {node.uri: node.pk for node in Node.objects.at({node.uri.parent for node in level}).addresses()}
         for node in level:
             node.parent_id = parents.get(node.uri.parent)
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
-    record_change(Change.Operation.CREATE, nodes, author)
+    record_change(Change.Operation.CREATE, nodes, Author("copy", ADMIN))
     index_nodes(nodes, new=True)
     return len(nodes)
 
 
-def _is_first_person_implicit() -> bool:
-    return Person.objects.filter(pk=FIRST_PERSON, account=None).exists()
+def _memories_of(person_id: int) -> NodeQuerySet:
+    return Node.everyones.filter(person=person_id)
 
 
 def _copies(originals: Iterable[Node]) -> list[Node]:

@@ -7,8 +7,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from access.acting import acting_person
-from access.models import Person
+from access.people import is_owner
 from common.digests import digest
 from common.errors import Conflict, Forbidden
 from memories.history import Author, latest_revision
@@ -43,10 +42,6 @@ class Doomed:
     @property
     def seal(self) -> str:
         return digest(self.members)
-
-
-def may_purge(memory: Memory) -> bool:
-    return memory.uri.is_personal or Person.objects.filter(pk=acting_person(), is_owner=True).exists()
 
 
 def doomed_with(node_uuid: UUID) -> Doomed:
@@ -87,5 +82,5 @@ def remove_revisions(revisions: QuerySet[Revision]) -> None:
 
 
 def _check_may_purge(memory: Memory) -> None:
-    if not may_purge(memory):
+    if not (memory.uri.is_personal or is_owner()):
         raise Forbidden(_("Only an owner can purge a shared memory. Delete it, or ask an owner."))

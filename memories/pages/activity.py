@@ -14,8 +14,9 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from access.people import is_team
 from common.errors import Conflict, Invalid, NotFound
-from memories.activity import changes_matching, revision_ids, revisions_about, touches
+from memories.activity import changes_matching, changes_of_conversation, revision_ids, revisions_about, touches
 from memories.diffs import differences
 from memories.forms import author_of
 from memories.history import latest_revision
@@ -37,21 +38,30 @@ class Filters(forms.Form):
     uri = forms.CharField(label=gettext_lazy("URI"), required=False)
     session = forms.CharField(label=gettext_lazy("Conversation or import"), required=False, strip=False)
     actor = forms.CharField(label=gettext_lazy("Changed by"), required=False)
+    person = forms.CharField(label=gettext_lazy("Person"), required=False)
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        if not is_team():
+            del self.fields["person"]
 
 
 def activity(request: HttpRequest) -> HttpResponse:
     form = Filters(request.GET)
     form.is_valid()
-    session, actor, address = (form.cleaned_data.get(name, "") for name in ("session", "actor", "uri"))
+    session, actor, address, person = (
+        form.cleaned_data.get(name, "") for name in ("session", "actor", "uri", "person")
+    )
     about = revisions_about(Uri.parse(address)) if address else None
-    page = Paginator(changes_matching(session, actor, about), PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(changes_matching(session, actor, about, person), PER_PAGE).get_page(request.GET.get("page"))
     ids = revision_ids(page, about)
     shown = touches(pk for of_change in ids.values() for pk in of_change[:SHOWN_PER_CHANGE])
     rows = [
         (change, [shown[pk] for pk in ids[change.pk] if pk in shown], len(ids[change.pk]) - SHOWN_PER_CHANGE)
         for change in page
     ]
-    return render(request, "memories/activity.html", {"form": form, "page": page, "rows": rows, "session": session})
+    context = {"form": form, "page": page, "rows": rows, "session": session, "person": person}
+    return render(request, "memories/activity.html", context)
 
 
 def one_change(request: HttpRequest, change_id: int) -> HttpResponse:
@@ -69,7 +79,7 @@ def undo_change(request: HttpRequest, change_id: int) -> HttpResponse:
 def undo_session(request: HttpRequest) -> HttpResponse:
     if not (session := request.GET.get("session")):  # blank would match every change that names no conversation
         raise Invalid(_("Choose a conversation or an import on the Activity page first."))
-    changes = changes_matching(session)
+    changes = changes_of_conversation(session, request.GET.get("person", ""))
     if not (count := changes.count()):
         raise NotFound(_("That conversation or import changed nothing. Choose one on the Activity page."))
     return _undo(request, changes, session=session, count=count)

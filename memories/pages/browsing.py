@@ -15,6 +15,7 @@ from memories.selectors import RECENT_COUNT, children_of, node_or_root
 from memories.settings import PRIORITY_CAPS_ON
 from memories.sources import may_restore
 from memories.tree import tree_around
+from memories.undo.wishes import would_be_shared
 from memories.uris import Uri
 from settings_app.services import current_settings
 
@@ -41,13 +42,14 @@ def memories(request: HttpRequest) -> HttpResponse:
 
 
 def history(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
-    revisions = Revision.objects.filter(node_uuid=node_uuid).select_related("change").order_by("-version")
+    revisions = Revision.objects.filter(node_uuid=node_uuid).select_related("change__person").order_by("-version")
     page = Paginator(revisions, REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
     with_one_earlier = list(revisions[max(page.start_index() - 1, 0) : page.end_index() + 1])
     rows = list(with_differences(with_one_earlier))[:REVISIONS_PER_PAGE]
     latest = revisions.defer("content").first()
     followed = Node.objects.followed().filter(uuid=node_uuid).first()
     restorable = [each for each, _ in rows if each != latest and not each.deleted and may_restore(each, followed)]
+    restorable = [each for each in restorable if latest and not would_be_shared(each, latest)]
     context = {"rows": rows, "page": page, "followed": followed, "restorable": restorable}
     return render(request, "memories/history.html", context)
 

@@ -19,9 +19,9 @@ from memories.transfer.titles import digest
 PORTABLE = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9_]{1,80}")
 
 
-def export_folder(folder: Path, nodes: NodeQuerySet | None = None) -> int:
+def export_folder(folder: Path) -> int:
     """Write to a new or empty folder, or over an untouched earlier export. Returns the number of memories."""
-    files = _files(nodes)
+    files = _files(Node.objects.all())
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         earlier = _earlier_export(folder, files)
@@ -44,20 +44,24 @@ def export_folder(folder: Path, nodes: NodeQuerySet | None = None) -> int:
     return len(files)
 
 
-def export_archive(nodes: NodeQuerySet | None = None) -> bytes:
-    files, buffer = _files(nodes), BytesIO()
+def export_archive() -> bytes:
+    buffer = BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for path, data in {MANIFEST: _manifest(files), **files}.items():
-            archive.writestr(f"memories/{path}", data)
+        for path, data in archive_entries(Node.objects.all()):
+            archive.writestr(path, data)
     return buffer.getvalue()
 
 
-def _files(nodes: NodeQuerySet | None) -> dict[str, bytes]:
-    """Without `nodes`, all that the acting person sees."""
+def archive_entries(nodes: NodeQuerySet) -> list[tuple[str, bytes]]:
+    files = _files(nodes)
+    return [(f"memories/{path}", data) for path, data in {MANIFEST: _manifest(files), **files}.items()]
+
+
+def _files(nodes: NodeQuerySet) -> dict[str, bytes]:
     untouched = ~Q(source_file="") & Q(glossary=[], examples=[], likely_prompts=[], priority=DEFAULT_PRIORITY)
     return {
         "/".join(map(_file_name, [node.domain, *node.path.split("/")])) + ".md": write_note(node).encode()
-        for node in (Node.objects if nodes is None else nodes).exclude(untouched).order_by("domain", "path")
+        for node in nodes.exclude(untouched).order_by("domain", "path")
     }
 
 

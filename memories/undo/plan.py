@@ -11,6 +11,7 @@ from common.digests import digest
 from common.errors import Refusal
 from memories import policy
 from memories.caps import Places
+from memories.history import crosses_in_team
 from memories.models import Node
 from memories.sentences import missing_from, sentences_in
 from memories.services import WRITABLE, refuse_boot
@@ -122,6 +123,8 @@ def _arrives(wish: Wish) -> bool:
 
 def _broken_rule(wish: Wish) -> str:
     now, wanted = wish.now, wish.wanted
+    if wanted.exists and crosses_in_team(now.uri, wanted.uri):
+        return _("It would move between personal and shared memories. If you mean that, move it yourself.")
     try:
         if now.exists and (not wanted.exists or wanted.uri != now.uri):
             refuse_boot(now.uri)
@@ -136,7 +139,7 @@ def _broken_rule(wish: Wish) -> str:
 
 
 def _held_back(ties: Sequence[set[UUID]], left: Obstacles, wishes: Mapping[UUID, Wish]) -> Obstacles:
-    text = _("It shares a split or a merge with %(uri)s, which cannot go back. Settle that first.")
+    text = _("It shares a split, a merge or a move with %(uri)s, which cannot go back. Settle that first.")
     return {
         key: text % {"uri": min(wishes[other].now.uri for other in stuck).quoted}
         for tie in ties

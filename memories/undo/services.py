@@ -19,7 +19,7 @@ from memories.selectors import node_with_uuid
 from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
 from memories.undo.plan import Plan, Step, plan_for
 from memories.undo.ties import ties_of
-from memories.undo.wishes import State, Wish, wishes_for
+from memories.undo.wishes import State, Wish, refuse_sharing, wishes_for
 
 # Told which memories went back, inside that transaction. This is how saved checks, layers up, follow their text.
 UNDO_LISTENERS: list[Callable[[Collection[UUID]], None]] = []
@@ -56,6 +56,7 @@ def restore_version(node_uuid: UUID, version: int, author: Author, *, seen: int 
     latest, revision = latest_revision(node_uuid), revision_of(node_uuid, version)
     if seen not in (None, latest.version):
         raise Conflict(_("It has changed since you opened its history, so nothing was restored. Check it again."))
+    refuse_sharing(revision, latest)
     if Node.objects.filter(uuid=node_uuid).exists():
         return update_memory(node_uuid, Edit(**{name: getattr(revision, name) for name in WRITABLE}), author)
     now, wanted = replace(State.of(latest), exists=False), replace(State.of(revision), uri=latest.uri, exists=True)

@@ -1,10 +1,15 @@
-"""A split or a merge moves text between memories, so taking back only a part of it would lose that text."""
+"""A split or a merge moves text between memories, so taking back only a part of it would lose that text.
+
+So does a team's move between personal and shared memories, which deletes on one side and creates on the other.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 from itertools import pairwise
 from uuid import UUID
+
+from django.db.models import Q
 
 from access.clients import ADMIN
 from memories.models import Change, Revision
@@ -41,7 +46,10 @@ def _members(change_ids: Iterable[int]) -> dict[int, set[UUID]]:
 def _compounds_of(node_uuids: list[UUID]) -> set[tuple[int, ...]]:
     """The changes of each split and merge that these memories were ever in."""
     theirs = Revision.objects.filter(node_uuid__any=node_uuids)
-    joined = theirs.filter(change__operation__in=[Operation.SPLIT, Operation.MERGE]).values_list("change")
+    moved_across = Q(change__operation=Operation.MOVE, deleted=True)
+    joined = theirs.filter(Q(change__operation__in=[Operation.SPLIT, Operation.MERGE]) | moved_across).values_list(
+        "change"
+    )
     by_staff = set(theirs.filter(change__client_type=ADMIN).values_list("change", flat=True).distinct())
     near = Change.objects.filter(pk__any=[pk + step for pk in by_staff for step in (-1, 0, 1)], client_type=ADMIN)
     pairs = pairwise(near.order_by("pk"))

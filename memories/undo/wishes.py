@@ -13,6 +13,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from access.people import is_team
 from common.errors import Conflict
 from memories.models import Change, Memory, Node, Revision
 from memories.services import WRITABLE
@@ -77,6 +78,16 @@ def changed_later() -> str:
     return _("It was changed again later. Undo that change first, or restore a version from its history.")
 
 
+def would_be_shared(revision: Revision, latest: Memory) -> bool:
+    """A version from when a shared memory was personal, which going back to would show to a team."""
+    return revision.person_id is not None and latest.person_id is None and is_team()
+
+
+def refuse_sharing(revision: Revision, latest: Memory) -> None:
+    if would_be_shared(revision, latest):
+        raise Conflict(_("It was personal then and is shared now. To share that version, edit it by hand."))
+
+
 def wishes_for(change_ids: Collection[int]) -> dict[UUID, Wish]:
     touched = list(
         Revision.objects.filter(change__id__any=list(change_ids)).values_list("node_uuid", flat=True).distinct()
@@ -114,14 +125,14 @@ def _wish(latest: Memory, stretches: list[Stretch], snapshots: dict[int, Revisio
     state, placed = now, not now.exists
     original = now
     try:
-        original = _before(stretches[0], snapshots)
+        original = _before(stretches[0], snapshots, latest)
         if now == original and len(stretches) > 1:  # undone already; the states in between would look like conflicts
             return Wish(now, now, latest.version, placed=False)
         for stretch in reversed(stretches):
             after = State.of(snapshots[stretch.after])
             # Moves can end at the address where they began, but under another parent.
             moved = Change.Operation.MOVE in stretch.operations or Change.Operation.UNDO in stretch.operations
-            earlier = _take_back(state, _before(stretch, snapshots), after)
+            earlier = _take_back(state, _before(stretch, snapshots, latest), after)
             placed |= moved and state.uri == after.uri
             state = earlier
     except Conflict as conflict:
@@ -131,11 +142,13 @@ def _wish(latest: Memory, stretches: list[Stretch], snapshots: dict[int, Revisio
     return Wish(now, state, latest.version, placed or state.uri != now.uri)
 
 
-def _before(stretch: Stretch, snapshots: dict[int, Revision]) -> State:
+def _before(stretch: Stretch, snapshots: dict[int, Revision], latest: Memory) -> State:
     if stretch.before:
+        refuse_sharing(snapshots[stretch.before], latest)
         return State.of(snapshots[stretch.before])
     after = State.of(snapshots[stretch.after])
     if stretch.operations[0] == Change.Operation.DELETE:  # history that came from elsewhere may begin anywhere
+        refuse_sharing(snapshots[stretch.after], latest)
         return replace(after, exists=True)
     if stretch.operations[0] == Change.Operation.CREATE or stretch.first_version == 1:
         return replace(after, exists=False)

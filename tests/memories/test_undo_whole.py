@@ -75,7 +75,7 @@ def test_if_one_memory_cannot_go_back_none_does(write, undone):
     update_memory(A, Edit(append="Later."), AGENT)
     before, plan = texts(), undo(change, OWNER)
     assert (plan.steps, texts()) == ([], before)
-    assert "shares a split or a merge with `p://a`" in plan.left[1].reason
+    assert "shares a split, a merge or a move with `p://a`" in plan.left[1].reason
 
 
 def test_a_parent_waits_for_a_child_that_was_edited():
