@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pydantic import Field, field_validator
 
+from access.people import is_team
 from agents.layouts import paragraphs
 from agents.mcp.toolbox import Tool
 from common.text import clip
@@ -28,6 +29,7 @@ PREAMBLE = (
     "Leave a finding that you judge to be wrong; the owner can dismiss it in the console."
 )
 STALE = "The library is still being examined, so this may lack the latest changes. Call again in a minute."
+SHARES = "This memory is shared: terms from the user's prompts, or a prompt that it is taught, reach the whole team."
 FIXES = {
     FindingKind.DUPLICATE: "If both are about one thing, put what is true into one with lore_update_node, then "
     "remove the other with lore_delete_node (a boot memory stays). If they disagree and you cannot tell which is "
@@ -96,7 +98,7 @@ class Findings(Tool):
 
 
 def _lines(report: Report) -> Iterator[str]:
-    """No prompt is quoted: the log is for staff, and any token may call this."""
+    """No prompt is quoted: the log is for the console, and any token may call this."""
     finding = report.finding
     uris = " and ".join(inert(str(node.uri)) for node in (report.node, report.other) if node)
     yield f"[{finding.kind}, harm {finding.harm:.0f}] {uris}"
@@ -110,6 +112,8 @@ def _lines(report: Report) -> Iterator[str]:
     for label, terms in (("add", report.terms_to_add), ("remove", report.terms_to_remove)):
         if terms:
             yield f"Terms to {label}: {', '.join(map(_quoted, terms))}"
+    if report.fix_shares_prompts and is_team():
+        yield SHARES
 
 
 def _own(runs: Runs) -> str:

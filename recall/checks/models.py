@@ -43,7 +43,7 @@ class SavedCheck(models.Model):
     judged_on = models.TextField(blank=True, help_text="A digest of the library, index and settings of that run.")
 
     objects = SeenChecks()
-    everyones = models.Manager()
+    everyones = models.Manager()  # noqa: DJ012  (the first manager is the default)
 
     class Meta:
         constraints = [

@@ -100,8 +100,14 @@ class Card:
         """What it breaks, and then what it fixes."""
         if not self.effect:
             return []
-        breaks, fixes = self.effect.breaks[:TURNED_LISTED], self.effect.fixes[:TURNED_LISTED]
-        prompts = _prompts([*breaks, *fixes])
+        prompts = _prompts([*self.effect.breaks, *self.effect.fixes])
+        # Another person's prompt is only counted.
+        breaks, fixes = (
+            [each for each in turned if each.check or each.query_id in prompts or not self.effect.shared_only][
+                :TURNED_LISTED
+            ]
+            for turned in (self.effect.breaks, self.effect.fixes)
+        )
         return [
             TurnedRow(each, each in breaks, prompts.get(each.query_id or each.check, ""), _uri(each.node_uuid))
             for each in (*breaks, *fixes)

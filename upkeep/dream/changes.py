@@ -97,6 +97,8 @@ def _write(proposal: Proposal, author: Author) -> list[Node]:
             text = _("%(uri)s has changed since this was proposed, so nothing was saved. A new run looks at it again.")
             raise Conflict(text % {"uri": source.uri.quoted})
     if goes := proposal.second:  # first, which frees its place at a capped priority
+        if goes.person_id != proposal.first.person_id:
+            raise Conflict(_("One of these memories is personal and the other is shared, so nothing was merged."))
         if Node.objects.filter(parent__uuid=goes.node_uuid).exists():
             text = _("%(uri)s now has memories under it, so nothing was merged. Move them, or reject this.")
             raise Conflict(text % {"uri": goes.uri.quoted})

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db.models import Q
 from pydantic import BaseModel
 
+from access.acting import NOBODY, acting_person
 from analytics.models import Phase, ShownLine
 from memories.index.space_embedding import remembering_prompts
 from memories.models import Node
@@ -42,6 +43,7 @@ class Effect(BaseModel):
     used: int = 0
     unjudged: int = 0  # the embedder failed, or a memory was not embedded yet
     left_out: int = 0
+    shared_only: bool = False  # no personal memory or check had a part in it
     fixes: list[Turned] = []
     breaks: list[Turned] = []
     best_places: dict[str, int] = {}  # by a check's key: which of `outcome_of` scored highest
@@ -72,7 +74,7 @@ def try_proposal(proposal: Proposal, settings: Values) -> Effect:
     sources = {source.node_uuid for source in proposal.sources}
     saved = sorted(saved_expectations(), key=lambda expectation: expectation.node_uuid not in sources)
     cases = [*(Case(each, [each.node_uuid]) for each in saved[:MAX_CHECKS]), *_used_cases(sources)]
-    effect = Effect(unjudged=len(cases), left_out=len(saved[MAX_CHECKS:]))
+    effect = Effect(unjudged=len(cases), left_out=len(saved[MAX_CHECKS:]), shared_only=acting_person() == NOBODY)
     try:
         vectors = embed_ahead(outcome_of(proposal), EMBED_TIMEOUT_S)
     except EmbedderError:
@@ -116,7 +118,9 @@ def _used_cases(sources: set[UUID]) -> Iterator[Case]:
     heirs = heirs_by_origin()
     theirs = Q(node_uuid__in=[*sources, *(origin for origin in heirs if not sources.isdisjoint(heirs[origin]))])
     alive = Q(node_uuid__in=Node.objects.values("uuid")) | Q(node_uuid__in=list(heirs))
-    used = ShownLine.objects.filter(alive, used_at__isnull=False, recall__phase=Phase.PROMPT).exclude(recall__prompt="")
+    # A team's proposal is tried on everybody's prompts. Each reader is shown the counts, and only their own prompts.
+    lines = ShownLine.everyones if acting_person() == NOBODY else ShownLine.objects
+    used = lines.filter(alive, used_at__isnull=False, recall__phase=Phase.PROMPT).exclude(recall__prompt="")
     rows = used.order_by("-created_at").values_list("recall", "recall__prompt", "recall__projects", "node_uuid")
     latest = [*rows.filter(theirs)[:USED_ABOUT_THEM], *rows.exclude(theirs)[:USED_ABOUT_OTHERS]]
     distinct = {

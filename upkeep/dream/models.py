@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from access.models import OwnAndShared, Person
 from memories.models import Revision
 
 
@@ -59,8 +60,11 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return self.select_related("run", "first", "second").order_by("pk")
 
 
+SeenProposals = OwnAndShared.from_queryset(ProposalQuerySet)
+
+
 class Proposal(models.Model):
-    """One question to the model, and what came of it."""
+    """One question to the model, and what came of it. It has the audience of its finding."""
 
     class State(models.TextChoices):
         PENDING = "pending", _("Waiting for you")
@@ -71,6 +75,7 @@ class Proposal(models.Model):
         REFUSED = "refused", _("Answer refused")
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="proposals")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False, related_name="+")
     action = models.TextField(choices=Action)
     finding_kind = models.TextField()
     # The versions that the model read. The migration makes both keys `on delete cascade`, which Django cannot say, so
@@ -85,7 +90,8 @@ class Proposal(models.Model):
     flaws = models.JSONField(default=list, help_text="Why it was refused, or needs a close look: codes with details.")
     effect = models.JSONField(null=True, help_text="Null until it has been tried. It holds no prompt.")
 
-    objects = ProposalQuerySet.as_manager()
+    objects = SeenProposals()
+    everyones = ProposalQuerySet.as_manager()
 
     @property
     def sources(self) -> list[Revision]:
@@ -97,6 +103,8 @@ class Settled(models.Model):
     """A question that is not asked again while the text stays the same. It outlasts its run."""
 
     fingerprint = models.TextField(primary_key=True)
+    # Of a personal memory, so that the row goes with them.
+    person = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False, related_name="+")
 
 
 class Succession(models.Model):
@@ -105,5 +113,7 @@ class Succession(models.Model):
     action = models.TextField(choices=Action)
     origin = models.UUIDField()
     heir = models.UUIDField()
+    # Of a personal memory, so that the row goes with them.
+    person = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False, related_name="+")
     checks = models.JSONField(help_text="The saved checks that go to the heir, by the digests of their prompts.")
     in_force = models.BooleanField(default=False, help_text="False again after an undo.")

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from access.acting import acting_as
+from access.people import sole_person
 from common.errors import Refusal
 from memories.services import writing
 from providers.endpoints import EndpointError
@@ -22,7 +24,9 @@ State = Proposal.State
 
 def propose(run: Run, subject: Subject, values: Values) -> None:
     """Makes one call. A failed one is recorded too, and then raised."""
-    proposal = Proposal(run=run, action=subject.action, finding_kind=subject.finding_kind, model=values[MODEL])
+    proposal = Proposal(
+        run=run, person_id=subject.person, action=subject.action, finding_kind=subject.finding_kind, model=values[MODEL]
+    )
     try:
         text = Llm(values).complete(*question_about(subject), values[TIMEOUT_MS] / 1000)
     except TemperatureRefused:
@@ -38,10 +42,11 @@ def propose(run: Run, subject: Subject, values: Values) -> None:
 
 def try_untried() -> None:
     """Apart from asking, so that a worker that dies in a trial does not pay for the answer twice."""
-    while proposal := Proposal.objects.pending().filter(effect__isnull=True).with_sources().first():
-        row = Proposal.objects.pending().filter(pk=proposal.pk)  # unless it was rejected or purged meanwhile
+    while proposal := Proposal.everyones.pending().filter(effect__isnull=True).with_sources().first():
+        row = Proposal.everyones.pending().filter(pk=proposal.pk)  # unless it was rejected or purged meanwhile
         try:
-            row.update(effect=try_proposal(proposal, current_settings()).model_dump(mode="json"))
+            with acting_as(proposal.person_id or sole_person()):
+                row.update(effect=try_proposal(proposal, current_settings()).model_dump(mode="json"))
         except Refusal as refusal:
             mark_outdated()
             row.update(state=State.REFUSED, after=[], flaws=[Flaw(Code.BREAKS_RULE, str(refusal), fatal=True)])
@@ -76,4 +81,4 @@ def _save(proposal: Proposal, subject: Subject) -> None:
         proposal.fingerprint = subject.fingerprint
         proposal.save()
         if proposal.state == State.LEFT:
-            Settled.objects.get_or_create(pk=proposal.fingerprint)
+            Settled.objects.get_or_create({"person_id": proposal.first.person_id}, pk=proposal.fingerprint)

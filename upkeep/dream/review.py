@@ -1,10 +1,11 @@
-"""The owner's decisions. Nothing else lets a proposal into the library."""
+"""The decisions of those who see a proposal. Nothing else lets a proposal into the library."""
 
 from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
+from access.people import is_team
 from common.errors import Conflict, NotFound
 from memories.history import Author
 from memories.models import Node
@@ -47,7 +48,7 @@ def approve(proposal_id: int, author: Author, *, despite_warnings: bool = False)
     # The log may go on finding fault with it, and the model would polish its own words for ever.
     for node in family:
         for kind in {proposal.finding_kind, FindingKind.DISCLOSURE} - {FindingKind.DUPLICATE}:
-            Settled.objects.get_or_create(pk=fingerprint(kind, [node]))
+            Settled.objects.get_or_create({"person_id": node.person_id}, pk=fingerprint(kind, [node]))
     return family
 
 
@@ -63,12 +64,16 @@ def try_again(proposal_id: int) -> None:
 
 def mark_outdated() -> None:
     first, second = (
-        Exists(Node.objects.filter(uuid=OuterRef(f"{name}__node_uuid"), version=OuterRef(f"{name}__version")))
+        Exists(Node.everyones.filter(uuid=OuterRef(f"{name}__node_uuid"), version=OuterRef(f"{name}__version")))
         for name in ("first", "second")
     )
-    pending = Proposal.objects.pending()
+    pending = Proposal.everyones.pending()
     changed = [*pending.filter(~first), *pending.filter(~Q(second=None), ~second)]
     pending.filter(pk__in=[proposal.pk for proposal in changed]).update(state=Proposal.State.OUTDATED)
+    if is_team():  # measured while there was one person, on their personal memories too
+        pending.filter(person=None, effect__isnull=False).exclude(effect__contains={"shared_only": True}).update(
+            effect=None
+        )
 
 
 def _undecided(proposal_id: int) -> Proposal:
@@ -81,4 +86,4 @@ def _undecided(proposal_id: int) -> Proposal:
 
 def _settle(proposal: Proposal, state: Proposal.State) -> None:
     Proposal.objects.filter(pk=proposal.pk).update(state=state)
-    Settled.objects.get_or_create(pk=proposal.fingerprint)
+    Settled.objects.get_or_create({"person_id": proposal.first.person_id}, pk=proposal.fingerprint)

@@ -1,6 +1,7 @@
 """The worker's job. An unfinished run in PostgreSQL is the queue, so a restart goes on where it stopped."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
@@ -9,6 +10,8 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from access.acting import acting_as
+from access.people import require_owner, sole_person
 from common.db.locks import Lock, try_lock
 from common.errors import Conflict
 from memories.index.llm.budget import OverBudget, is_paused, spend_call
@@ -27,13 +30,14 @@ from upkeep.findings.services import current_findings
 
 logger = logging.getLogger(__name__)
 
-MAX_PENDING = 20  # so an owner who never looks stops paying
+MAX_PENDING = 20  # for each audience, so that one who never looks costs no more, and holds up nobody else
 MAX_STARTS = 3
 KEEP_RUNS = timedelta(days=30)
 
 
 def request_run() -> None:
     """Returns at once. If one is under way, that is the one."""
+    require_owner()  # it spends the server's budget
     if not is_configured(current_settings()):
         raise Conflict(_("Dream needs the view LLM. Set `view_llm.base_url` and `view_llm.model` first."))
     Run.objects.bulk_create([Run()], ignore_conflicts=True)
@@ -82,14 +86,24 @@ def _work_through(run: Run, findings: Sequence[Finding]) -> Run.Ending:
         values = current_settings()  # each time, so that nothing more goes to an endpoint that was just removed
         if not is_configured(values) or (run.day and not values[ENABLED]):
             return Run.Ending.TURNED_OFF
-        if not (subject := next_subject(run, findings, values[MODEL])):
-            return Run.Ending.GAVE_UP if gave_up_on_any(findings, values[MODEL]) else Run.Ending.DONE
+        for_shared, model = sole_person(), values[MODEL]
+        waiting = Counter(
+            person or for_shared for person in Proposal.everyones.pending().values_list("person", flat=True)
+        )
+        with_room = [finding for finding in findings if waiting[finding.person_id or for_shared] < MAX_PENDING]
+        shared = [finding for finding in findings if finding.person_id in (None, for_shared)]  # all read the ending
+        subject = next_subject(run, with_room, model)
+        if not subject and waiting[for_shared] >= MAX_PENDING:
+            subject = next_subject(run, shared, model)
+        if not subject:
+            return Run.Ending.GAVE_UP if gave_up_on_any(shared, model) else Run.Ending.DONE
         if run.calls >= values[CALLS_PER_RUN]:
             return Run.Ending.CAPPED
-        if Proposal.objects.pending().count() >= MAX_PENDING:
+        if waiting[subject.person or for_shared] >= MAX_PENDING:
             return Run.Ending.BACKLOG
         spend_call(values[CALLS_PER_DAY])
         run.calls += 1
         run.save(update_fields=["calls"])  # before the call, so that the cap holds across a kill
-        with suppress(TemperatureRefused, NoteRefused):  # neither says anything against the next call
+        # Neither refusal says anything against the next call.
+        with acting_as(subject.person or for_shared), suppress(TemperatureRefused, NoteRefused):
             propose(run, subject, values)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from access.models import Person
+from access.people import sole_person
 from common.batches import batches
 from common.digests import digest
 from memories.index.views import source_digest
@@ -32,6 +34,7 @@ class Subject:
     action: Action
     finding_kind: str
     nodes: list[Node]  # of a merge, the one that stays comes first
+    person: int | None  # whose memories or prompts it rests on
 
     @property
     def fingerprint(self) -> str:
@@ -39,7 +42,7 @@ class Subject:
 
     def revisions(self) -> list[Revision] | None:
         """None unless the history holds each memory as it is, which an undo needs."""
-        found = (Revision.objects.filter(node_uuid=node.uuid, version=node.version).first() for node in self.nodes)
+        found = (Revision.everyones.filter(node_uuid=node.uuid, version=node.version).first() for node in self.nodes)
         revisions = list(filter(None, found))
         return revisions if [*map(State.of, revisions)] == [*map(State.of, self.nodes)] else None
 
@@ -53,15 +56,19 @@ def fingerprint(finding_kind: str, nodes: Iterable[Node]) -> str:
 
 def next_subject(run: Run, findings: Iterable[Finding], model: str) -> Subject | None:
     """The most harmful one that is open. One that the model has failed on waits for the others."""
-    taken = {*Proposal.objects.pending(), *run.proposals.exclude(state=Proposal.State.LEFT)}
-    busy = {source.node_uuid for proposal in taken for source in proposal.sources}
+    proposals, for_shared = Proposal.everyones.with_sources(), sole_person()
+    taken = {*proposals.pending(), *proposals.filter(run=run).exclude(state=Proposal.State.LEFT)}
+    # A proposal that waits for one person holds up nobody else.
+    busy = {(each.person_id or for_shared, source.node_uuid) for each in taken for source in each.sources}
     settled = set(Settled.objects.values_list("pk", flat=True)) | _given_up(model)
-    failures = Proposal.objects.filter(state=Proposal.State.REFUSED, model=model)
+    failures = Proposal.everyones.filter(state=Proposal.State.REFUSED, model=model)
     refusals = Counter(failures.values_list("fingerprint", flat=True))
     again = []
     for subject in _subjects(findings):
         key = subject.fingerprint
-        if key in settled or any(node.uuid in busy for node in subject.nodes):
+        if key in settled or any(
+            (reader, node.uuid) in busy for reader in (subject.person, for_shared) for node in subject.nodes
+        ):
             continue
         if subject.revisions():
             if not refusals[key]:
@@ -77,19 +84,23 @@ def gave_up_on_any(findings: Iterable[Finding], model: str) -> bool:
 
 def _given_up(model: str) -> set[str]:
     """A failure of the endpoint is no verdict on a memory, so it only sends it to the back of the queue."""
-    refused = Proposal.objects.filter(state=Proposal.State.REFUSED, model=model).exclude(flaws__0__0=Code.NO_ANSWER)
+    refused = Proposal.everyones.filter(state=Proposal.State.REFUSED, model=model).exclude(flaws__0__0=Code.NO_ANSWER)
     counts = Counter(refused.values_list("fingerprint", flat=True))
     return {key for key, count in counts.items() if count >= MAX_REFUSALS}
 
 
 def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
+    agreed = {None, *Person.objects.filter(shares_with_llm=True).values_list("pk", flat=True)}
     for batch in batches([finding for finding in findings if finding.kind in ACTIONS], FINDINGS_AT_ONCE):
         named = [[key for key in (finding.node_uuid, finding.other_uuid) if key] for finding in batch]
-        written = Node.objects.written().filter(uuid__any=[key for keys in named for key in keys])
+        written = Node.everyones.written().filter(uuid__any=[key for keys in named for key in keys])
         live = {node.uuid: node for node in written}
         for finding, keys in zip(batch, named, strict=True):
             action, nodes = ACTIONS[finding.kind], [live[key] for key in keys if key in live]
             if len(nodes) != (2 if action == Action.MERGE else 1) or any(node.is_boot for node in nodes):
+                continue
+            # The memory may have moved since the survey.
+            if (person := nodes[0].person_id or finding.person_id) not in agreed:
                 continue
             if not 0 < sum(len(node.content.strip()) for node in nodes) <= MAX_CHARS:
                 continue
@@ -97,12 +108,12 @@ def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
                 nodes.sort(key=lambda node: (not node.children.exists(), node.priority, node.created_at))
                 if not _may_merge(*nodes):
                     continue
-            yield Subject(action, finding.kind, nodes)
+            yield Subject(action, finding.kind, nodes, person)
 
 
 def _may_merge(stays: Node, goes: Node) -> bool:
-    """The same words in two projects are two facts. And what a split has parted is not joined again."""
-    if project_of(stays.uri) != project_of(goes.uri) or goes.children.exists():
+    """The same words in two projects, or for two audiences, are two facts. What a split has parted stays apart."""
+    if stays.person_id != goes.person_id or project_of(stays.uri) != project_of(goes.uri) or goes.children.exists():
         return False
     parted = Succession.objects.filter(action=Action.SPLIT, in_force=True)
     family = parted.filter(origin__in=parted.filter(heir=goes.uuid).values("origin"))

@@ -8,7 +8,6 @@ from django.db.models import Exists, OuterRef, Q
 
 from common.digests import digest
 from memories.heirs import closest
-from memories.history import latest_revision
 from memories.models import Node, Revision
 from memories.services import writing
 from recall.checks.models import SavedCheck
@@ -28,16 +27,18 @@ def record_split(family: Sequence[Node]) -> None:
 def record_successions(action: str, origin: UUID, family: Sequence[Node], best_places: Mapping[str, int]) -> None:
     """`best_places` says, by a prompt's key, which of the family did best in the trial."""
     checks = _checks_on(origin)
-    places = {key: best_places.get(key, closest(check.prompt, family)) for key, check in checks.items()}
+    places = {key: best_places.get(key, closest(check.prompt, family)) for key, check in checks}
     for place, heir in enumerate(family):
         if heir.uuid != origin:
             passing = {
                 key: {"should": check.should}
-                for key, check in checks.items()
+                for key, check in checks
                 # No child should answer what the parent should not.
                 if not check.should or places[key] == place
             }
-            _hand_over(Succession(action=action, origin=origin, heir=heir.uuid, checks=passing))
+            _hand_over(
+                Succession(action=action, origin=origin, heir=heir.uuid, person_id=heir.person_id, checks=passing)
+            )
 
 
 def follow_successions(went_back: Collection[UUID] = ()) -> None:
@@ -45,7 +46,7 @@ def follow_successions(went_back: Collection[UUID] = ()) -> None:
 
     `went_back` holds the memories of that undo. After a plain delete a check stays where it is, and fails.
     """
-    origin, heir = (Exists(Node.objects.filter(uuid=OuterRef(name))) for name in ("origin", "heir"))
+    origin, heir = (Exists(Node.everyones.filter(uuid=OuterRef(name))) for name in ("origin", "heir"))
     merge, split = Q(action=Action.MERGE), Q(action=Action.SPLIT)
     merged_on = Exists(Succession.objects.filter(merge, origin=OuterRef("heir"), in_force=True))
     unsplit = Q(heir__any=list(went_back)) | Q(origin__any=list(went_back))
@@ -64,8 +65,9 @@ def follow_successions(went_back: Collection[UUID] = ()) -> None:
 
 def heirs_by_origin() -> dict[UUID, list[UUID]]:
     """Heirs of heirs too. Some may have been deleted since."""
+    seen = Succession.objects.filter(Exists(Revision.objects.filter(node_uuid=OuterRef("origin"))), in_force=True)
     heirs: dict[UUID, list[UUID]] = {}
-    for origin, heir in Succession.objects.filter(in_force=True).order_by("-pk").values_list("origin", "heir"):
+    for origin, heir in seen.order_by("-pk").values_list("origin", "heir"):
         heirs[origin] = [*heirs.get(origin, []), heir, *heirs.get(heir, [])]
     return heirs
 
@@ -73,20 +75,20 @@ def heirs_by_origin() -> dict[UUID, list[UUID]]:
 def remove_splits_that_made(node_uuids: Sequence[UUID]) -> None:
     """For a purge. A proposal holds its children's text, but its keys lead only to the memories that the model read."""
     parents = Succession.objects.filter(action=Action.SPLIT, heir__in=node_uuids).values("origin")
-    Proposal.objects.filter(action=Action.SPLIT, first__node_uuid__in=parents).delete()
+    Proposal.everyones.filter(action=Action.SPLIT, first__node_uuid__in=parents).delete()
 
 
 def _went_into(stays: UUID, gone: UUID, went_back: Collection[UUID]) -> bool:
     """Whether the undo gave the text of one memory to the other. It may not have had to change them both."""
     if stays in went_back and gone in went_back:
         return True
-    theirs = Revision.objects.filter(node_uuid=gone).order_by("version").values_list("content", flat=True)
-    held = latest_revision(stays).content
+    contents = Revision.everyones.order_by("version").values_list("content", flat=True)
+    theirs, held = contents.filter(node_uuid=gone), contents.filter(node_uuid=stays).last() or ""
     return any(text and text in held for text in (theirs.first(), theirs.last()))
 
 
 def _hand_over(succession: Succession) -> None:
-    for key, check in _checks_on(succession.origin).items():
+    for key, check in _checks_on(succession.origin):
         if (passing := succession.checks.get(key)) is not None:
             # If the heir has its own check of this prompt, that one stands.
             passing.update(should=check.should, copied=_copy(check, succession.heir, check.should))
@@ -97,7 +99,7 @@ def _hand_over(succession: Succession) -> None:
 
 
 def _take_back(succession: Succession) -> None:
-    for key, check in _checks_on(succession.heir).items():
+    for key, check in _checks_on(succession.heir):
         if (passing := succession.checks.get(key)) is not None:
             copied = passing.pop("copied", False)
             _copy(check, succession.origin, check.should if copied else passing["should"])
@@ -109,8 +111,13 @@ def _take_back(succession: Succession) -> None:
 
 def _copy(check: SavedCheck, node_uuid: UUID, should: bool) -> bool:
     fields: dict[str, Any] = {"should": should, "created_at": check.created_at}
-    return SavedCheck.objects.get_or_create(fields, prompt=check.prompt, project=check.project, node_uuid=node_uuid)[1]
+    return SavedCheck.everyones.get_or_create(
+        fields, person_id=check.person_id, prompt=check.prompt, project=check.project, node_uuid=node_uuid
+    )[1]
 
 
-def _checks_on(node_uuid: UUID) -> dict[str, SavedCheck]:
-    return {prompt_key(check.prompt, check.project): check for check in SavedCheck.objects.filter(node_uuid=node_uuid)}
+def _checks_on(node_uuid: UUID) -> list[tuple[str, SavedCheck]]:
+    """Everyone's, each with the key of its prompt."""
+    return [
+        (prompt_key(check.prompt, check.project), check) for check in SavedCheck.everyones.filter(node_uuid=node_uuid)
+    ]

@@ -12,7 +12,7 @@ from memories.index.node_terms import MIN_COMPARED_TERMS
 from memories.index.words import normalize
 from memories.twins import say_the_same
 from upkeep.findings.models import FindingKind, finding_id
-from upkeep.findings.neighbours import SKETCH_DIMENSION, Neighbours, nearest, sketches
+from upkeep.findings.neighbours import SKETCH_DIMENSION, Neighbours, Place, nearest, sketches
 from upkeep.findings.subjects import COMPARED_CHARS, Flaw, Subject, subjects_with_ids
 from upkeep.findings.vectors import StoredVectors
 
@@ -30,18 +30,16 @@ DENIAL = re.compile(
 
 
 def duplicates(
-    due: Sequence[int], projects: Mapping[int, int], vectors: StoredVectors, dismissed: Container[UUID]
+    due: Sequence[int], places: Mapping[int, Place], vectors: StoredVectors, dismissed: Container[UUID]
 ) -> Iterator[Flaw]:
     """Each memory is paired only with its closest twin, so that a hundred copies are not five thousand findings."""
     by_meaning: Neighbours = {}
     if vectors.space and vectors.space.dimension:
         least = vectors.calibration.cosine_at(LEAST_CLOSENESS)
-        by_meaning = nearest(due, projects, vectors.gists, vectors.space.dimension, least)
+        by_meaning = nearest(due, places, vectors.gists, vectors.space.dimension, least)
         yield from _confirmed(by_meaning, vectors.calibration, dismissed)
     unembedded = [node_id for node_id in due if node_id not in by_meaning]
-    yield from _confirmed(
-        nearest(unembedded, projects, sketches, SKETCH_DIMENSION, LEAST_SKETCH_COSINE), None, dismissed
-    )
+    yield from _confirmed(nearest(unembedded, places, sketches, SKETCH_DIMENSION, LEAST_SKETCH_COSINE), None, dismissed)
 
 
 class Wording:

@@ -1,13 +1,20 @@
-"""What the recall log shows: memories that are in the way, and memories that recall does not find."""
+"""What the recall log shows: memories that are in the way, and memories that recall does not find.
+
+Counts of lines and opens cover everybody. What was missed, and in which language, is found for each person apart.
+"""
 
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
 
+from access.acting import NOBODY, acting_as
+from access.people import sole_person
 from analytics.models import LoggedRecall
 from common.db.sql import fetch
 from memories.advice import telling_terms
@@ -32,6 +39,12 @@ MAIN_LANGUAGE_SHARE, MIN_LANGUAGE_SAMPLE = 0.8, 50
 IDLE_DAYS, MIN_LIBRARY_OPENS = 14, 30
 
 
+class Suspect(NamedTuple):
+    node: Node
+    times: int
+    ids: list[Any]  # in the log, of the latest times
+
+
 def log_flaws(since: datetime, uses: Mapping[UUID, Use]) -> Iterator[Flaw]:
     yield from _in_the_way(uses)
     yield from _missed(since)
@@ -47,9 +60,10 @@ def _in_the_way(uses: Mapping[UUID, Use]) -> Iterator[Flaw]:
         if use.shown >= MIN_SHOWN and use.expected >= MIN_EXPECTED and use.opened <= LOW_USE * use.expected
     }
     # The fixes are a split, a new disclosure and a delete, none of which a followed memory takes.
-    fixable = Node.objects.written().filter(uuid__any=seldom_opened).values_list("uuid", flat=True)
+    fixable = Node.everyones.written().filter(uuid__any=seldom_opened).values_list("uuid", flat=True)
     nodes = _ordinary(heapq.nlargest(MAX_SUSPECTS, fixable, key=lambda uuid: uses[uuid].shown))
-    prompts = usage.prompts_with_ids(query_id for node in nodes for query_id in uses[node.uuid].unopened or [])
+    unopened = (query_id for node in nodes for query_id in uses[node.uuid].unopened or [])
+    prompts = usage.prompts_with_ids(unopened, everyones=True)  # only the number of their subjects is kept
     for node in nodes:
         use = uses[node.uuid]
         facts = {"shown": use.shown, "opened": use.opened, "recalls": use.unopened}
@@ -72,16 +86,14 @@ def _unrelated_groups(prompts: Iterable[str]) -> int:
 
 
 def _missed(since: datetime) -> Iterator[Flaw]:
-    rows = fetch(usage.MISSED, {"since": since, "least": MIN_MISSES, "limit": MAX_SUSPECTS})
-    counted = {uuid: (count, ids) for uuid, count, ids in rows}
-    misses = usage.misses_with_ids([miss_id for _, ids in counted.values() for miss_id in ids])
-    for node in _ordinary(counted):
-        count, ids = counted[node.uuid]
-        standing = [miss_id for miss_id in ids if miss_id in misses and not _is_settled(misses[miss_id], node)]
-        if len(standing) >= MIN_MISSES:
-            yield Flaw(
-                FindingKind.MISSED, _mark(node), log={"count": count * len(standing) // len(ids), "misses": standing}
-            )
+    for person, suspects in _suspects_by_person(usage.MISSED, since, MIN_MISSES):
+        with acting_as(person):
+            misses = usage.misses_with_ids([miss_id for suspect in suspects for miss_id in suspect.ids])
+        for node, count, ids in suspects:
+            standing = [miss_id for miss_id in ids if miss_id in misses and not _is_settled(misses[miss_id], node)]
+            if len(standing) >= MIN_MISSES:
+                facts = {"count": count * len(standing) // len(ids), "misses": standing}
+                yield Flaw(FindingKind.MISSED, _mark(node), log=facts, asker=person)
 
 
 def _is_settled(miss: Miss, node: Node) -> bool:
@@ -92,48 +104,87 @@ def _is_settled(miss: Miss, node: Node) -> bool:
 
 
 def _wanted_in_other_language(since: datetime) -> Iterator[Flaw]:
-    bounds = {"since": since, "least": MIN_IN_OTHER_LANGUAGE, "limit": MAX_SUSPECTS}
-    counted = {uuid: (count, ids) for uuid, count, ids in fetch(usage.WANTED_IN_OTHER_LANGUAGE, bounds)}
-    prompts = usage.prompts_with_ids(query_id for _, ids in counted.values() for query_id in ids)
-    for node in _ordinary(counted):
-        count, ids = counted[node.uuid]
-        # A Chinese prompt may well hold an English term, such as a command.
-        uncued = [query_id for query_id in ids if query_id in prompts and not is_cued(node.glossary, prompts[query_id])]
-        if len(uncued) >= MIN_IN_OTHER_LANGUAGE:
-            yield Flaw(
-                FindingKind.LANGUAGE, _mark(node), log={"count": count * len(uncued) // len(ids), "recalls": uncued}
-            )
+    for person, suspects in _suspects_by_person(usage.WANTED_IN_OTHER_LANGUAGE, since, MIN_IN_OTHER_LANGUAGE):
+        with acting_as(person):
+            prompts = usage.prompts_with_ids(query_id for suspect in suspects for query_id in suspect.ids)
+        for node, count, ids in suspects:
+            # A Chinese prompt may well hold an English term, such as a command.
+            uncued = [
+                query_id for query_id in ids if query_id in prompts and not is_cued(node.glossary, prompts[query_id])
+            ]
+            if len(uncued) >= MIN_IN_OTHER_LANGUAGE:
+                facts = {"count": count * len(uncued) // len(ids), "recalls": uncued}
+                yield Flaw(FindingKind.LANGUAGE, _mark(node), log=facts, asker=person)
 
 
 def _mostly_in_other_language(since: datetime) -> Iterator[Flaw]:
     """A memory that nobody finds leaves no trace in the log, so the language of all prompts has to speak for it."""
-    latest = usage.latest_prompts(since)
-    chinese = sum(bool(HAN.search(prompt)) for prompt in latest.values())
-    share = max(chinese, len(latest) - chinese) / len(latest) if len(latest) >= MIN_LANGUAGE_SAMPLE else 0
-    if share < MAIN_LANGUAGE_SHARE:
+    typists = [Typist(person, prompts) for person, prompts in usage.latest_prompts(since).items()]
+    if not (typists := [typist for typist in typists if typist.share >= MAIN_LANGUAGE_SHARE]):
         return
-    in_chinese, prompts_with = 2 * chinese > len(latest), defaultdict(list)
-    for query_id, prompt in latest.items():
-        for term in telling_terms(prompt):
-            prompts_with[term].append(query_id)
-    glossaries = ordinary_memories().exclude(glossary=[]).values_list("uuid", "version", "glossary")
-    for uuid, version, glossary in glossaries.iterator():
-        if all(bool(HAN.search(entry)) != in_chinese for entry in glossary):
-            # Only translations that people do type. A name such as Redis is typed the same in both languages.
-            typed = (prompts_with.get(term, []) for entry in glossary for term in translations(entry))
-            if len(query_ids := max(typed, key=len, default=[])) >= MIN_IN_OTHER_LANGUAGE:
-                facts = {"share": round(100 * share), "recalls": query_ids[: usage.SAMPLE]}
-                yield Flaw(FindingKind.LANGUAGE, Mark(uuid, version), log=facts)
+    glossaries = ordinary_memories().exclude(glossary=[]).values_list("uuid", "version", "glossary", "person")
+    for uuid, version, glossary, person in glossaries.iterator():
+        in_chinese = {bool(HAN.search(entry)) for entry in glossary}
+        strangers = [each for each in typists if each.in_chinese not in in_chinese and person in (None, each.person)]
+        # Only translations that people do type. A name such as Redis is typed the same in both languages.
+        meant = [term for entry in glossary for term in translations(entry)] if strangers else []
+        for typist in strangers if meant else ():
+            query_ids = max((typist.prompts_with.get(term, []) for term in meant), key=len)
+            if len(query_ids) >= MIN_IN_OTHER_LANGUAGE:
+                facts = {"share": round(100 * typist.share), "recalls": query_ids[: usage.SAMPLE]}
+                yield Flaw(FindingKind.LANGUAGE, Mark(uuid, version), log=facts, asker=typist.person)
+
+
+class Typist:
+    """The main language of one person's latest prompts."""
+
+    def __init__(self, person: int, prompts: Mapping[str, str]) -> None:
+        chinese, total = sum(bool(HAN.search(prompt)) for prompt in prompts.values()), len(prompts)
+        self.person, self._prompts = person, prompts
+        self.in_chinese = 2 * chinese > total
+        self.share = max(chinese, total - chinese) / total if total >= MIN_LANGUAGE_SAMPLE else 0
+
+    @cached_property
+    def prompts_with(self) -> Mapping[str, list[str]]:
+        """Query ids, by term."""
+        found = defaultdict(list)
+        for query_id, prompt in self._prompts.items():
+            for term in telling_terms(prompt):
+                found[term].append(query_id)
+        return found
 
 
 def _idle_priorities(since: datetime) -> Iterator[Flaw]:
+    """A personal memory is held against its person's opens, and a team's against all opens of shared memories."""
     long_ago = timezone.now() - timedelta(days=IDLE_DAYS)
-    wanted = usage.times_wanted(since)
-    if sum(wanted.values()) >= MIN_LIBRARY_OPENS and LoggedRecall.objects.filter(created_at__lt=long_ago).exists():
-        favoured = ordinary_memories().filter(priority__lt=DEFAULT_PRIORITY, updated_at__lt=long_ago)
-        for uuid, version in favoured.values_list("uuid", "version"):
-            if uuid not in wanted:
-                yield Flaw(FindingKind.PRIORITY, Mark(uuid, version), log={"others": sum(wanted.values())})
+    wanted, for_shared = usage.times_wanted(since), sole_person()
+    if for_shared == NOBODY:
+        opens = [(uuid, count) for of_person in wanted.values() for uuid, count in of_person.items()]
+        nodes = Node.everyones.filter(person=None, uuid__any={uuid for uuid, _ in opens})
+        shared = set(nodes.values_list("uuid", flat=True))
+        for uuid, count in opens:
+            if uuid in shared:
+                wanted[NOBODY][uuid] += count
+
+    @cache
+    def is_long_logged(reader: int) -> bool:
+        old = LoggedRecall.everyones.filter(created_at__lt=long_ago)
+        return (old.filter(person=reader) if reader else old).exists()
+
+    favoured = ordinary_memories().filter(priority__lt=DEFAULT_PRIORITY, updated_at__lt=long_ago)
+    for uuid, version, person in favoured.values_list("uuid", "version", "person"):
+        opened = wanted[reader := person or for_shared]
+        if uuid not in opened and (others := opened.total()) >= MIN_LIBRARY_OPENS and is_long_logged(reader):
+            yield Flaw(FindingKind.PRIORITY, Mark(uuid, version), log={"others": others})
+
+
+def _suspects_by_person(sql: str, since: datetime, least: int) -> Iterator[tuple[int, list[Suspect]]]:
+    rows = fetch(sql, {"since": since, "least": least, "limit": MAX_SUSPECTS})
+    nodes, found = {node.uuid: node for node in _ordinary({row[1] for row in rows})}, defaultdict(list)
+    for person, uuid, count, ids in rows:
+        if uuid in nodes and nodes[uuid].person_id in (None, person):
+            found[person].append(Suspect(nodes[uuid], count, ids))
+    yield from found.items()
 
 
 def _ordinary(uuids: Iterable[UUID]) -> Sequence[Node]:

@@ -1,10 +1,14 @@
 """What is wrong with the library. No row holds a prompt or a memory's text: those are read when it is shown."""
 
+from typing import ClassVar, Self
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from access.acting import FIRST_PERSON
+from access.models import OwnAndShared, Person
 
 
 class FindingKind(models.TextChoices):
@@ -18,7 +22,19 @@ class FindingKind(models.TextChoices):
     LIKELY_PROMPTS = "likely_prompts", _("No likely prompts")
 
 
-class Finding(models.Model):
+class ForAudience(models.Model):
+    """One person's if it rests on their prompts or their personal memories, and otherwise shared."""
+
+    person = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False, related_name="+")
+
+    objects: ClassVar["OwnAndShared[Self]"] = OwnAndShared()
+    everyones: ClassVar["models.Manager[Self]"] = models.Manager()
+
+    class Meta:
+        abstract = True
+
+
+class Finding(ForAudience):
     id = models.UUIDField(primary_key=True, help_text="The same in every survey, for the same kind and memories.")
     kind = models.TextField(choices=FindingKind)
     node_uuid = models.UUIDField(help_text="Of a pair, the newer, unless that is a boot memory.")
@@ -32,11 +48,13 @@ class Finding(models.Model):
         ordering = ["-harm", "id"]
 
 
-def finding_id(kind: str, *node_uuids: UUID) -> UUID:
-    return uuid5(NAMESPACE_URL, f"{kind} {' '.join(sorted(map(str, node_uuids)))}")
+def finding_id(kind: str, *node_uuids: UUID, asker: int | None = None) -> UUID:
+    """Each person whose prompts show a fault has a finding of their own."""
+    suffix = "" if asker in (None, FIRST_PERSON) else f" {asker}"  # dismissals from before there were people name none
+    return uuid5(NAMESPACE_URL, f"{kind} {' '.join(sorted(map(str, node_uuids)))}{suffix}")
 
 
-class Dismissal(models.Model):
+class Dismissal(ForAudience):
     """It outlasts its finding, which may go away and come back."""
 
     finding_id = models.UUIDField(primary_key=True)

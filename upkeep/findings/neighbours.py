@@ -6,6 +6,7 @@ blocks of vectors is many times faster, and does not hold the interpreter's lock
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -23,37 +24,60 @@ ReadVectors = Callable[[Sequence[int]], tuple[list[int], Vectors]]
 Neighbours = dict[int, list[tuple[float, int]]]  # cosines and ids, nearest first
 
 
-def nearest(
-    due: Sequence[int], projects: Mapping[int, int], read: ReadVectors, dimension: int, least: float
-) -> Neighbours:
-    """An entry for each due memory that has a vector.
+class Place(NamedTuple):
+    """Numbers, or 0 for none."""
 
-    `projects` has all the memories to look among, each with a number for its project, or 0. Two projects may each
-    need the same note, so their memories are never neighbours.
+    project: int
+    person: int
+
+
+def nearest(
+    due: Sequence[int], places: Mapping[int, Place], read: ReadVectors, dimension: int, least: float
+) -> Neighbours:
+    """An entry for each due memory that has a vector. `places` has all the memories to look among.
+
+    Two projects may each need the same note, so their memories are never neighbours. A personal memory is a neighbour
+    only of its person's. So that it still meets a new shared one, it gets an entry with those that are due.
     """
+    found = _nearest_among(due, list(places), places, read, dimension, least)
+    if shared := [node_id for node_id in found if not places[node_id].person]:
+        personal = [node_id for node_id, place in places.items() if place.person and node_id not in found]
+        found |= _nearest_among(personal, shared, places, read, dimension, least)
+    return found
+
+
+def _nearest_among(
+    due: Sequence[int],
+    among: Sequence[int],
+    places: Mapping[int, Place],
+    read: ReadVectors,
+    dimension: int,
+    least: float,
+) -> Neighbours:
     found: Neighbours = {}
     for block in batches(due, BLOCK_NUMBERS // max(dimension, SKETCH_DIMENSION)):
         ids, vectors = read(block)
         if ids:
-            near = _among_all(ids, vectors, projects, read, least)
+            near = _of_block(ids, vectors, among, places, read, least)
             found |= {node_id: near[node_id] for node_id in ids}
     return found
 
 
-def _among_all(
-    ids: list[int], vectors: Vectors, projects: Mapping[int, int], read: ReadVectors, least: float
+def _of_block(
+    ids: list[int], vectors: Vectors, among: Sequence[int], places: Mapping[int, Place], read: ReadVectors, least: float
 ) -> Neighbours:
     near: Neighbours = defaultdict(list)
-    own_ids, own_projects = np.array(ids), np.array([projects[node_id] for node_id in ids])
-    for batch in batches(list(projects), SKETCH_DIMENSION):
+    own_ids, (own_projects, own_people) = np.array(ids), np.array([places[node_id] for node_id in ids]).T
+    for batch in batches(among, SKETCH_DIMENSION):
         other_ids, others = read(batch)
         if not other_ids:
             continue
         cosines = vectors @ others.T
         rows = np.flatnonzero(cosines.max(axis=1) >= least)
         cosines, ours = cosines[rows], own_projects[rows, None]
-        theirs = np.array([projects[node_id] for node_id in other_ids])
+        theirs, people = np.array([places[node_id] for node_id in other_ids]).T
         cosines[(own_ids[rows, None] == other_ids) | ((ours != theirs) & (ours > 0) & (theirs > 0))] = -1
+        cosines[(people > 0) & (own_people[rows, None] != people)] = -1
         # In a crowd of copies, only one that beats those found so far is worth a step in Python.
         bars = np.array([_bar(near[ids[row]], least) for row in rows])
         for _ in range(NEAREST):

@@ -57,7 +57,7 @@ class Report:
 
     @cached_property
     def samples(self) -> list[Sample]:
-        """From the log, so what it has erased is not here either."""
+        """From the reader's own log, so what it has erased is not here either."""
         prompts = usage.prompts_with_ids(query_ids := self.log.get("recalls") or [])
         misses = usage.misses_with_ids(self.log.get("misses", [])).values()
         found = [Sample(query_id, prompts[query_id]) for query_id in query_ids if query_id in prompts]
@@ -70,6 +70,11 @@ class Report:
             return []
         prompts = [sample.prompt or sample.search for sample in self.samples]
         return terms_to_add(self.node, prompts)
+
+    @property
+    def fix_shares_prompts(self) -> bool:
+        teachable = self.finding.kind == FindingKind.MISSED and self.samples
+        return self.node.person_id is None and bool(teachable or self.terms_to_add)
 
     @property
     def terms_to_remove(self) -> list[str]:

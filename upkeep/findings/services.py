@@ -10,6 +10,7 @@ from analytics.log import as_query_id
 from analytics.models import LoggedRecall
 from common.errors import Conflict, Invalid, NotFound
 from memories.history import Author
+from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY
 from memories.selectors import node_with_uuid
 from memories.services import Edit, Receipt, delete_memory, update_memory, writing
@@ -23,15 +24,16 @@ JOB_PATIENCE_S = 60  # for a survey that is already running
 
 
 def current_findings() -> QuerySet[Finding]:
-    """The open findings, worst first, refreshed if the library has changed. For jobs, since that may take minutes."""
+    """Everyone's open findings, worst first. For jobs, since refreshing them may take minutes."""
     catch_up(JOB_PATIENCE_S, in_worker=True)
-    return stored_findings()
+    is_dismissed = Exists(Dismissal.everyones.filter(pk=OuterRef("pk")))
+    return _up_to_date(Finding.everyones.all(), Node.everyones.all()).exclude(is_dismissed)
 
 
 def stored_findings(*, dismissed: bool = False, visibility: Visibility = EVERYTHING) -> QuerySet[Finding]:
-    """Without those about a memory that has changed since it was judged."""
+    """The acting person's and the shared, without those about a memory that has changed since it was judged."""
     is_dismissed = Exists(Dismissal.objects.filter(pk=OuterRef("pk")))
-    return _up_to_date(visibility).filter(is_dismissed if dismissed else ~is_dismissed)
+    return _up_to_date(Finding.objects.all(), visibility.nodes()).filter(is_dismissed if dismissed else ~is_dismissed)
 
 
 def seal_of(finding: Finding) -> str:
@@ -40,9 +42,10 @@ def seal_of(finding: Finding) -> str:
 
 
 def dismiss(finding_id: UUID) -> None:
-    if not Finding.objects.filter(pk=finding_id).exists():
+    """For all who see the finding."""
+    if not (finding := Finding.objects.filter(pk=finding_id).first()):
         raise NotFound(_("That finding is gone. Here is the list as it is now."))
-    Dismissal.objects.get_or_create(pk=finding_id)
+    Dismissal.everyones.update_or_create(pk=finding_id, defaults={"person_id": finding.person_id})
 
 
 def take_back(finding_id: UUID) -> None:
@@ -86,19 +89,19 @@ def delete_one(finding_id: UUID, seal: str, author: Author, *, other: bool = Fal
     return delete_memory(node.uri, author, recursive=False)
 
 
-def _up_to_date(visibility: Visibility = EVERYTHING) -> QuerySet[Finding]:
-    return Finding.objects.filter(
-        _still_at("node_uuid", "version", visibility),
-        Q(other_uuid=None) | _still_at("other_uuid", "other_version", visibility),
+def _up_to_date(findings: QuerySet[Finding], nodes: QuerySet[Node]) -> QuerySet[Finding]:
+    return findings.filter(
+        _still_at("node_uuid", "version", nodes),
+        Q(other_uuid=None) | _still_at("other_uuid", "other_version", nodes),
     )
 
 
 def _unchanged(finding_id: UUID, seal: str) -> Finding:
-    finding = _up_to_date().filter(pk=finding_id).first()
+    finding = _up_to_date(Finding.objects.all(), Node.objects.all()).filter(pk=finding_id).first()
     if finding is None or seal_of(finding) != seal:
         raise Conflict(_("The memory or the finding has changed meanwhile, so nothing was done. Look at it again."))
     return finding
 
 
-def _still_at(uuid: str, version: str, visibility: Visibility) -> Q:
-    return Q(Exists(visibility.nodes().filter(uuid=OuterRef(uuid), version=OuterRef(version))))
+def _still_at(uuid: str, version: str, nodes: QuerySet[Node]) -> Q:
+    return Q(Exists(nodes.filter(uuid=OuterRef(uuid), version=OuterRef(version))))

@@ -38,7 +38,7 @@ def shape_flaws(due: Sequence[int], vectors: StoredVectors) -> Iterator[Flaw]:
 
 
 def _unprompted(ids: Sequence[int]) -> set[int]:
-    prompts = views.likely_prompts_by_node(list(Node.objects.filter(pk__any=ids).only("likely_prompts")))
+    prompts = views.likely_prompts_by_node(list(Node.everyones.filter(pk__any=ids).only("likely_prompts")))
     return {node_id for node_id, of_node in prompts.items() if not of_node}
 
 

@@ -1,4 +1,4 @@
-"""Which memories are examined, and reading them a batch at a time."""
+"""Which memories are examined, and reading them a batch at a time. One survey covers everyone's."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -68,18 +68,19 @@ class Flaw:
     other: Mark | None = None
     text: Facts = field(default_factory=dict)
     log: Facts = field(default_factory=dict)
+    asker: int | None = None  # the person whose prompts show it
 
 
 def without_folders() -> NodeQuerySet:
-    has_children = Exists(Node.objects.filter(parent=OuterRef("pk")))
-    return Node.objects.alias(size=Length(Left("content", FOLDER_CHARS + 1))).exclude(
+    has_children = Exists(Node.everyones.filter(parent=OuterRef("pk")))
+    return Node.everyones.alias(size=Length(Left("content", FOLDER_CHARS + 1))).exclude(
         has_children, size__lte=FOLDER_CHARS
     )
 
 
 def ordinary_memories() -> QuerySet[Node]:
     """A boot memory is always sent and never recalled, so its cues and its priority do not matter."""
-    return without_folders().exclude(pk__in=Node.objects.at(BOOT_URIS))
+    return without_folders().exclude(pk__in=Node.everyones.at(BOOT_URIS))
 
 
 def read_subjects(nodes: QuerySet[Node]) -> list[Subject]:
@@ -88,4 +89,4 @@ def read_subjects(nodes: QuerySet[Node]) -> list[Subject]:
 
 
 def subjects_with_ids(ids: Iterable[int]) -> list[Subject]:
-    return read_subjects(Node.objects.filter(pk__any=ids))
+    return read_subjects(Node.everyones.filter(pk__any=ids))

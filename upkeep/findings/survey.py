@@ -1,7 +1,7 @@
 """Making the findings. Only memories that have changed are examined again; the log is summed anew each time."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from itertools import chain
 from uuid import UUID
@@ -10,6 +10,9 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from access.acting import NOBODY, acting_as
+from access.models import Person
+from access.people import is_team
 from analytics.models import LoggedRecall, ProbableMiss
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Space, ViewVector
@@ -23,6 +26,7 @@ from upkeep.findings.duplicates import duplicates
 from upkeep.findings.from_log import log_flaws
 from upkeep.findings.harm import rate_of, times_harmful
 from upkeep.findings.models import Dismissal, Finding, FindingKind, Survey, finding_id
+from upkeep.findings.neighbours import Place
 from upkeep.findings.shapes import shape_flaws
 from upkeep.findings.subjects import Flaw, Mark, without_folders
 from upkeep.findings.usage import WINDOW_DAYS, Use, use_by_memory
@@ -36,37 +40,45 @@ def last_survey() -> Survey:
     return Survey.objects.filter(pk=SURVEY_ID).first() or Survey(SURVEY_ID)
 
 
+@acting_as(NOBODY)  # the worker and every reader must get the same
 def survey_state() -> Survey:
     """What a survey that started now would be made from. Each part is one look at an index."""
     space = open_space()
-    latest_recall = LoggedRecall.objects.aggregate(at=Max("created_at"))["at"]
+    latest_recall = LoggedRecall.everyones.aggregate(at=Max("created_at"))["at"]
     return Survey(
         SURVEY_ID,
-        basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''}",
+        basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''}{' team' if is_team() else ''}",
         **library_state(space)._asdict(),
-        log=f"{timezone.localdate()} {latest_recall} {ProbableMiss.objects.aggregate(id=Max('pk'))['id']}",
+        log=f"{timezone.localdate()} {latest_recall} {ProbableMiss.everyones.aggregate(id=Max('pk'))['id']}",
         started_at=timezone.now(),
     )
 
 
+@acting_as(NOBODY)  # it is everyone's, even when one reader starts it
 def run_survey(last: Survey) -> Survey:
     """Needs `Lock.FINDINGS`. The state is read first, so a write during the survey is left for the next."""
     began, survey = time.monotonic(), survey_state()
     since = timezone.now() - timedelta(days=WINDOW_DAYS)
-    stored = {finding.pk: finding for finding in Finding.objects.all()}
+    stored = {finding.pk: finding for finding in Finding.everyones.all()}
     uses = use_by_memory(since)
     flaws: dict[UUID, Flaw] = {}
     for flaw in chain(
         _text_flaws(last if last.basis == survey.basis else None, stored.values()), log_flaws(since, uses)
     ):
         marks = filter(None, (flaw.node, flaw.other))
-        flaws.setdefault(finding_id(flaw.kind, *(mark.uuid for mark in marks)), flaw).log.update(flaw.log)
+        flaws.setdefault(finding_id(flaw.kind, *(mark.uuid for mark in marks), asker=flaw.asker), flaw).log.update(
+            flaw.log
+        )
 
-    findings = (_weighed(flaw_id, flaw, uses) for flaw_id, flaw in flaws.items())
+    people = dict(Node.everyones.exclude(person=None).values_list("uuid", "person"))
+    present = {None, *Person.objects.values_list("pk", flat=True)}  # one may have been removed meanwhile
+    findings = (_weighed(flaw_id, flaw, uses, people) for flaw_id, flaw in flaws.items() if flaw.asker in present)
     changed = [finding for finding in findings if _columns(finding) != _columns(stored.get(finding.pk))]
     with transaction.atomic():
-        Finding.objects.filter(id__any=[*(stored.keys() - flaws.keys()), *(finding.pk for finding in changed)]).delete()
-        Finding.objects.bulk_create(changed, batch_size=ROWS_PER_INSERT)
+        Finding.everyones.filter(
+            id__any=[*(stored.keys() - flaws.keys()), *(finding.pk for finding in changed)]
+        ).delete()
+        Finding.everyones.bulk_create(changed, batch_size=ROWS_PER_INSERT)
         survey.took_s = time.monotonic() - began
         made_from = ["basis", "last_change", "last_vector", "memories", "log", "started_at", "took_s"]
         Survey.objects.bulk_create([survey], update_conflicts=True, unique_fields=["id"], update_fields=made_from)
@@ -74,14 +86,15 @@ def run_survey(last: Survey) -> Survey:
 
 
 def _text_flaws(last: Survey | None, stored: Iterable[Finding]) -> Iterator[Flaw]:
-    ids, projects, numbers = {}, {}, {"": 0}
+    ids, places, numbers, team = {}, {}, {"": 0}, is_team()
     # A repository's docs repeat each other and have no cues of their own, and neither can be fixed here.
-    rows = without_folders().written().order_by("pk").values_list("pk", "uuid", "version", "domain", "path")
-    for node_id, uuid, version, domain, path in rows.iterator():
+    rows = without_folders().written().order_by("pk").values_list("pk", "uuid", "version", "domain", "path", "person")
+    for node_id, uuid, version, domain, path, person in rows.iterator():
         ids[Mark(uuid, version)] = node_id
-        projects[node_id] = numbers.setdefault(project_of(Uri(domain, path)), len(numbers))
+        project = numbers.setdefault(project_of(Uri(domain, path)), len(numbers))
+        places[node_id] = Place(project, person if person and team else 0)
 
-    due = set(projects)
+    due = set(places)
     if last:
         touched = _touched_since(last)
         due &= touched
@@ -94,16 +107,16 @@ def _text_flaws(last: Survey | None, stored: Iterable[Finding]) -> Iterator[Flaw
 
     vectors = StoredVectors(open_space())
     yield from shape_flaws(sorted(due), vectors)
-    yield from duplicates(sorted(due), projects, vectors, set(Dismissal.objects.values_list("pk", flat=True)))
+    yield from duplicates(sorted(due), places, vectors, set(Dismissal.everyones.values_list("pk", flat=True)))
 
 
 def _touched_since(last: Survey) -> set[int]:
     """Written or embedded, or the parent of one that was deleted, which may be a folder no longer."""
-    revisions = Revision.objects.filter(change__gt=last.last_change)
+    revisions = Revision.everyones.filter(change__gt=last.last_change)
     parents = {Uri(*address).parent for address in revisions.filter(deleted=True).values_list("domain", "path")}
     return {
-        *Node.objects.filter(uuid__in=revisions.values("node_uuid")).values_list("pk", flat=True),
-        *Node.objects.at(parents).values_list("pk", flat=True),
+        *Node.everyones.filter(uuid__in=revisions.values("node_uuid")).values_list("pk", flat=True),
+        *Node.everyones.at(parents).values_list("pk", flat=True),
         *ViewVector.objects.filter(pk__gt=last.last_vector, space=open_space())
         .values_list("node", flat=True)
         .distinct(),
@@ -115,10 +128,11 @@ def _text_flaw(finding: Finding) -> Flaw:
     return Flaw(FindingKind(finding.kind), Mark(finding.node_uuid, finding.version), other, finding.evidence["text"])
 
 
-def _weighed(flaw_id: UUID, flaw: Flaw, uses: dict[UUID, Use]) -> Finding:
+def _weighed(flaw_id: UUID, flaw: Flaw, uses: dict[UUID, Use], people: Mapping[UUID, int | None]) -> Finding:
     rate, times = rate_of(flaw.kind, flaw.text), times_harmful(flaw, uses)
     return Finding(
-        flaw_id,
+        id=flaw_id,
+        person_id=flaw.asker or people.get(flaw.node.uuid) or (people.get(flaw.other.uuid) if flaw.other else None),
         kind=flaw.kind.value,
         node_uuid=flaw.node.uuid,
         version=flaw.node.version,
@@ -130,7 +144,7 @@ def _weighed(flaw_id: UUID, flaw: Flaw, uses: dict[UUID, Use]) -> Finding:
 
 
 def _columns(finding: Finding | None) -> list[object]:
-    return [getattr(finding, column.name) for column in Finding._meta.fields] if finding else []
+    return [getattr(finding, column.attname) for column in Finding._meta.fields] if finding else []
 
 
 def open_space() -> Space | None:

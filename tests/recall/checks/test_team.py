@@ -18,7 +18,8 @@ NOTICE = "shares that prompt with everyone"
 
 
 @pytest.fixture
-def kestrels(api, endpoint):
+def kestrels(api, endpoint, owner):
+    owner.get(reverse("checks"))  # the only account becomes the first person's
     api.create(OURS, "Kestrels nest in the north tower until June.", glossary=["kestrels"])
     api.create(MINE, "I watch the tower when kestrels nest, from the north.", glossary=["kestrels", "north tower"])
     catch_up()

@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from access.acting import NOBODY, acting_as
 from memories.models import Node
 from memories.selectors import node_at
 from memories.services import WRITABLE
@@ -31,7 +32,8 @@ class Dream:
 
     def work(self):
         catch_up()
-        dream_if_due()
+        with acting_as(NOBODY):
+            dream_if_due()
 
     def propose(self, answer, kind, *uris):
         self.find(kind, *uris)

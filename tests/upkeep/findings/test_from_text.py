@@ -10,7 +10,7 @@ from recall.evaluation.labelled import read_library
 from tests.support.worker import catch_up
 from tests.upkeep.findings.support import PORT_8080, PORT_9090, add_twins, listed, note, reports
 from upkeep.findings.comparison import compare
-from upkeep.findings.neighbours import NEAREST, nearest
+from upkeep.findings.neighbours import NEAREST, Place, nearest
 
 OWN_LIBRARIES = Path(__file__).parents[3] / "benchmarks/libraries/own"
 TOPICS = {
@@ -127,7 +127,13 @@ def test_the_search_in_blocks_finds_what_one_large_product_does(seed, size):
     vectors = rng.normal(size=(size, 8))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     projects = rng.integers(0, 3, size)
-    found = nearest(range(size), dict(enumerate(projects)), lambda ids: (list(ids), vectors[list(ids)]), 8, 0.7)
+    found = nearest(
+        range(size),
+        {n: Place(project, 0) for n, project in enumerate(projects)},
+        lambda ids: (list(ids), vectors[list(ids)]),
+        8,
+        0.7,
+    )
     for one in range(0, size, 17):
         cosines = vectors @ vectors[one]
         allowed = [two for two in np.argsort(-cosines) if two != one and {projects[one], projects[two]} != {1, 2}]
