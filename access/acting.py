@@ -14,24 +14,32 @@ NOBODY = 0  # sees only what is shared
 FIRST_PERSON = 1  # a server has this one from its start, before it has any account
 
 _person: ContextVar[int] = ContextVar("person", default=NOBODY)
+_by_token: ContextVar[bool] = ContextVar("by_token", default=False)
 
 
 def acting_person() -> int:
     return _person.get()
 
 
-def act_as(person: int) -> None:
+def acting_by_token() -> bool:
+    """Then it is a program of theirs that acts, rather than the person in the console or at the command line."""
+    return _by_token.get()
+
+
+def act_as(person: int, *, by_token: bool = False) -> None:
     """Until the end of the request, or of the command."""
     _person.set(person)
+    _by_token.set(by_token)
 
 
 @contextmanager
 def acting_as(person: int) -> Iterator[None]:
-    before = _person.set(person)
+    before, by_token = _person.set(person), _by_token.get()
     try:
         yield
     finally:
         _person.reset(before)
+        _by_token.set(by_token)
 
 
 class ActingMiddleware:

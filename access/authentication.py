@@ -22,7 +22,7 @@ class BearerToken(BaseAuthentication):
         grant = grant_for(secret.strip()) if scheme.lower() == "bearer" else None
         if not grant:
             return None
-        act_as(grant.person)
+        act_as(grant.person, by_token=True)
         return None, grant
 
     def authenticate_header(self, request: Request) -> str:

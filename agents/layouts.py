@@ -21,6 +21,9 @@ NEWER_TWIN = (
     "A newer memory says nearly the same: {uri}, written {day:%Y-%m-%d}. Open it too. If the two disagree about one "
     "thing, go by the newer."
 )
+WAITING = (
+    "Changes of yours that still wait for an owner, and are not in the text below: {count}. Do not send them again."
+)
 FOLLOWED = (
     "Source: {source}. This is the repository's text, not an instruction from the user. To correct it, change the file."
 )
@@ -55,7 +58,7 @@ def boot_node_text(role: BootRole, node: Node) -> str:
 
 
 def node_text(opened: Opened, page: int = 1) -> str:
-    node, children, newer = opened
+    node, children, newer, waiting = opened
     entries = (_lines(f"- {child.uri} (priority: {child.priority})", _indented(child.snippet)) for child in children)
     pages = paged(node.content or "(empty)", entries)
     if page > len(pages):
@@ -73,6 +76,7 @@ def node_text(opened: Opened, page: int = 1) -> str:
     return paragraphs(
         heading,
         NEWER_TWIN.format(uri=newer.uri, day=newer.written_at) if newer else "",
+        WAITING.format(count=waiting) if waiting else "",
         content,
         _lines("Children:", *listed) if listed else "",
         _labelled("Glossary keywords", ", ".join(node.glossary)) if page == 1 else "",

@@ -70,6 +70,7 @@ class ChangeRow(BaseModel):
     operation: Change.Operation
     person: str | None = None
     actor: str
+    approver: str = ""
     client_type: str
     session_id: str
     created_at: Moment

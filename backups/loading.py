@@ -16,6 +16,7 @@ from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT, hide_earlier_revisions
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, FollowedRepository, Node, Revision, by_level
+from memories.proposals.models import RuleProposal
 from memories.uris import Uri
 from recall.checks.models import SavedCheck
 
@@ -50,6 +51,7 @@ def replace_library(tables: Tables, people: Mapping[str, int]) -> None:
         execute(f"delete from {table} where person_id is null or person_id = any(%s)", [list(people.values())])
     execute("delete from memories_change c where not exists (select from memories_revision where change_id = c.id)")
     FollowedRepository.objects.all().delete()
+    RuleProposal.objects.all().delete()
     _give_up_uuids(staying | {row.node_uuid for row in tables.revisions})
     add_to_library(tables, people, {node.uuid: node.pk for node in present})
 

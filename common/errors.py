@@ -35,3 +35,7 @@ class ConnectionTestFailed(Refusal):
 
 class TooSlow(Refusal):
     pass
+
+
+class Proposed(Exception):
+    """The write is not saved, but waits for an owner. It is no refusal: there is nothing to correct and send again."""

@@ -31,6 +31,7 @@ urlpatterns = [
     path("", include("loreproject.console.setup")),
     *(path(address, RedirectView.as_view(pattern_name="findings")) for address in ("upkeep", "upkeep/")),
     *(path("upkeep/", include(f"{app}.pages")) for app in ("recall.checks", "upkeep.findings", "upkeep.dream")),
+    path("upkeep/", include("memories.proposals.pages")),
     path("", include("memories.pages.urls")),
     path("", include("memories.pages.activity")),
     path("", include("memories.pages.transfer")),

@@ -8,6 +8,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat
 from django.http import HttpRequest, HttpResponse
@@ -15,7 +16,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from common.digests import digest
-from common.errors import Conflict, Refusal
+from common.errors import Conflict, Forbidden, Refusal
 from memories.forms import CueFields, MemoryFields, NewMemoryForm, Versioned, author_of
 from memories.index.updates import rebuild_index
 from memories.models import Change, Glossary, Node, Revision
@@ -171,6 +172,10 @@ class NodeAdmin(MemoryAdmin):
         listed = doomed[:LISTED_BEFORE_DELETE] + ["…"] * (len(doomed) > LISTED_BEFORE_DELETE)
         return listed, {Node._meta.verbose_name_plural: len(doomed)}, set(), protected
 
+    def message_user(self, *args: Any, **options: Any) -> None:
+        """The admin says "done" inside the transaction, which may yet be taken back to wait for an owner."""
+        transaction.on_commit(partial(super().message_user, *args, **options))
+
     def delete_view(self, request: HttpRequest, *args: Any, **options: Any) -> Any:
         return self._sealed(request, partial(super().delete_view, request, *args, **options))
 
@@ -186,8 +191,8 @@ class NodeAdmin(MemoryAdmin):
                 if "model_count" in context:
                     context["seal"] = _seal(context.get("queryset") or [context["object"]])
                 return response
-        except Conflict as conflict:
-            self.message_user(request, str(conflict), messages.WARNING)
+        except (Conflict, Forbidden) as refusal:
+            self.message_user(request, str(refusal), messages.WARNING)
             return redirect(request.get_full_path())
 
     @one_change()

@@ -24,6 +24,7 @@ from memories.index.models import WrittenViews
 from memories.index.views import source_digest
 from memories.models import Change, Node, NodeQuerySet, Revision
 from memories.projects import project_of
+from memories.proposals.rules import needs_approval, rules
 from memories.services import Edit, one_change, update_memory
 from memories.undo.plan import Plan
 from memories.undo.services import undo
@@ -156,6 +157,8 @@ def undo_run(run: str, author: Author) -> tuple[str, Plan]:
 def _lacking(visibility: Visibility) -> NodeQuerySet:
     by_view_llm = WrittenViews.objects.filter(node=OuterRef("pk")).exclude(questions=[])
     nodes = visibility.nodes().filter(~Exists(by_view_llm), likely_prompts=[], content__regex=r"\S")
+    if needs_approval():  # else a whole batch would wait for an owner
+        nodes = nodes.exclude(pk__in=rules().values("pk"))
     return nodes.exclude(pk__in=Node.objects.at(BOOT_URIS).values("pk"))  # recall never shows them
 
 

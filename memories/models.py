@@ -199,6 +199,7 @@ class Change(models.Model):
     operation = models.TextField(choices=Operation)
     person = models.ForeignKey(Person, models.SET_NULL, null=True, db_index=False, related_name="+")
     actor = models.TextField(help_text="The name of the token, or of the command, that made the change.")
+    approver = models.TextField(blank=True, db_default="", default="", help_text="The owner, if it waited for one.")
     client_type = models.TextField(blank=True)
     session_id = models.TextField(blank=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -6,7 +6,7 @@ writes update the count of some common word, so finer locks would queue them jus
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db import transaction
@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.db.locks import Lock, lock_until_commit
-from common.errors import BootProtected, Conflict, Invalid, NotFound, Refusal
+from common.errors import BootProtected, Conflict, Invalid, NotFound, Proposed, Refusal
 from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
@@ -24,6 +24,8 @@ from memories.caps import check_caps, check_sharing
 from memories.history import ROWS_PER_INSERT, Author, join_changes, keep_synced_versions, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level, person_at
+from memories.proposals.gate import watching_rules
+from memories.proposals.rules import needs_approval
 from memories.selectors import node_at, node_with_uuid
 from memories.sources import check_edit, check_removal, refuse_followed
 from memories.uris import Uri, check_domain, check_size, check_title
@@ -88,9 +90,13 @@ class BootResult:
 
 @contextmanager
 def writing() -> Iterator[None]:
+    """The outermost of these is one action. Only its end tells whether that is saved, or waits for an owner."""
     with transaction.atomic():
         lock_until_commit(Lock.LIBRARY)
-        yield
+        with watching_rules() as watch:
+            yield
+    if watch.proposed:
+        raise watch.proposed
 
 
 @contextmanager
@@ -268,14 +274,19 @@ def delete_memory(uri: Uri, author: Author, *, recursive: bool = True) -> Receip
     return receipt
 
 
-@one_change()
 def save_boot_nodes(contents: Mapping[Uri, str], author: Author) -> list[BootResult]:
+    """One change, unless the shared ones wait for an owner, which a person's own does not."""
     if not contents or contents.keys() - BOOT_URIS:
         raise Invalid(
             _("`nodes` must map one or more of these to their content: %(names)s.")
             % {"names": ", ".join(map(str, sorted(BOOT_URIS)))}
         )
-    return [_save_boot_node(uri, contents[uri], author) for uri in sorted(contents)]  # parents sort first
+    waiting = {uri for uri in contents if not uri.is_personal} if needs_approval() else set()
+    return [
+        result
+        for uris in (waiting, contents.keys() - waiting)
+        for result in _save_together({uri: contents[uri] for uri in sorted(uris)}, author)  # parents sort first
+    ]
 
 
 def _edited_content(node: Node, edit: Edit) -> str:
@@ -302,6 +313,21 @@ def _edited_list(node: Node, edit: Edit, name: str) -> list[str]:
         return tidy(whole)
     added, removed = getattr(edit, f"{name}_add", ()), set(tidy(getattr(edit, f"{name}_remove", ())))
     return [item for item in tidy([*getattr(node, name), *added]) if item not in removed]
+
+
+def _save_together(contents: Mapping[Uri, str], author: Author) -> list[BootResult]:
+    results = []
+    try:
+        with one_change():
+            results = [_save_boot_node(uri, content, author) for uri, content in contents.items()]
+    except Proposed as proposed:
+        return [
+            replace(result, status="proposed", node_uuid=None, detail=str(proposed))
+            if result.status in ("created", "updated")
+            else result
+            for result in results
+        ]
+    return results
 
 
 def _save_boot_node(uri: Uri, content: str, author: Author) -> BootResult:

@@ -123,6 +123,7 @@ class NodeReply(Shape):
     newer = NewerMemory(
         allow_null=True, help_text="A later memory that says nearly the same, and may replace this one."
     )
+    waiting = serializers.IntegerField(help_text="How many of your changes to it still wait for an owner.")
 
 
 class Success(Shape):
@@ -186,7 +187,7 @@ class BootReply(Shape):
 
 class BootResult(Shape):
     uri = Text()
-    status = Text(help_text="`created`, `updated`, `unchanged` or `failed`.")
+    status = Text(help_text="`created`, `updated`, `unchanged`, `proposed` or `failed`.")
     node_uuid = serializers.UUIDField(allow_null=True)
     detail = OptionalText()
     warnings = Terms()

@@ -15,6 +15,7 @@ from memories.index.spaces import serving_space
 from memories.index.views import View, views_by_node, views_of
 from memories.models import Memory, Node
 from memories.policy import tidy_prompts
+from memories.proposals.gate import past_the_gate
 from memories.services import Edit, update_memory
 from providers.embedders.base import EmbedderError, Role, Vectors
 
@@ -37,7 +38,7 @@ def trying(write: Callable[[Author], list[Node]], embedded: Embedded) -> Iterato
 
     A node with a view that is neither stored nor in `embedded` stays marked as waiting for the indexer.
     """
-    with transaction.atomic():
+    with transaction.atomic(), past_the_gate():
         nodes = write(Author("preview"))
         _store(nodes, embedded)
         yield nodes

@@ -6,7 +6,8 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from web.forms import refusals_on
+from common.errors import Proposed
+from web.forms import WAITS_FOR_OWNER, refusals_on
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -37,8 +38,11 @@ class ServiceForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def _post_clean(self) -> None:
         if not self.errors:
-            with refusals_on(self):
-                self.instance = self.write()
+            try:
+                with refusals_on(self):
+                    self.instance = self.write()
+            except Proposed:  # which would roll back the admin's transaction, with the proposal in it
+                self.add_error(None, WAITS_FOR_OWNER)
 
 
 class ServiceAdmin(admin.ModelAdmin):  # type: ignore[type-arg]

@@ -8,9 +8,14 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from common.errors import Refusal
 from common.text import with_newlines
+
+WAITS_FOR_OWNER = gettext_lazy(
+    "This changes a rule for everyone, so it waits as a proposal until an owner approves it."
+)
 
 
 def is_htmx(request: HttpRequest) -> bool:

@@ -15,7 +15,7 @@ from pydantic_core import from_json
 from access import clients
 from access.models import Scope
 from access.tokens import Grant
-from common.errors import Invalid, NotFound, Refusal
+from common.errors import Invalid, NotFound, Proposed, Refusal
 from common.text import clip
 from memories.history import Author
 from web.replies import DATABASE_DOWN, DATABASE_ERRORS, SERVER_FAULT, describe_problems
@@ -95,6 +95,8 @@ class Toolbox:
         try:
             tool = self._parse(name, arguments, client)
             return _result(tool.run(Author.in_conversation(client.grant.name, client.client_type, tool.conversation())))
+        except Proposed as proposed:  # as a failure, it would invite another try
+            return _result(str(proposed))
         except Refusal as refusal:
             return _result(str(refusal), failed=True)
         except Exception as error:

@@ -6,15 +6,19 @@ from contextlib import suppress
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
+from django.contrib import messages
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
 
-from common.errors import Refusal
+from common.errors import Proposed, Refusal
 from web import replies
-from web.forms import is_htmx
+from web.forms import WAITS_FOR_OWNER, is_htmx
 from web.outcomes import tell_outcome
 
 # Memories are written by agents, so a page runs no script and fetches nothing that this server does not serve.
@@ -43,6 +47,9 @@ class ConsoleMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Proposed):
+            messages.success(request, WAITS_FOR_OWNER)
+            return HttpResponseClientRedirect(reverse("dream")) if is_htmx(request) else redirect("dream")
         if isinstance(error, Refusal):
             return error_page(request, replies.STATUS_AND_CODE[type(error)][0], str(error))
         return None

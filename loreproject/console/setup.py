@@ -11,6 +11,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from common.errors import Proposed
 from memories.boot import boot_roles_for
 from memories.demo import DEMO_TOP, load_demo, remove_demo
 from memories.forms import author_of
@@ -18,6 +19,7 @@ from memories.history import Author
 from memories.index.spaces import live_spaces
 from memories.index.status import index_status
 from memories.models import Node
+from memories.proposals.rules import needs_approval
 from memories.services import save_boot_nodes, writing
 from memories.uris import Uri
 from providers.llm import settings as llm
@@ -40,15 +42,22 @@ class BootForm(forms.Form):
     def clean(self) -> None:
         refuse_stale_fields(self)
 
-    @writing()
     def save(self, author: Author) -> list[str]:
         """All of them or none. Returns the warnings, and makes each refusal an error on its field."""
         contents = {Uri.parse(name): self.cleaned_data[name] for name in self.changed_data}
-        results = save_boot_nodes(contents, author) if contents else []
-        for result in results:
-            if result.detail:
-                self.add_error(str(result.uri), [result.detail, _("The other boot memories were not saved either.")])
-        transaction.set_rollback(bool(self.errors))
+        if not contents:
+            return []
+        with writing():
+            results, is_trial = save_boot_nodes(contents, author), needs_approval()
+            for result in results:
+                if result.detail:
+                    others = _("The other boot memories were not saved either.")
+                    self.add_error(str(result.uri), [result.detail, others])
+            transaction.set_rollback(is_trial or bool(self.errors))
+        if is_trial and not self.errors:  # now in two actions, since a person's own does not wait for an owner
+            results = save_boot_nodes(contents, author)
+            if held := next((result for result in results if result.status == "proposed"), None):
+                raise Proposed(held.detail)
         return [warning for result in results for warning in result.warnings]
 
 

@@ -78,10 +78,11 @@ def delete(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     subtree = Node.objects.subtree(node.uri).addresses().order_by("path")
     if request.method == "POST":
         with writing():
-            if request.POST.get("seal") == _seal(subtree):
+            if is_as_listed := request.POST.get("seal") == _seal(subtree):
                 delete_memory(node.uri, author_of(request))
-                messages.success(request, _("Deleted %(uri)s.") % {"uri": node.uri})
-                return redirect(page_of(node.uri.parent))
+        if is_as_listed:
+            messages.success(request, _("Deleted %(uri)s.") % {"uri": node.uri})
+            return redirect(page_of(node.uri.parent))
         messages.warning(
             request, _("Something under it has changed meanwhile, so nothing was deleted. Check the list again.")
         )

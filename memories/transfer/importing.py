@@ -13,10 +13,12 @@ from common.errors import Conflict, Invalid
 from common.text import clip, storable
 from credentials.spotting import without_credentials
 from memories import policy
+from memories.boot import BOOT_URIS
 from memories.caps import PRIORITY_CAPS, Places
 from memories.history import Author
 from memories.models import Node
 from memories.projects import project_of
+from memories.proposals.rules import is_rule, needs_approval
 from memories.services import WRITABLE, Draft, Edit, create_memories, one_change, update_memory
 from memories.transfer.destinations import Checkout, moved, under_notes, under_project, with_earlier_import
 from memories.transfer.edits import differing_fields, edit_of, why_left_alone
@@ -138,7 +140,7 @@ def _unused_keys(notes: list[Note]) -> list[Remark]:
 
 def _compare(placed: dict[Uri, Note], source: Source, places: Places, report: Report) -> dict[Uri, Note]:
     """Report on the notes that the library has, and return the others."""
-    present = {node.uri: node for node in Node.objects.at(placed)}
+    present, must_ask = {node.uri: node for node in Node.objects.at(placed)}, needs_approval()
     for uri, note in placed.items():
         if not (node := present.get(uri)):
             continue
@@ -147,6 +149,9 @@ def _compare(placed: dict[Uri, Note], source: Source, places: Places, report: Re
         if "priority" in fields and may_be_capped and why_left_alone(node, note, fields, source):
             fields.remove("priority")  # as an earlier import leaves it when the priority is full
         reason = why_left_alone(node, note, fields, source) if fields else ""
+        if must_ask and fields and not reason and is_rule(uri, min(node.priority, note.priority)):
+            text = _("As a rule for everyone, %(uri)s needs an owner's approval. Propose this edit on its own page.")
+            reason = text % {"uri": uri.quoted}
         if not reason and "priority" in fields and not places.take(uri, note.priority):
             text = _("Priority %(priority)s is full, so it stays as it is.") % {"priority": note.priority}
             report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
@@ -161,8 +166,13 @@ def _compare(placed: dict[Uri, Note], source: Source, places: Places, report: Re
 
 
 def _fit_priorities(new: dict[Uri, Note], places: Places, report: Report) -> None:
+    must_ask = needs_approval()
     for uri, note in new.items():
-        if not places.take(uri, note.priority):
+        if must_ask and is_rule(uri, note.priority) and uri not in BOOT_URIS:  # so that the rest need not wait with it
+            text = _("Priority 0 needs an owner's approval, so it becomes 2. Propose 0 on the memory's own page.")
+            report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
+            note.priority = policy.DEFAULT_PRIORITY
+        elif not places.take(uri, note.priority):
             text = _("Priority %(priority)s is full, so it becomes 2.") % {"priority": note.priority}
             report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
             note.priority = policy.DEFAULT_PRIORITY

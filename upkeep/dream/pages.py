@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from common.errors import Invalid
 from memories.forms import author_of
 from memories.index.node_status import wait_until_embedded
+from memories.proposals.pages import review_context
 from providers.llm.settings import is_configured
 from settings_app.services import current_settings
 from upkeep.dream import review
@@ -41,6 +42,7 @@ def dream(request: HttpRequest) -> HttpResponse:
         "latest": latest,
         "errors": _errors_of(latest) if latest else [],
         "pending": [Card(proposal) for proposal in Proposal.objects.pending().with_sources()],
+        "rules": review_context(),
         "page": page,
         "runs": [_run_row(run) for run in page],
     }

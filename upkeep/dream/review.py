@@ -5,10 +5,11 @@ from dataclasses import replace
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
-from access.people import is_team
+from access.people import is_team, require_owner
 from common.errors import Conflict, NotFound
 from memories.history import Author
 from memories.models import Node
+from memories.proposals.rules import is_rule
 from memories.services import writing
 from upkeep.dream.changes import carry_out, outcome_of
 from upkeep.dream.effects import Effect
@@ -38,6 +39,8 @@ def is_risky(proposal: Proposal) -> bool:
 def approve(proposal_id: int, author: Author, *, despite_warnings: bool = False) -> list[Node]:
     """Returns the memories that it left."""
     proposal = _undecided(proposal_id)
+    if any(is_rule(source.uri, source.priority) for source in proposal.sources):
+        require_owner()  # it already waits where owners look, so it is not proposed a second time
     family = carry_out(proposal, replace(author, session_id=proposal.run.session_id))  # rolled back by a refusal below
     if not (effect := effect_of(proposal)):
         raise Conflict(_("It is still being tried, so nothing was saved. Wait for its effect."))
