@@ -59,7 +59,7 @@ def replace_library(tables: Tables, people: Mapping[str, int]) -> None:
 def add_to_library(tables: Tables, people: Mapping[str, int], former_ids: Mapping[UUID, int]) -> None:
     """`people` has an id for each name in the file."""
     rows = Node.everyones.values_list("person", "domain", "path", "pk")
-    ids = {(person, Uri(domain, path)): pk for person, domain, path, pk in rows}
+    ids: dict[tuple[int | None, Uri], int] = {(person, Uri(domain, path)): pk for person, domain, path, pk in rows}
     nodes = [Node(pk=former_ids.get(row.uuid), **_fields(row, tables.holder_of(row), people)) for row in tables.nodes]
     for level in by_level(nodes):
         for node in level:

@@ -36,6 +36,7 @@ def test_a_large_change_takes_no_more_queries_or_page_than_a_small_one(owner):
         return len(queries), text.count("<details")
 
     import_notes(4)
+    cost()  # an account's first request also gives it its person
     small = cost()
     Change.objects.all().delete()
     import_notes(200, "q")
