@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from access.people import is_team
 from agents.paging import PAGE_CHARS, paged
 from common.errors import Invalid
 from common.text import clip, one_line
 from memories.boot import BootRole
 from memories.history import first_and_last_change
-from memories.models import Node
+from memories.models import Change, Node
 from memories.opening import Opened
 from memories.selectors import Boot
 from memories.services import Receipt
@@ -89,11 +90,13 @@ def node_text(opened: Opened, page: int = 1) -> str:
 def _authors(node: Node) -> str:
     if not node.pk:
         return ""
-    first, last = (
-        change and f"{change.actor}{f' ({change.client_type})' if change.client_type else ''}"
-        for change in first_and_last_change(node.uuid)
-    )
+    first, last = (change and _author(change) for change in first_and_last_change(node.uuid))
     return _labelled("Author", first if first == last else f"{first}; last changed by {last}") if first else ""
+
+
+def _author(change: Change) -> str:
+    name = change.byline if is_team() else change.actor
+    return f"{name} ({change.client_type})" if change.client_type else name
 
 
 def _page_line(page: int, count: int, *, is_cut: bool) -> str:

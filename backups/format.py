@@ -129,7 +129,7 @@ class Tables(BaseModel):
             self.repositories
             or len(self.people) > 1
             or any(row.likely_prompts or row.paths or row.source_file for row in states)
-            or any(row.operation in OPERATIONS_SINCE_3 for row in self.changes)
+            or any(row.operation in OPERATIONS_SINCE_3 or row.approver for row in self.changes)
         ):
             return 3
         return 2 if self.checks or any(row.examples for row in states) else 1

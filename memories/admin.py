@@ -15,6 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from access.people import is_team
 from common.digests import digest
 from common.errors import Conflict, Forbidden, Refusal
 from memories.forms import CueFields, MemoryFields, NewMemoryForm, Versioned, author_of
@@ -220,8 +221,16 @@ class GlossaryAdmin(MemoryAdmin):
 class ChangeAdmin(ReadOnlyAdmin):
     list_display = ("created_at", "operation", "actor", "client_type", "session_id")
     list_filter = ("operation",)
+    list_select_related = ("person",)
+
+    def get_list_display(self, request: HttpRequest) -> tuple[str, ...]:
+        return (*self.list_display, "person") if is_team() else self.list_display
+
+    def get_exclude(self, request: HttpRequest, obj: Change | None = None) -> tuple[str, ...]:
+        return () if is_team() else ("person", "approver")
 
 
 @admin.register(Revision)
 class RevisionAdmin(SearchedByUri, ReadOnlyAdmin):
     list_display = ("__str__", "version", "deleted")
+    exclude = ("person",)

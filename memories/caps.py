@@ -11,7 +11,6 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from access.people import is_team
 from common.errors import Invalid
 from memories.boot import BOOT_URIS
 from memories.models import Node
@@ -47,12 +46,6 @@ class Places:
 def cap_holders(priority: int, leaving: Container[UUID] = ()) -> list[Uri]:
     nodes = Node.objects.filter(priority=priority).only("domain", "path", "uuid")
     return sorted(node.uri for node in nodes if not node.is_boot and node.uuid not in leaving)
-
-
-def check_sharing(moved: Sequence[Node], settings: Values, visibility: Visibility) -> None:
-    """Of memories that were personal until now. Everyone's own could else add up to any number of shared ones."""
-    if is_team():
-        check_caps(moved, settings, visibility)
 
 
 def check_caps(entering: Sequence[Node], settings: Values, visibility: Visibility) -> None:

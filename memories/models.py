@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from access.acting import NOBODY, acting_person
+from access.acting import FIRST_PERSON, NOBODY, acting_person
 from access.models import OwnAndShared, Person
 from memories.boot import BOOT_URIS
 from memories.index import models as _index_models  # noqa: F401  (Django looks for an app's models here)
@@ -204,8 +204,19 @@ class Change(models.Model):
     session_id = models.TextField(blank=True, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
 
-    objects = SeenChanges()
+    objects: ClassVar[SeenChanges] = SeenChanges()
     everyones = models.Manager()
+
+    @property
+    def person_name(self) -> str:
+        """Blank if they were removed, or if it was the server's own token or command."""
+        person = self.person
+        return person.name if person and (person.account_id or person.pk != FIRST_PERSON) else ""
+
+    @property
+    def byline(self) -> str:
+        """For a team. In the console, the actor is the person's own name."""
+        return " / ".join(dict.fromkeys(filter(None, (self.person_name, self.actor))))
 
 
 class Revision(Memory):

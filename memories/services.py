@@ -20,8 +20,8 @@ from common.errors import BootProtected, Conflict, Invalid, NotFound, Proposed, 
 from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
-from memories.caps import check_caps, check_sharing
-from memories.history import ROWS_PER_INSERT, Author, join_changes, keep_synced_versions, record_change
+from memories.caps import check_caps
+from memories.history import ROWS_PER_INSERT, Author, crosses_in_team, join_changes, keep_synced_versions, record_change
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level, person_at
 from memories.proposals.gate import watching_rules
@@ -231,6 +231,8 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
             % {"new": new.quoted, "old": old.quoted}
         )
     parent = _parent_for(new, {node.uri: node for node in Node.objects.at([new, new.parent]).addresses()})
+    if crosses_in_team(old, new):
+        return _move_across(old, new, author)
 
     keep_synced_versions(list(Node.objects.subtree(old).followed()))
     Node.objects.filter(pk=source.pk).update(parent=parent)
@@ -244,11 +246,28 @@ def move_memory(old: Uri, new: Uri, author: Author) -> Receipt:
     nodes = list(Node.objects.subtree(new).order_by("path"))
     for node in nodes:
         check_size(node.uri)
-    if old.is_personal and not new.is_personal:
-        check_sharing(nodes, current_settings(), author.visibility)
     record_change(Change.Operation.MOVE, nodes, author)
     index_nodes(nodes)
     return Receipt(nodes[0])
+
+
+@one_change(Change.Operation.MOVE)
+def _move_across(old: Uri, new: Uri, author: Author) -> Receipt:
+    """Each side keeps a history of its own: others see a shared memory go, or come with no past."""
+    nodes = list(Node.objects.subtree(old).order_by("path"))
+    drafts = []
+    for node in nodes:
+        refuse_followed(node)
+        uri = Uri(new.domain, new.path + node.path.removeprefix(old.path))
+        fields = {name: getattr(node, name) for name in WRITABLE if name != "examples" or new.is_personal}
+        drafts.append(Draft(uri.parent, uri.title, **fields))
+    delete_memory(old, author)
+    moved = create_memories(drafts, author)
+    if new.is_personal:
+        warning = _("It is deleted for everyone else, who can undo that. Its history stays with the deleted memory.")
+    else:
+        warning = _("Everyone can read it now. Its history, examples and checks stay with your deleted memory.")
+    return Receipt(moved[0], warnings=[warning])
 
 
 @writing()

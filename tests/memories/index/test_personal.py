@@ -134,12 +134,14 @@ def test_a_persons_own_and_shared_memories_rank_as_one_library(api, endpoint):
     assert read() == as_shared
 
 
-def test_a_move_shares_or_hides_words_and_vectors_at_once(api, endpoint, other):
+def test_a_move_shares_or_hides_a_memory_at_once(api, endpoint, other):
     api.create("notes://birds", "Kestrels nest in the tower.")
     catch_up()
     api.move("notes://birds", "personal://birds")
     assert (api.found("kestrels"), other.api.found("kestrels")) == (["personal://birds"], [])
     api.move("personal://birds", "notes://birds")
+    assert other.api.found("kestrels") == ["notes://birds"]
+    catch_up()  # in a team it is a new memory
     assert set(ViewVector.objects.values_list("person", flat=True)) == {None}
     assert other.api.search("kestrels") == api.search("kestrels") != []
 
