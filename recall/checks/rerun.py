@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from access.acting import NOBODY, acting_as
+from access.acting import acting_as
 from access.people import sole_person
 from common.db.locks import Lock, try_lock
 from common.digests import digest
@@ -39,8 +39,7 @@ def recall_state(settings: Values) -> str:
         return ""
     if Stale.objects.filter(space=space, error="").exists():  # one that the embedder refuses may wait for ever
         return ""
-    with acting_as(NOBODY):  # the worker and every reader must get the same
-        return digest(VERSION, space.uuid, library_state(space), RECALL.values_in(settings), sole_person())
+    return digest(VERSION, space.uuid, library_state(space), RECALL.values_in(settings), sole_person())
 
 
 def outdated_checks(state: str, *, everyones: bool = False) -> QuerySet[SavedCheck]:

@@ -4,7 +4,7 @@ import uuid
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -60,7 +60,15 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return self.select_related("run", "first", "second").order_by("pk")
 
 
-SeenProposals = OwnAndShared.from_queryset(ProposalQuerySet)
+class OfSeenMemories(OwnAndShared["Proposal"]):
+    """A shared memory that is made personal takes its history out of others' sight, and so its proposals too."""
+
+    def get_queryset(self) -> models.QuerySet["Proposal"]:
+        first, second = (Exists(Revision.objects.filter(pk=OuterRef(name))) for name in ("first", "second"))
+        return super().get_queryset().filter(first, Q(second=None) | second)
+
+
+SeenProposals = OfSeenMemories.from_queryset(ProposalQuerySet)
 
 
 class Proposal(models.Model):

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from memories.proposals.rules import is_rule
+
 from access.models import Person
 from access.people import sole_person
 from common.batches import batches
@@ -91,6 +93,7 @@ def _given_up(model: str) -> set[str]:
 
 def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
     agreed = {None, *Person.objects.filter(shares_with_llm=True).values_list("pk", flat=True)}
+    owners = {None, *Person.objects.filter(is_owner=True).values_list("pk", flat=True)}
     for batch in batches([finding for finding in findings if finding.kind in ACTIONS], FINDINGS_AT_ONCE):
         named = [[key for key in (finding.node_uuid, finding.other_uuid) if key] for finding in batch]
         written = Node.everyones.written().filter(uuid__any=[key for keys in named for key in keys])
@@ -101,6 +104,8 @@ def _subjects(findings: Iterable[Finding]) -> Iterator[Subject]:
                 continue
             # The memory may have moved since the survey.
             if (person := nodes[0].person_id or finding.person_id) not in agreed:
+                continue
+            if person not in owners and is_rule(nodes[0].uri, nodes[0].priority):  # nobody could approve it
                 continue
             if not 0 < sum(len(node.content.strip()) for node in nodes) <= MAX_CHARS:
                 continue

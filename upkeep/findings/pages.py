@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from common.errors import Invalid
 from common.text import one_line, storable
 from memories.forms import author_of
-from memories.index.state import library_size
+from memories.models import Node
 from memories.pages.editing import report_saved
 from memories.services import Edit
 from recall.checks.pages import report_taught
@@ -49,7 +49,7 @@ def findings(request: HttpRequest) -> HttpResponse:
         "dismissed_count": services.stored_findings(dismissed=True).count(),
         "fresh": fresh,
         "survey": last_survey(),
-        "has_memories": library_size() > 0,
+        "has_memories": Node.objects.exists(),
         "has_vectors": open_space() is not None,
         "rates": RATES.items(),
         "clashing": CLASHING,

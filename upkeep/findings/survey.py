@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from access.acting import NOBODY, acting_as
 from access.models import Person
-from access.people import is_team
+from access.people import sole_person
 from analytics.models import LoggedRecall, ProbableMiss
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Space, ViewVector
@@ -40,14 +40,13 @@ def last_survey() -> Survey:
     return Survey.objects.filter(pk=SURVEY_ID).first() or Survey(SURVEY_ID)
 
 
-@acting_as(NOBODY)  # the worker and every reader must get the same
 def survey_state() -> Survey:
     """What a survey that started now would be made from. Each part is one look at an index."""
     space = open_space()
     latest_recall = LoggedRecall.everyones.aggregate(at=Max("created_at"))["at"]
     return Survey(
         SURVEY_ID,
-        basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''}{' team' if is_team() else ''}",
+        basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''} {sole_person()}",
         **library_state(space)._asdict(),
         log=f"{timezone.localdate()} {latest_recall} {ProbableMiss.everyones.aggregate(id=Max('pk'))['id']}",
         started_at=timezone.now(),
@@ -86,13 +85,13 @@ def run_survey(last: Survey) -> Survey:
 
 
 def _text_flaws(last: Survey | None, stored: Iterable[Finding]) -> Iterator[Flaw]:
-    ids, places, numbers, team = {}, {}, {"": 0}, is_team()
+    ids, places, numbers, alone = {}, {}, {"": 0}, sole_person()
     # A repository's docs repeat each other and have no cues of their own, and neither can be fixed here.
     rows = without_folders().written().order_by("pk").values_list("pk", "uuid", "version", "domain", "path", "person")
     for node_id, uuid, version, domain, path, person in rows.iterator():
         ids[Mark(uuid, version)] = node_id
         project = numbers.setdefault(project_of(Uri(domain, path)), len(numbers))
-        places[node_id] = Place(project, person if person and team else 0)
+        places[node_id] = Place(project, 0 if person in (None, alone) else person)
 
     due = set(places)
     if last:

@@ -6,6 +6,7 @@ from django.db import connection
 from django.db.models import F
 from django.urls import reverse
 
+from access.acting import FIRST_PERSON, acting_as
 from memories.history import Author
 from memories.index.llm.writer import write_due_views
 from memories.purge import purge_memory
@@ -179,7 +180,8 @@ def test_a_run_that_keeps_killing_the_worker_is_given_up(dream):
 def test_the_owner_may_act_while_the_model_writes(api, dream, meanwhile):
     def reply(request):
         if meanwhile == "purged":
-            purge_memory(api.read(f"notes://{notes_in(request)[0]['title']}")["node_uuid"], Author("test"))
+            with acting_as(FIRST_PERSON):
+                purge_memory(api.read(f"notes://{notes_in(request)[0]['title']}")["node_uuid"], Author("test"))
         else:
             api.configure({"view_llm.model": ""})
         connection.close()

@@ -126,3 +126,20 @@ def test_a_prompt_that_a_shared_proposal_breaks_is_quoted_only_to_its_person(dre
     assert "Breaks 1" in page
     assert not any(text in page for text in ("zeppelin", query_id, "Would fail"))
     assert "zeppelin port" in dream.page()
+
+
+def test_a_memory_that_was_made_personal_takes_its_proposals_along(dream, api):
+    api.create("notes://zeppelin", SECRET)
+    dream.propose(REWRITE, "disclosure", "notes://zeppelin")
+    api.move("notes://zeppelin", OWN)
+    assert "zeppelin" in dream.page()
+    assert "zeppelin" not in add_teammate("mate").console.get(reverse("dream")).text
+
+
+def test_a_member_is_proposed_no_change_that_only_an_owner_could_approve(dream, api):
+    api.create(PORT, SECRET, priority=0)
+    dream.page()
+    mate = add_teammate("mate")
+    agree(mate)
+    find_theirs(dream, mate, "language", PORT)
+    assert dream.run(REWRITE).calls == 0
