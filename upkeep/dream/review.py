@@ -5,7 +5,8 @@ from dataclasses import replace
 from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
-from access.people import is_team, require_owner
+from access.acting import NOBODY
+from access.people import require_owner, sole_person
 from common.errors import Conflict, NotFound
 from memories.history import Author
 from memories.models import Node
@@ -73,7 +74,7 @@ def mark_outdated() -> None:
     pending = Proposal.everyones.pending()
     changed = [*pending.filter(~first), *pending.filter(~Q(second=None), ~second)]
     pending.filter(pk__in=[proposal.pk for proposal in changed]).update(state=Proposal.State.OUTDATED)
-    if is_team():  # measured while there was one person, on their personal memories too
+    if sole_person() == NOBODY:  # measured while there was one person, on their personal memories too
         pending.filter(person=None, effect__isnull=False).exclude(effect__contains={"shared_only": True}).update(
             effect=None
         )

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memories.proposals.rules import is_rule
-
 from access.models import Person
 from access.people import sole_person
 from common.batches import batches
@@ -13,6 +11,7 @@ from common.digests import digest
 from memories.index.views import source_digest
 from memories.models import Node, Revision
 from memories.projects import project_of
+from memories.proposals.rules import is_rule
 from memories.undo.wishes import State
 from upkeep.dream.flaws import Code
 from upkeep.dream.models import Action, Proposal, Run, Settled, Succession

@@ -112,7 +112,7 @@ def _take_back(succession: Succession) -> None:
 def _copy(check: SavedCheck, node_uuid: UUID, should: bool) -> bool:
     fields: dict[str, Any] = {"should": should, "created_at": check.created_at}
     return SavedCheck.everyones.get_or_create(
-        fields, person_id=check.person_id, prompt=check.prompt, project=check.project, node_uuid=node_uuid
+        fields, person=check.person, prompt=check.prompt, project=check.project, node_uuid=node_uuid
     )[1]
 
 

@@ -59,7 +59,7 @@ def test_a_shared_result_takes_in_personal_memories_only_while_there_is_one_pers
     rerun_now([check])
     assert scores() == in_team != alone
 
-    api.delete(MINE)
+    api.tool("lore_delete_node", uri=MINE)
     results()
     assert scores() == pytest.approx(in_team)
 
