@@ -54,7 +54,7 @@ def review_context() -> dict[str, Any]:
     if not (waiting or is_team()):
         return {}
     decided = [Card(each, _sides(each.steps)) for each in proposals.decided().order_by("-decided_at")[:MAX_DECIDED]]
-    changes = Change.objects.filter(pk__in=[card.proposal.change_id for card in decided])
+    changes = Change.objects.filter(pk__in=proposals.decided().values("change"))
     return {
         "waiting": waiting,
         "more": proposals.waiting().count() - len(waiting),

@@ -147,6 +147,8 @@ def test_actions_of_several_writes_wait_whole(team):
         assert "Approved" in decide(team.owner, RuleProposal.objects.latest("pk"))
         check_library(expected)
     assert node(FREEZE).uuid == key
+    undo(Change.objects.filter(pk=Change.objects.latest("pk").pk), AUTHOR)
+    assert list(library()) == [AGENT]
 
 
 def test_the_admin_neither_passes_the_gate_nor_claims_to(team):
