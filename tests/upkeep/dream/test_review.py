@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from backups.loading import all_or_nothing, replace_library
+from backups.people import place_people
 from backups.snapshot import take_snapshot
 from memories.history import Author
 from memories.models import Change
@@ -162,7 +163,7 @@ def test_so_does_a_purge_of_a_child_that_it_made(api, dream, merge, undone):
 
 def test_so_does_a_restore(dream, merge):
     with all_or_nothing():
-        replace_library(take_snapshot().tables)
+        replace_library(tables := take_snapshot().tables, place_people(tables).save())
     assert not Proposal.objects.exists()
 
 
