@@ -12,8 +12,10 @@ import click
 from common.db.locks import Lock, wait_for_lock
 from common.db.sql import execute
 from memories.history import Author
+from memories.index.graphs import lacks_graphs
 from memories.index.models import Stale
 from memories.index.postings import outdated_postings
+from memories.index.spaces import spaces
 from memories.models import Node
 from memories.services import Draft, create_memories
 from memories.uris import Uri
@@ -77,7 +79,7 @@ def grow_to(size: int, filler: Filler, *, at_least: bool = False) -> None:
 
 
 def wait_until_indexed() -> None:
-    while Stale.objects.exists() or outdated_postings().exists():
+    while Stale.objects.exists() or outdated_postings().exists() or any(map(lacks_graphs, spaces())):
         time.sleep(0.05)
 
 
