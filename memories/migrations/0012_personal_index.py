@@ -39,7 +39,7 @@ class Migration(migrations.Migration):
                 to="access.person",
             ),
         ),
-        migrations.RunSQL(TO_THEIR_ENDS, "update memories_storedterms set recipe = 0 where shelf like '@%'"),
+        migrations.RunSQL([*TO_THEIR_ENDS], "update memories_storedterms set recipe = 0 where shelf like '@%'"),
         migrations.AddIndex(
             model_name="viewvector",
             index=models.Index(
