@@ -10,5 +10,3 @@ EXPORTERS: list[Callable[[int], Iterable[tuple[str, bytes]]]] = []
 ERASERS: list[Callable[[int], None]] = []
 # Copies that person's personal memories to the acting person, who keeps those that they have. Returns how many.
 COPIERS: list[Callable[[int], int]] = []
-# Called in the transaction that has changed their `shares_with_llm`.
-CONSENT_LISTENERS: list[Callable[[int], None]] = []

@@ -1,21 +1,19 @@
-"""The people who share a server."""
+"""The people who share a server, and their accounts."""
 
 from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from access.acting import FIRST_PERSON, NOBODY, acting_person
-from access.models import Person
-from common.errors import Forbidden
+from access.acting import FIRST_PERSON, acting_person
+from access.models import Invitation, Person
+from common.db.locks import Lock, lock_until_commit
+from common.errors import Forbidden, NotFound
+from common.text import clip
 
 
 def is_team() -> bool:
-    return Person.objects.all()[1:].exists()
-
-
-def sole_person() -> int:
-    """For whom work on what is shared is done. In a team that is nobody, so that its result can be shown to all."""
-    people = list(Person.objects.values_list("pk", flat=True)[:2])
-    return people[0] if len(people) == 1 else NOBODY
+    return Person.objects.filter(is_stand_in=False)[1:].exists()
 
 
 def is_owner() -> bool:
@@ -27,12 +25,55 @@ def require_owner() -> None:
         raise Forbidden(_("Only an owner of this server can do that. Ask one of them."))
 
 
-def person_of(account: User) -> Person:
-    """A server's only account is its first person's. One that was made outside an invitation gets a new person."""
-    if person := Person.objects.filter(account=account).first():
+def person_named(name: str) -> Person:
+    if person := Person.objects.filter(name=name).first():
         return person
-    if not User.objects.filter(is_staff=True).exclude(pk=account.pk).exists():
-        Person.objects.filter(pk=FIRST_PERSON, account=None).update(account=account, name=account.username)
-    return Person.objects.get_or_create(
-        account=account, defaults={"name": account.username, "is_owner": account.is_superuser}
-    )[0]
+    raise NotFound(_("Nobody here is named `%s`. `lore people list` shows the names.") % clip(name, 150))
+
+
+def stand_in() -> Person | None:
+    return Person.objects.filter(is_stand_in=True).first()
+
+
+def first_person_without_account() -> QuerySet[Person]:
+    return Person.objects.filter(pk=FIRST_PERSON, account=None, is_stand_in=False)
+
+
+def lock_people() -> None:
+    """The library's lock, since a restore adds people too, and a removal erases memories."""
+    lock_until_commit(Lock.LIBRARY)
+
+
+def person_of(account: User) -> Person:
+    """The person says who is an owner. Django's admin reads the account's superuser status, so that follows."""
+    person = Person.objects.filter(account=account).first() or _adopt(account)
+    if account.is_superuser != person.is_owner:
+        account.is_superuser = person.is_owner
+        account.save(update_fields=["is_superuser"])
+    return person
+
+
+def link_account(person: Person, account: User) -> None:
+    """Their invitation goes, or whoever holds it could set the password."""
+    account.is_staff, account.is_superuser = True, person.is_owner
+    account.save()
+    person.account, person.name = account, account.username
+    person.save()
+    Invitation.objects.filter(person=person).delete()
+
+
+@transaction.atomic
+def _adopt(account: User) -> Person:
+    """For an account from the admin or from `createsuperuser`."""
+    lock_people()
+    if person := Person.objects.filter(account=account).first():  # a request beside this one has done it
+        return person
+    person = Person.objects.filter(name=account.username).first()
+    if person and (person.account_id or person.is_stand_in):
+        raise Forbidden(_("Another person is named `%s`. Ask an owner to rename this account.") % person.name)
+    if not person and (account.is_superuser or not User.objects.filter(is_staff=True).exclude(pk=account.pk).exists()):
+        person = first_person_without_account().first()
+    person = person or Person()
+    person.is_owner |= account.is_superuser
+    link_account(person, account)
+    return person

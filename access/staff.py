@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from django.contrib.auth.backends import BaseBackend
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
@@ -17,17 +18,22 @@ from django.utils.functional import SimpleLazyObject
 from django_htmx.http import reswap, retarget
 
 from access.acting import act_as
-from access.people import is_owner, is_team, person_of, require_owner
+from access.handover import unclaimed_tokens
+from access.models import Person
+from access.people import is_owner, is_team, person_of, require_owner, stand_in
 from web.forms import is_htmx
 
-ACCOUNT_APPS = ("auth", "axes")
+OWNERS_APPS = ("auth", "axes", "settings_app")
+VISITS_STAND_IN = "visits_stand_in"
 
 
 class StaffPermissions(BaseBackend):
-    """Staff may do in the admin what they may do in the console. Only accounts need permissions of their own."""
+    """Members may do in the admin what they may do in the console. Owners are superusers, of whom Django never asks."""
 
     def has_module_perms(self, user_obj: Any, app_label: str) -> bool:
-        return bool(user_obj.is_active and user_obj.is_staff) and app_label not in ACCOUNT_APPS
+        if app_label in OWNERS_APPS:
+            raise PermissionDenied  # which overrules any permission that the account was once given
+        return bool(user_obj.is_active and user_obj.is_staff)
 
     def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
         return self.has_module_perms(user_obj, perm.partition(".")[0])
@@ -39,7 +45,10 @@ class StaffOnlyMiddleware(MiddlewareMixin):
         if not getattr(view, "login_required", True):
             return None
         if isinstance(request.user, User) and request.user.is_staff:
-            act_as(person_of(request.user).pk)
+            person = person_of(request.user)
+            visited = stand_in() if person.is_owner and request.session.get(VISITS_STAND_IN) else None
+            vars(request).update(person=person, visited=visited)
+            act_as((visited or person).pk)
             return None
         if is_htmx(request):  # leaving the page would lose what is typed on it
             return reswap(retarget(render(request, "access/signed_out.html", status=401), "#banner"), "innerHTML")
@@ -49,6 +58,12 @@ class StaffOnlyMiddleware(MiddlewareMixin):
         if not request.path.startswith("/api/"):
             add_never_cache_headers(response)
         return response
+
+
+def signed_in(request: HttpRequest) -> Person:
+    """The acting person too, unless this is an owner who visits the stand-in."""
+    person: Person = vars(request)["person"]
+    return person
 
 
 def owners_only(view: Callable[..., Any]) -> Callable[..., Any]:
@@ -62,7 +77,11 @@ def owners_only(view: Callable[..., Any]) -> Callable[..., Any]:
 
 def people_context(request: HttpRequest) -> dict[str, Any]:
     """Looked up only by the templates that ask."""
-    return {"is_team": SimpleLazyObject(is_team), "is_owner": SimpleLazyObject(is_owner)}
+    return {
+        "is_team": SimpleLazyObject(is_team),
+        "is_owner": SimpleLazyObject(is_owner),
+        "unclaimed_offered_to": unclaimed_tokens().values_list("offered_to", flat=True),
+    }
 
 
 def _page_of(request: HttpRequest) -> str:

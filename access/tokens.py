@@ -11,8 +11,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from access.acting import FIRST_PERSON
+from access.acting import FIRST_PERSON, acting_person
 from access.models import Scope, Token
+from access.people import is_owner
 from common.db.sql import fetch
 from common.errors import Conflict, Forbidden, Invalid, NotFound
 from common.text import clip
@@ -21,7 +22,12 @@ FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME = "first-start", "API_TOKEN"
 TOKEN_NAME = re.compile(r"\w[\w .@()-]{0,99}")
 # The last use is written at most once a minute, so that prompts do not wait for the disk.
 LOOK_UP = """
-select name, scope, person_id, last_used_at > now() - interval '1 minute' from access_token where digest = %s
+select token.name, case when scope = 'admin' and not is_owner then 'write' else scope end, person_id,
+       last_used_at > now() - interval '1 minute'
+from access_token token
+join access_person person on person.id = person_id
+left join auth_user account on account.id = account_id
+where digest = %s and (is_active and is_staff) is not false
 """
 
 
@@ -56,24 +62,30 @@ def grant_for(secret: str) -> Grant | None:
 
 
 def issue_token(name: str, scope: Scope) -> str:
-    """Returns the secret, which is kept nowhere."""
+    """For the acting person. Returns the secret, which is kept nowhere."""
     if not TOKEN_NAME.fullmatch(name) or name in (FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME):
         raise Invalid(_("Name the token with up to 100 letters, digits, spaces and `_.@()-`, such as `codex@laptop`."))
+    if scope == Scope.ADMIN and not is_owner():
+        raise Invalid(_("Only an owner's token can have the admin scope."))
     secret = _new_secret()
-    if not Token.objects.get_or_create(name=name, defaults={"digest": digest_of(secret), "scope": scope})[1]:
+    fields = {"digest": digest_of(secret), "scope": scope}
+    if not Token.objects.get_or_create(person_id=acting_person(), name=name, defaults=fields)[1]:
         raise Conflict(_("There is already a token named `%s`. Revoke it, or choose another name.") % name)
     return secret
 
 
-def revoke_token(name: str) -> None:
-    if not Token.objects.filter(name=name).delete()[0]:
+def revoke_token(name: str, person: int | None = None) -> None:
+    """The acting person's, unless another is named."""
+    if not Token.objects.filter(person=person or acting_person(), name=name).delete()[0]:
         raise NotFound(_("No token is named `%s`. `lore token list` shows the names.") % clip(name, 100))
     if name == FIRST_TOKEN_NAME:  # else the next start would bring it back
-        settings.HOME.token_file.unlink(missing_ok=True)
+        transaction.on_commit(lambda: settings.HOME.token_file.unlink(missing_ok=True))
 
 
 def save_token(name: str, scope: Scope, secret: str) -> None:
-    Token.objects.update_or_create(name=name, defaults={"digest": digest_of(secret), "scope": scope})
+    Token.objects.update_or_create(
+        person_id=acting_person(), name=name, defaults={"digest": digest_of(secret), "scope": scope}
+    )
 
 
 def ensure_first_token(file: Path) -> None:
@@ -85,7 +97,10 @@ def ensure_first_token(file: Path) -> None:
         file.write_text(f"{secret}\n")
     if not (secret.isascii() and secret.isprintable()):
         raise Invalid(f"{file} must hold one line of ASCII, saved as UTF-8. Delete it to get a new token.")
-    save_token(FIRST_TOKEN_NAME, Scope.ADMIN, secret)
+    # Found by its name alone, since it may have been handed over.
+    Token.objects.update_or_create(
+        name=FIRST_TOKEN_NAME, defaults={"digest": digest_of(secret)}, create_defaults=_first_token(secret)
+    )
 
 
 @transaction.atomic
@@ -95,13 +110,15 @@ def share_first_token(file: Path) -> bool:
     The file is never believed, since its token may have been revoked on another machine.
     """
     secret = _new_secret()
-    token, is_new = Token.objects.get_or_create(
-        name=FIRST_TOKEN_NAME, defaults={"digest": digest_of(secret), "scope": Scope.ADMIN}
-    )
+    token, is_new = Token.objects.get_or_create(name=FIRST_TOKEN_NAME, defaults=_first_token(secret))
     if is_new:
         file.touch(mode=0o600)
         file.write_text(f"{secret}\n")
     return file.exists() and digest_of(_secret_in(file)) == token.digest
+
+
+def _first_token(secret: str) -> dict[str, object]:
+    return {"digest": digest_of(secret), "scope": Scope.ADMIN, "person_id": FIRST_PERSON}
 
 
 def _secret_in(file: Path) -> str:

@@ -6,6 +6,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from access.runtimes import RUNTIMES
+from access.staff import owners_only
 from agents.lifecycle import prompt_text, session_start_text
 from agents.map.sending import map_for
 from agents.settings import LIFECYCLE
@@ -21,6 +22,7 @@ from web.forms import refusals_on
 EXAMPLE = [Line("project://shop/deploy", 0.91, ["deploy", "部署"])]
 
 
+@owners_only
 def preview(request: HttpRequest) -> HttpResponse:
     """What an agent would get with the texts as they stand in the form, saved or not."""
     values = current_settings()

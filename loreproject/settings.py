@@ -84,8 +84,8 @@ APPEND_SLASH = False
 LOGIN_URL, LOGIN_REDIRECT_URL = "sign_in", "recall"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
     "access.staff.StaffPermissions",
+    "django.contrib.auth.backends.ModelBackend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")

@@ -24,10 +24,8 @@ api: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("api/", include(api)),
     path("", RedirectView.as_view(pattern_name="recall")),
-    *(
-        path("", include(f"{app}.pages"))
-        for app in ("access", "agents", "analytics", "backups", "recall", "settings_app")
-    ),
+    *(path("", include(f"{app}.pages")) for app in ("agents", "analytics", "backups", "recall", "settings_app")),
+    path("", include("access.pages.urls")),
     path("", include("loreproject.console.setup")),
     *(path(address, RedirectView.as_view(pattern_name="findings")) for address in ("upkeep", "upkeep/")),
     *(path("upkeep/", include(f"{app}.pages")) for app in ("recall.checks", "upkeep.findings", "upkeep.dream")),

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.urls import path
 from django_htmx.http import reswap, retarget, trigger_client_event
 
+from access.staff import owners_only
 from settings_app.declarations import SECTIONS, Section, Values
 from settings_app.forms import SectionForm
 from settings_app.services import change_settings, current_settings, patched_settings, try_connection
@@ -12,6 +13,7 @@ from web.forms import refusals_on, refuse_stale_fields
 from web.outcomes import saved
 
 
+@owners_only
 def settings_page(request: HttpRequest) -> HttpResponse:
     values = current_settings()
     sections = sorted(SECTIONS.values(), key=lambda section: section.order)
@@ -20,6 +22,7 @@ def settings_page(request: HttpRequest) -> HttpResponse:
     )
 
 
+@owners_only
 def section_panel(request: HttpRequest, name: str) -> HttpResponse:
     """The form, or on a POST its feedback alone, so that what was typed stays where it is, secrets too."""
     if name not in SECTIONS:

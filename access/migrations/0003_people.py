@@ -10,12 +10,15 @@ import access.acting
 def add_people(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Every account becomes an owner. What is stored is the first person's, who is the account if there is only one."""
     Person = apps.get_model("access", "Person")
-    accounts = apps.get_model(settings.AUTH_USER_MODEL).objects.filter(is_staff=True).order_by("pk")
-    accounts.update(is_superuser=True)
-    first = Person.objects.create(pk=1, name="(server)", is_owner=True, shares_with_llm=True)
+    staff = apps.get_model(settings.AUTH_USER_MODEL).objects.filter(is_staff=True)
+    staff.update(is_superuser=True)
+    accounts = staff.filter(is_active=True).order_by("pk")
+    are_several = len(accounts) > 1
+    first = Person.objects.create(pk=1, name="(server)", is_owner=True, shares_with_llm=True, is_stand_in=are_several)
+    apps.get_model("access", "Token").objects.update(is_unclaimed=are_several)
     schema_editor.execute("select setval(pg_get_serial_sequence('access_person', 'id'), 1)")
     for account in accounts:
-        person = first if len(accounts) == 1 else Person(is_owner=True)
+        person = Person(is_owner=True) if are_several else first
         person.name, person.account = account.username, account
         person.save()
     schema_editor.execute("set constraints all immediate")
@@ -38,6 +41,7 @@ class Migration(migrations.Migration):
                     "shares_with_llm",
                     models.BooleanField(default=False, help_text="Their personal memories may go to the view LLM."),
                 ),
+                ("is_stand_in", models.BooleanField(db_default=False, default=False)),
                 (
                     "account",
                     models.OneToOneField(
@@ -49,6 +53,7 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField("token", "is_unclaimed", models.BooleanField(db_default=False, default=False)),
         migrations.RunPython(add_people, migrations.RunPython.noop),
         migrations.AddField(
             model_name="token",
@@ -61,5 +66,41 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="access.person",
             ),
+        ),
+        migrations.AddField(
+            "token",
+            "offered_to",
+            models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="access.person",
+            ),
+        ),
+        migrations.AlterField("token", "name", models.TextField()),
+        migrations.AddConstraint(
+            "token", models.UniqueConstraint(fields=("person", "name"), name="token_name_is_unique_to_person")
+        ),
+        migrations.AddField(
+            "invitation",
+            "person",
+            models.ForeignKey(
+                db_default=1,
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="invitations",
+                to="access.person",
+            ),
+        ),
+        migrations.AddField("invitation", "expires_at", models.DateTimeField(null=True)),
+        migrations.CreateModel(
+            name="FinalExport",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("archive", models.BinaryField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
         ),
     ]

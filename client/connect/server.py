@@ -47,7 +47,8 @@ class Server:
             return
         if not self.token or self.scope_of(self.token) != ADMIN:
             raise Forbidden("Revoking it takes an admin token.")
-        revoked = self._send("DELETE", "tokens", self.token, params={"name": self._field(reply, "name")})
+        which = {name: self._field(reply, name) for name in ("name", "person")}
+        revoked = self._send("DELETE", "tokens", self.token, params=which)
         if not revoked.is_success:
             raise self._unexpected(revoked)
 

@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from common.errors import Refusal
+from common.text import storable
 from common.version import VERSION
 from loreproject.cli.bootstrap import set_up_django
 
 # These use the database, so Django is set up before their modules are imported.
 DJANGO_COMMANDS = (
-    *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "prepare"),
+    *("backup", "demo", "doctor", "eval", "export", "import", "migrate", "people", "prepare"),
     *("rebuild", "recall", "restore", "settings", "status", "token"),
 )
 PLAIN_COMMANDS = ("connect", "disconnect", "enrich", "service", "sync", "up", "web", "worker")
@@ -50,5 +51,15 @@ class Commands(click.Group):
 
 @click.group(cls=Commands)
 @click.version_option(VERSION, prog_name="lore")
-def main() -> None:
+@click.option("--as", "person", metavar="PERSON", help="Act as this person, and not as the first.")
+@click.pass_context
+def main(context: click.Context, person: str | None) -> None:
     """A long-term memory server for coding agents."""
+    if person is None:
+        return
+    if context.invoked_subcommand not in DJANGO_COMMANDS:
+        raise click.UsageError(f"--as is for commands that use the database. `{context.invoked_subcommand}` is none.")
+    from access.acting import acting_as
+    from access.people import person_named  # only now is Django set up
+
+    context.with_resource(acting_as(person_named(storable(person)).pk))

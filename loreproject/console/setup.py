@@ -11,6 +11,7 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from access.staff import owners_only
 from common.errors import Proposed
 from memories.boot import boot_roles_for
 from memories.demo import DEMO_TOP, load_demo, remove_demo
@@ -90,6 +91,7 @@ def _model_facts() -> dict[str, Any]:
 
 
 @require_POST
+@owners_only
 def demo(request: HttpRequest) -> HttpResponse:
     remove_demo() if "remove" in request.POST else load_demo()
     return redirect(f"{reverse('setup')}#demo")

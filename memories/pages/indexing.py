@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.utils.functional import SimpleLazyObject
 from django_htmx.http import HttpResponseClientRefresh
 
+from access.staff import owners_only
 from common.errors import Conflict
 from memories.index.llm.writer import llm_status
 from memories.index.node_status import node_index
@@ -30,6 +31,7 @@ def banner(request: HttpRequest) -> HttpResponse:
     return render(request, "memories/degraded.html")
 
 
+@owners_only
 def whole_index(request: HttpRequest) -> HttpResponse:
     if "cancel" in request.POST:
         with suppress(Conflict):  # it has just finished

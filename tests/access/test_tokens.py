@@ -78,7 +78,7 @@ def test_a_token_file_saved_by_an_editor_works_or_says_why_not(api, tmp_path):
 def test_a_named_token_is_made_shows_its_last_use_and_is_revoked(api):
     agent = Api(api.ok("POST", "/tokens", {"name": "codex@laptop"})["token"])
     assert Token.objects.get(name="codex@laptop").last_used_at is None
-    assert agent.ok("GET", "/tokens/self") == {"name": "codex@laptop", "scope": "write"}
+    assert agent.ok("GET", "/tokens/self") == {"name": "codex@laptop", "scope": "write", "person": "(server)"}
     assert Token.objects.get(name="codex@laptop").last_used_at
     refused(agent.send("POST", "/tokens", {"name": "more", "scope": "admin"}), 403)
     refused(api.send("POST", "/tokens", {"name": "codex@laptop"}), 409)

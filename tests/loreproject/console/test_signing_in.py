@@ -10,7 +10,7 @@ from access.invitations import renew_invitation
 
 PASSWORD = "a long password"
 ACCOUNT = {"username": "owner", "password1": PASSWORD, "password2": PASSWORD}
-OPEN = ("/sign-in", "/setup/account", "/language", "/admin/login/")
+OPEN = ("/sign-in", "/setup/account", "/join", "/language", "/admin/login/")
 
 
 def addresses(patterns, prefix="/"):
@@ -70,9 +70,15 @@ def test_a_form_that_meets_an_ended_sign_in_leads_back_to_its_page(api):
     assert reply["Location"] == "/sign-in?next=/setup%3Fa%3D1"
 
 
-def test_staff_may_use_all_of_the_admin_but_the_accounts(api):
+def test_staff_may_use_all_of_the_admin_but_the_accounts_and_settings(owner):
     staff = Client()
     staff.force_login(User.objects.create_user("staff", is_staff=True), "django.contrib.auth.backends.ModelBackend")
     assert "/admin/memories/node/" in staff.get("/admin/").text
-    pages = ("memories/node/add", "auth/user", "auth/group", "axes/accessattempt", "memories/change/add")
+    pages = (
+        "memories/node/add",
+        "auth/user",
+        "settings_app/storedsetting",
+        "axes/accessattempt",
+        "memories/change/add",
+    )
     assert [staff.get(f"/admin/{page}/").status_code for page in pages] == [200, 403, 403, 403, 403]
