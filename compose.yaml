@@ -1,4 +1,4 @@
-# The passwords come from .env beside this file; see docs/team.md.
+# The passwords come from .env beside this file; see docs/hosting.md.
 name: lore-server
 
 x-lore: &lore

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from access.acting import FIRST_PERSON, acting_person
+from access.acting import FIRST_PERSON, NOBODY, acting_person
 from access.models import Invitation, Person
 from common.db.locks import Lock, lock_until_commit
 from common.errors import Forbidden, NotFound
@@ -14,6 +14,12 @@ from common.text import clip
 
 def is_team() -> bool:
     return Person.objects.filter(is_stand_in=False)[1:].exists()
+
+
+def sole_person() -> int:
+    """For whom work on what is shared is done. In a team that is nobody, so that its result can be shown to all."""
+    people = list(Person.objects.values_list("pk", flat=True)[:2])
+    return people[0] if len(people) == 1 else NOBODY
 
 
 def is_owner() -> bool:

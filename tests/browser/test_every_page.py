@@ -34,6 +34,8 @@ def addresses(stack):
         "/settings",
         "/setup",
         "/agents",
+        "/people",
+        "/account",
         "/sign-in",
     ]
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.stack import Stack, eventually
+from tests.support.stack import LiveApi, Stack, eventually
 from tests.upgrade.installation import Installation, run
 
 pytestmark = pytest.mark.upgrade
@@ -21,6 +21,16 @@ from recall.checks.teaching import teach_and_check
 User.objects.create_superuser("owner")
 teach_and_check("ship it to the customers", "shop", Node.objects.get(path="shop/deploy").uuid, Author("owner"))
 """
+ADD_ACCOUNTS = """
+from django.contrib.auth.models import User
+User.objects.create_superuser("owner")
+User.objects.create_user("reviewer", is_staff=True)
+"""
+
+
+def shell(installation, stack, code):
+    arguments = ("-P", "-m", "django", "shell", "--settings=loreproject.settings", "-c", code)
+    run(installation.python, *arguments, env=stack.environment)
 
 
 def fill(stack):
@@ -82,18 +92,29 @@ def made(tmp_path_factory):
         stack = stacks.enter_context(Stack(installation.python)).start()
         fill(stack)
         back_up(stack, "version 1")
-        shell = ("-P", "-m", "django", "shell", "--settings=loreproject.settings", "-c", TEACH)
-        run(installation.python, *shell, env=stack.environment)
+        shell(installation, stack, TEACH)
         back_up(stack, "version 2")
         stack.lore("export", folder / "export")
         run(installation.lore, "connect", "claude-code", env=stack.environment | {"HOME": str(user)})
         query_id = stack.api.recall(PROMPT)["event_log"]["query_id"]
         stack.stop()
 
+        team = stacks.enter_context(Stack(installation.python)).start()
+        shell(installation, team, ADD_ACCOUNTS)
+        team.api.ok("PUT", "/browse/boot", {"nodes": {"preferences://user": "Old preferences."}})
+        team.tokens = {name: team.lore("token", "create", name).strip() for name in ("laptop", "desktop")}
+        team.stop()
+
         installation.install()
         stack.start()
         yield SimpleNamespace(
-            installation=installation, stack=stack, folder=folder, user=user, backups=backups, query_id=query_id
+            installation=installation,
+            stack=stack,
+            team=team,
+            folder=folder,
+            user=user,
+            backups=backups,
+            query_id=query_id,
         )
 
 
@@ -109,6 +130,30 @@ def test_the_home_opens_whole(made):
     assert made.stack.api.ok("POST", "/browse/recall/usage", {"query_id": made.query_id})["updated_count"] >= 1
     eventually(made.stack.api.is_healthy)
     assert made.stack.api.shown("ship it to the customers", project="shop") == [DEPLOY]
+
+
+def test_the_only_account_is_the_person_of_everything(made):
+    assert made.stack.lore("people", "list").split() == ["owner", "joined", "owner"]
+    assert made.stack.query("select distinct person_id, is_unclaimed from access_token") == [(1, False)]
+    assert made.stack.api.ok("GET", "/tokens/self")["person"] == "owner"
+
+
+def test_several_accounts_become_owners_and_their_tokens_work_before_and_after_the_handover(made):
+    team = made.team.start()
+    laptop, desktop = (LiveApi(team.url, token) for token in team.tokens.values())
+    people = [line.split() for line in team.lore("people", "list").splitlines()]
+    assert sorted(people) == [
+        ["owner", "joined", "owner"],
+        ["owner", "joined", "reviewer"],
+        ["owner", "stand-in", "(server)"],
+    ]
+    assert team.lore("token", "list").count("(to hand over)") == 3
+    assert laptop.read("preferences://user")["content"] == "Old preferences."
+    team.lore("token", "hand", "laptop", "--to", "reviewer", "--copy")
+    assert laptop.read("preferences://user")["content"] == "Old preferences."
+    laptop.update("preferences://user", content="The reviewer's own.")
+    assert desktop.read("preferences://user")["content"] == "Old preferences."
+    team.stop()
 
 
 def test_the_hook_that_the_release_connected_still_recalls(made):
