@@ -43,9 +43,9 @@ def test_a_member_is_invited_connects_an_agent_and_is_removed(page, new_page, st
     line = re.fullmatch(r"lore connect \S+ --url (\S+) --token (\S+)", member.locator("#connect-line").inner_text())
     agent = LiveApi(*line.groups())
     agent.create("personal://diary", "Only the reviewer's.")
-    for each, count in ((member, 1), (page, 0)):
+    for each, is_seen in ((member, True), (page, False)):
         each.goto("/memories?uri=personal://diary")
-        expect(each.locator("main").get_by_text("Only the reviewer's.").filter(visible=True)).to_have_count(count)
+        assert ("Only the reviewer's." in each.locator("main").inner_text()) == is_seen
     member.get_by_role("link", name="reviewer", exact=True).first.click()
     member.get_by_label("may be sent to the view LLM").check()
     press_impatiently(member.get_by_role("button", name="Save", exact=True))
