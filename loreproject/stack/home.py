@@ -99,7 +99,9 @@ class Home:
     @property
     def sockets(self) -> Path:
         inside = self.root / "run"
-        if len(bytes(inside)) <= MAX_SOCKET_FOLDER_BYTES and "," not in str(inside):  # libpq splits hosts at commas
+        # libpq splits hosts at commas, and Celery decodes its URL twice.
+        fits_in_urls = str(inside).isprintable() and not set(",%?#") & set(str(inside))
+        if len(bytes(inside)) <= MAX_SOCKET_FOLDER_BYTES and fits_in_urls:
             return inside
         return Path("/tmp", f"lore-{hashlib.sha256(bytes(self.root)).hexdigest()[:16]}")
 

@@ -71,12 +71,13 @@ def _postgres(home: Home, programs: Path, account: pwd.struct_passwd | None) -> 
     options = {
         **POSTGRES_OPTIONS,
         "shared_buffers": f"{buffers_kb(home)}kB",
-        "unix_socket_directories": f'"{home.sockets}"',
+        "unix_socket_directories": '"{}"'.format(str(home.sockets).replace('"', '""')),
     }
     return Service(
         "postgres",
         [programs / "postgres", "-D", home.database, *(f"--{name}={value}" for name, value in options.items())],
         is_ready=lambda: succeeds(programs / "pg_isready", "--dbname", home.database_url),
+        before_start=lambda: _clear_stale_locks(home),
         stop_signal=signal.SIGINT,  # "fast" shutdown: SIGTERM would wait for every client to leave
         stop_timeout_s=60,
         account=account,
@@ -84,9 +85,25 @@ def _postgres(home: Home, programs: Path, account: pwd.struct_passwd | None) -> 
     )
 
 
+def _clear_stale_locks(home: Home) -> None:
+    """PostgreSQL refuses to start if one is empty or names any live process, as those of a copied home do."""
+    for file in (home.database / "postmaster.pid", home.sockets / f".s.PGSQL.{POSTGRES_OPTIONS['port']}.lock"):
+        with suppress(OSError, ValueError, psutil.Error):
+            pid, folder, *_ = os.fsdecode(file.read_bytes()).split("\n")
+            holder = psutil.Process(int(pid))
+            if (
+                holder.name() == "postgres"
+                and holder.status() != psutil.STATUS_ZOMBIE
+                and home.database.samefile(folder)
+            ):
+                continue
+        file.unlink(missing_ok=True)
+
+
 def _redis(home: Home, programs: Path, account: pwd.struct_passwd | None) -> Service:
     # Redis carries only nudges for the worker, so it saves nothing.
     options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--dir", str(home.sockets), "--save", ""]
+    options += ["--set-proc-title", "no"]  # a title would overwrite the supervisor's mark
     return Service(
         "redis",
         [programs / "redis-server", *options],

@@ -3,24 +3,34 @@
 import json
 import os
 import pwd
+import select
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, Self
 
 import psutil
-from filelock import FileLock, Timeout
 
 from loreproject.stack import logs
 from loreproject.stack.errors import StartError
 from loreproject.stack.home import Home
+from loreproject.stack.locks import locked
+from loreproject.stack.processes import (
+    MARK_VARIABLE,
+    POLL_S,
+    Mark,
+    identity_of,
+    kill_group,
+    stop,
+    stop_leftovers,
+    write_record,
+)
 
-POLL_S = 0.05
 START_TIMEOUT_S = 300  # PostgreSQL may have a crash to recover from
 MAX_RESTART_DELAY_S = 15
 LOG_TIMEOUT_S = 5
@@ -31,6 +41,7 @@ class Service:
     name: str
     command: Sequence[str | Path]
     is_ready: Callable[[], bool] = lambda: True
+    before_start: Callable[[], None] = lambda: None
     stop_signal: signal.Signals = signal.SIGTERM
     stop_timeout_s: float = 5
     account: pwd.struct_passwd | None = None
@@ -46,6 +57,7 @@ class Service:
 class Child:
     service: Service
     process: psutil.Popen
+    mark: Mark
     source: int
     output: int | None
     started_at: float = field(default_factory=time.monotonic)
@@ -57,28 +69,33 @@ class Supervisor:
 
     def __init__(self, home: Home, say: Callable[[str], None]) -> None:
         self._home, self._say = home, say
-        self._lock = FileLock(home.root / "up.lock", timeout=0)
+        self._identity = identity_of(home.root)
         self._record = home.root / "processes.json"
         self._children: dict[str, Child] = {}
         # Both ends of each log's pipe stay open here, so that either side can die and come back without loss.
         self._pipes: dict[str, tuple[int, int]] = {}
 
     def __enter__(self) -> Self:
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise StartError(
-                f"The server is already running with {self._home.root}. "
-                "Stop it first, or set LORE_HOME and LORE_PORT to run a second one."
-            ) from None
-        self._stop_recorded()  # what a supervisor that was killed left running
+        with ExitStack() as held:
+            if not held.enter_context(locked(self._home.root / "up.lock", wait=False)):
+                raise StartError(
+                    f"The server is already running with {self._home.root}. "
+                    "Stop it first, or set LORE_HOME and LORE_PORT to run a second one."
+                )
+            stop_leftovers(self._record, self._identity)  # of a supervisor that was killed
+            self._held = held.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        for name in list(self._pipes):
-            self._close_pipe(name)
-        self._stop_recorded()
-        self._lock.release()
+        with self._held:
+            for name in list(self._pipes):
+                self._close_pipe(name)
+            for child in reversed(self._children.values()):
+                if child.process.poll() is None:
+                    stop(child.process, child.mark)
+                with suppress(psutil.TimeoutExpired):
+                    child.process.wait(2)
+            stop_leftovers(self._record, self._identity)  # such as one whose start a signal cut short
 
     def start(self, service: Service) -> None:
         """Start a service and wait until it answers."""
@@ -99,19 +116,34 @@ class Supervisor:
             self._end_log(service)
 
     def watch(self) -> NoReturn:
+        """Sleeps until a child ends, or until one that keeps dying is due again."""
+        woken, waking = os.pipe()
+        os.set_blocking(waking, False)
+        signal.set_wakeup_fd(waking, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)  # only a signal that is handled writes to the pipe
         while True:
-            time.sleep(4 * POLL_S)
-            for child in list(self._children.values()):
-                age_s = time.monotonic() - child.started_at
-                if child.process.poll() is not None and age_s >= child.restart_delay_s:
-                    self._restart(child, age_s)
+            ended = [child for child in self._children.values() if child.process.poll() is not None]
+            waits_s = [self._restart_when_due(child) for child in ended]
+            if not self._write_record():
+                waits_s.append(MAX_RESTART_DELAY_S)
+            if select.select([woken], [], [], min(waits_s, default=None))[0]:
+                os.read(woken, 4096)
 
-    def _restart(self, child: Child, age_s: float) -> None:
-        self._say(f"{child.service.name} stopped; starting it again. The logs are in {self._home.logs}")
-        _kill_group(child.process.pid)
+    def _restart_when_due(self, child: Child) -> float:
+        """Return how soon to look again."""
+        age_s = time.monotonic() - child.started_at
+        if age_s < child.restart_delay_s:
+            return child.restart_delay_s - age_s
+        with suppress(OSError):  # the output may be a file on a full disk
+            self._say(f"{child.service.name} stopped; starting it again. The logs are in {self._home.logs}")
+        kill_group(child.process.pid)
         keeps_dying = age_s < 2 * MAX_RESTART_DELAY_S
         delay_s = min(2 * child.restart_delay_s + 0.5, MAX_RESTART_DELAY_S) if keeps_dying else 0
-        self._spawn(child.service, child.source, child.output).restart_delay_s = delay_s
+        child.started_at = time.monotonic()
+        with suppress(OSError):  # such as a lack of memory, which may pass
+            child = self._spawn(child.service, child.source, child.output)
+        child.restart_delay_s = delay_s
+        return delay_s
 
     def _spawn_logged(self, service: Service) -> Child:
         """The log's writer starts first, and so is stopped after the service."""
@@ -133,10 +165,13 @@ class Supervisor:
 
     def _spawn(self, service: Service, source: int, output: int | None) -> Child:
         account = service.account
+        place = [*self._children, service.name].index(service.name)
+        mark = Mark(self._identity, place, service.stop_signal, service.stop_timeout_s)
+        service.before_start()
         process = psutil.Popen(
             service.command,
             cwd="/",
-            env=service.environment_in(self._home),
+            env=service.environment_in(self._home) | {MARK_VARIABLE: json.dumps(mark)},
             stdin=source,
             stdout=output,
             stderr=output,
@@ -147,33 +182,16 @@ class Supervisor:
             group=account and account.pw_gid,
             extra_groups=account and [],
         )
-        self._children[service.name] = child = Child(service, process, source, output)
+        self._children[service.name] = child = Child(service, process, mark, source, output)
         self._write_record()
         return child
 
-    def _write_record(self) -> None:
-        rows = {
-            name: [
-                child.process.pid,
-                child.process.create_time(),
-                child.service.stop_signal,
-                child.service.stop_timeout_s,
-            ]
-            for name, child in self._children.items()
-        }
-        draft = self._record.with_suffix(".new")
-        draft.write_text(json.dumps(rows))
-        draft.replace(self._record)
-
-    def _stop_recorded(self) -> None:
-        if not self._record.exists():
-            return
-        for pid, created_at, stop_signal, timeout_s in reversed(json.loads(self._record.read_text()).values()):
-            with suppress(psutil.NoSuchProcess):
-                process = psutil.Process(pid)
-                if abs(process.create_time() - created_at) < 2:  # else the number has gone to another program
-                    _stop(process, stop_signal, timeout_s)
-        self._record.unlink()
+    def _write_record(self) -> bool:
+        try:
+            write_record(self._record, {name: (child.process, child.mark) for name, child in self._children.items()})
+        except OSError:
+            return False
+        return True
 
     def _log(self, service: Service) -> Path:
         return self._home.logs / f"{service.name}.log"
@@ -190,19 +208,3 @@ def succeeds(*command: str | Path) -> bool:
 
 def _writer_name(service: Service) -> str:
     return f"The writer of {service.name}.log"
-
-
-def _stop(process: psutil.Process, stop_signal: int, timeout_s: float) -> None:
-    deadline = time.monotonic() + timeout_s
-    with suppress(psutil.NoSuchProcess):
-        process.send_signal(stop_signal)
-        while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
-            time.sleep(POLL_S)
-    _kill_group(process.pid)
-    with suppress(psutil.TimeoutExpired):
-        process.wait(2)
-
-
-def _kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
