@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,26 +14,32 @@ from loreproject.stack.home import Home
 OWN_LIBRARIES = Path(__file__).parent / "libraries" / "own"
 MARK = "benchmark-home"
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+HOME = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+SPEED_PARTS = ("start", "prompts", "throughput", "hook", "console", "api", "docs", "writes", "rest")
 
 data_option = click.option(
     "--data", type=FOLDER, default=OWN_LIBRARIES, help="Labelled libraries, for their sentences and prompts."
 )
 
 
-@click.group()
-@click.option(
-    "--home",
-    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Keep the server's folder here, so that the next run need not fill it again.",
-)
-@click.pass_context
-def main(context: click.Context, home: Path | None) -> None:
-    cleanup = context.with_resource(ExitStack())
-    home = home or Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lore-benchmark-", dir="/tmp")))
+def _own_folder(context: click.Context, home: Path | None) -> Path:
+    home = home or Path(context.with_resource(tempfile.TemporaryDirectory(prefix="lore-benchmark-", dir="/tmp")))
     home.mkdir(parents=True, exist_ok=True)
     if any(home.iterdir()) and not (home / MARK).exists():
         raise click.ClickException(f"{home} was not made by a benchmark. Name a new or empty folder.")
     (home / MARK).touch()
+    return home
+
+
+@click.group()
+@click.option(
+    "--home",
+    type=HOME,
+    help="Keep the server's folder here, so that the next run need not fill it again.",
+)
+@click.pass_context
+def main(context: click.Context, home: Path | None) -> None:
+    home = _own_folder(context, home)
     for name in ("DATABASE_URL", "REDIS_URL", "LORE_HOST"):
         os.environ.pop(name, None)
     os.environ.update(LORE_HOME=str(home), OPENBLAS_NUM_THREADS="1")
@@ -45,11 +50,26 @@ def main(context: click.Context, home: Path | None) -> None:
 @main.command()
 @data_option
 @click.option("--size", "sizes", type=click.IntRange(100), multiple=True, default=(100, 10_000, 100_000))
-def speed(data: Path, sizes: tuple[int, ...]) -> None:
+@click.option("--only", "parts", type=click.Choice(SPEED_PARTS), multiple=True, default=SPEED_PARTS)
+@click.option("--beside", type=FOLDER, help="A checkout of another commit, whose prompts are timed in turns with ours.")
+@click.option("--beside-home", type=HOME, help="As --home, for that commit's server.")
+@click.option("--repository", type=FOLDER, help="A git checkout, for timing prompts in a project that follows docs.")
+@click.pass_context
+def speed(
+    context: click.Context,
+    data: Path,
+    sizes: tuple[int, ...],
+    parts: tuple[str, ...],
+    beside: Path | None,
+    beside_home: Path | None,
+    repository: Path | None,
+) -> None:
     """Time every interface at each size of library, beside the floor."""
-    from benchmarks.speed import measure_speed
+    from benchmarks.beside import server_of
+    from benchmarks.speed import Run, measure_speed
 
-    measure_speed(data, sorted(sizes))
+    other = server_of(beside, _own_folder(context, beside_home)) if beside else None
+    measure_speed(Run(data, sorted(sizes), parts, other, repository))
 
 
 @main.command()
@@ -68,11 +88,12 @@ def agreement(data: Path, hidden: Path, size: int, rewrites: int) -> None:
 @data_option
 @click.option("--size", type=click.IntRange(100), default=10_000, show_default=True)
 @click.option("--minutes", type=click.IntRange(1), default=60, show_default=True)
-def soak(data: Path, size: int, minutes: int) -> None:
-    """Send prompts and writes for an hour, and watch errors, memory and connections."""
+@click.option("--repository", type=FOLDER, help="A git checkout, to clone, edit and sync. Else one is made up.")
+def soak(data: Path, size: int, minutes: int, repository: Path | None) -> None:
+    """Send prompts, tool calls, writes and syncs for an hour, and watch errors, memory and connections."""
     from benchmarks.soak import run_soak
 
-    run_soak(data, size, minutes)
+    run_soak(data, size, minutes, repository)
 
 
 @main.command()

@@ -7,8 +7,11 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlencode
 
+from common.tool_calls import ToolCall
 from memories.services import Draft
 from memories.uris import Uri
+
+PROJECT = "shop"
 
 
 class BadReply(Exception):
@@ -40,8 +43,18 @@ class Agent:
     def prompt(self, text: str, session_id: str = "") -> Any:
         return self._event("prompt.submit", session_id, text)
 
-    def start_session(self, session_id: str = "") -> Any:
-        return self._event("session.start", session_id, "", project={"dir_name": "shop"})
+    def hook_prompt(self, text: str, session_id: str, project: str = PROJECT) -> Any:
+        """With all that the hook sends."""
+        return self._event("prompt.submit", session_id, text, project=_in(project), wants_tool_watch=True)
+
+    def start_session(self, session_id: str = "", project: str = PROJECT) -> Any:
+        return self._event("session.start", session_id, "", project=_in(project))
+
+    def tool_done(self, call: ToolCall, session_id: str, project: str = PROJECT) -> Any:
+        return self._event("tool.done", session_id, "", {"tool": call._asdict()}, project=_in(project))
+
+    def end_turn(self, answer: str, session_id: str, project: str = PROJECT) -> Any:
+        return self._event("turn.end", session_id, "", {"answer": answer}, project=_in(project))
 
     def tool(self, name: str, **arguments: str) -> None:
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
@@ -58,13 +71,17 @@ class Agent:
     def delete(self, uri: Uri) -> None:
         self.call("DELETE", "/browse/node", domain=uri.domain, path=uri.path)
 
-    def _event(self, name: str, session_id: str, prompt: str, **more: Any) -> Any:
+    def _event(self, name: str, session_id: str, prompt: str, given: Any = None, **more: Any) -> Any:
         body = {
             "runtime": {"runtime_family": "claudecode", "runtime_id": "claudecode"},
             "event": {"name": name},
-            "normalized": {"session_id": session_id or uuid.uuid4().hex, "prompt": prompt},
+            "normalized": {"session_id": session_id or uuid.uuid4().hex, "prompt": prompt} | (given or {}),
         }
         reply = self.call("POST", "/lifecycle/event", body | more)
         if any(f"notice://recall/{kind}" in str(reply) for kind in ("timeout", "slow_embedder")):
             raise BadReply(f"{name} ran out of time")
         return reply
+
+
+def _in(project: str) -> dict[str, str]:
+    return {"dir_name": project, "repo_name": project, "branch": "main"}

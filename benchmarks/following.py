@@ -6,18 +6,23 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 from benchmarks.server import Server
 from memories.index.models import Stale
-from memories.models import Node
+from memories.models import FollowedRepository, Node
+from memories.projects import project_of
 
 ROUNDS = 11
 
 
-def measure_following(repository: Path, finer: bool) -> None:
-    with Server() as server, tempfile.TemporaryDirectory() as home:
+@contextmanager
+def lore_client(server: Server) -> Iterator[Callable[..., None]]:
+    """The `lore` command of a user who is connected to the server."""
+    with tempfile.TemporaryDirectory() as home:
         Path(home, ".lore").mkdir()
         config = {"base_url": f"http://127.0.0.1:{server.port}", "api_token": server.token}
         Path(home, ".lore/config.json").write_text(json.dumps(config))
@@ -25,6 +30,27 @@ def measure_following(repository: Path, finer: bool) -> None:
         def lore(*arguments: str) -> None:
             command = [sys.executable, "-m", "loreproject", *arguments]
             subprocess.run(command, env=os.environ | {"HOME": home}, stdout=subprocess.DEVNULL, check=True)
+
+        yield lore
+
+
+@contextmanager
+def following(server: Server, repository: Path) -> Iterator[Callable[[], None]]:
+    """Gives what runs `lore sync`, and removes the docs at the end."""
+    with lore_client(server) as lore:
+        try:
+            yield lambda: lore("sync", str(repository))
+        finally:
+            lore("sync", "--remove", str(repository))
+
+
+def followed_project() -> str:
+    """That of the latest sync."""
+    return project_of(Node.objects.get(uuid=FollowedRepository.objects.latest("synced_at").root_uuid).uri)
+
+
+def measure_following(repository: Path, finer: bool) -> None:
+    with Server() as server, lore_client(server) as lore:
 
         def clocks() -> tuple[float, float]:
             spent = os.times()

@@ -2,31 +2,53 @@
 
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
-from benchmarks.interfaces import PROMPTS, WRITTEN
+from benchmarks.agent import PROJECT
+from benchmarks.interfaces import PROMPTS, WRITTEN, Sender, conversation
 from benchmarks.library import Filler, wait_until_indexed
 from benchmarks.server import Server
 from benchmarks.timing import Timing, seconds
 from memories.index.spaces import cancel_change, live_spaces, spaces
 from memories.index.updates import rebuild_index
 
-CLIENTS, PROMPTS_EACH = 8, 150
+CLIENTS, PROMPTS_EACH, ROUNDS = 8, 40, 4
 WRITES = NOTES = 1000
 
 
-def prompts_per_s(server: Server, filler: Filler) -> float:
-    def client(prompts: list[str]) -> None:
-        agent = server.agent()
-        for prompt in prompts:
-            agent.prompt(prompt)
+def throughput(server: Server, filler: Filler, other: Server | None = None) -> Iterator[tuple[str, str]]:
+    """The servers take turns. Processor time is of all their processes, PostgreSQL's included."""
+    servers, prompts = {"": server} | ({"Beside: ": other} if other else {}), filler.fresh_prompts()
+    for kind, from_hook in (("Prompts", False), ("Prompts from hooks", True)):
+        rounds: dict[str, list[tuple[float, float]]] = {name: [] for name in servers}
+        for _ in range(1 + ROUNDS):
+            for name, each in servers.items():
+                rounds[name].append(_round(each, prompts, from_hook))
+        per_s = {}
+        for name, (_warm_up, *timed) in rounds.items():
+            per_s[name], processor_ms = map(median, zip(*timed, strict=True))
+            yield f"{name}{kind} a second, {CLIENTS} clients", f"{per_s[name]:.0f}"
+            yield f"{name}{kind}, processor ms each", f"{processor_ms:.1f}"
+        if other:
+            yield f"{kind} a second, times those beside", f"{per_s[''] / per_s['Beside: ']:.2f}"
 
-    fresh = filler.fresh_prompts()
-    shares = [list(islice(fresh, PROMPTS_EACH)) for _ in range(CLIENTS)]
+
+def _round(server: Server, prompts: Iterator[str], from_hook: bool) -> tuple[float, float]:
+    def client(send: Sender, share: list[str]) -> None:
+        for prompt in share:
+            send(prompt)
+
+    agents = [server.agent() for _ in range(CLIENTS)]
+    senders = [conversation(agent, PROJECT) if from_hook else agent.prompt for agent in agents]
+    shares = [list(islice(prompts, PROMPTS_EACH)) for _ in agents]
     with ThreadPoolExecutor(CLIENTS) as pool:
-        return CLIENTS * PROMPTS_EACH / seconds(lambda: list(pool.map(client, shares)))
+        before_s, count = server.processor_s(), CLIENTS * PROMPTS_EACH
+        took_s = seconds(lambda: list(pool.map(client, senders, shares)))
+        return count / took_s, (server.processor_s() - before_s) * 1000 / count
 
 
 def written_per_s(server: Server, filler: Filler) -> float:

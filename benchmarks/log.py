@@ -32,3 +32,7 @@ def fill_log(filler: Filler) -> None:
     execute(f"truncate {LoggedRecall._meta.db_table} cascade")
     execute(FILL, {"count": RECALLS, "prompts": list(filler.prompts)})
     execute("vacuum analyze analytics_loggedrecall, analytics_shownline")
+
+
+def log_is_full() -> bool:
+    return LoggedRecall.everyones.count() >= RECALLS

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 import psutil
@@ -35,7 +36,8 @@ def wait_until_up(process: subprocess.Popen[bytes], is_up: Callable[[], object])
 
 
 class Server:
-    def __init__(self, **environment: str) -> None:
+    def __init__(self, checkout: Path | None = None, **environment: str) -> None:
+        self.checkout = checkout  # of another commit, to run instead of this one
         self.port, self.token = free_port(), secrets.token_hex()
         self.environment = os.environ | {"LORE_PORT": str(self.port), "API_TOKEN": self.token} | environment
 
@@ -52,7 +54,7 @@ class Server:
     def start(self) -> None:
         """Returns when a recall by meaning has been answered."""
         command = [sys.executable, "-m", "loreproject", "up"]
-        self._process = subprocess.Popen(command, env=self.environment, stdout=subprocess.DEVNULL)
+        self._process = subprocess.Popen(command, cwd=self.checkout, env=self.environment, stdout=subprocess.DEVNULL)
         wait_until_up(self._process, self._recalls)
 
     def stop(self) -> None:
