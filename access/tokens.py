@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from access.acting import FIRST_PERSON, acting_person
 from access.models import Scope, Token
 from access.people import is_owner
+from common.db.disk import bookkeeping
 from common.db.sql import fetch
 from common.errors import Conflict, Forbidden, Invalid, NotFound
 from common.text import clip
@@ -56,9 +57,14 @@ def grant_for(secret: str) -> Grant | None:
         return Grant(ENVIRONMENT_TOKEN_NAME, Scope.ADMIN, FIRST_PERSON)
     for name, scope, person, noted in fetch(LOOK_UP, [digest]):
         if not noted:
-            Token.objects.filter(digest=digest).update(last_used_at=timezone.now())
+            _note_use(digest)
         return Grant(name, Scope(scope), person)
     return None
+
+
+@bookkeeping
+def _note_use(digest: str) -> None:
+    Token.objects.filter(digest=digest).update(last_used_at=timezone.now())
 
 
 def issue_token(name: str, scope: Scope) -> str:

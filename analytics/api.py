@@ -34,7 +34,7 @@ class UsageApi(APIView):
         """Mark memories that a recall showed as Used. An unknown id or a repeat counts nothing."""
         report = UsageReport.read(request.data)
         uris = [Uri.parse(uri) for uri in report["node_uris"]]
-        count = report_opened(uris, report["query_id"]) if report["success"] else 0
+        count = (report_opened(uris, report["query_id"]) or 0) if report["success"] else 0
         return Response(UsageReply.show({**report, "updated_count": count}))
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from access.acting import acting_person
 from analytics.models import SentText
+from common.db.disk import bookkeeping
 from common.db.sql import execute
 
 BYTES_PER_TOKEN = 4  # near enough for English, Chinese and JSON alike
@@ -37,6 +38,7 @@ class Bill:
         return sum(self.by_occasion)
 
 
+@bookkeeping
 def note_sent(actor: str, client_type: str, occasion: SentText.Occasion, text: str) -> None:
     if text:
         execute(ADD, [acting_person(), timezone.localdate(), actor, client_type, occasion.value, len(text.encode())])

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from access.acting import acting_person
 from analytics.models import Conversation
+from common.db.disk import bookkeeping
 from common.db.sql import fetch
 from memories.models import Node
 from memories.visibility import EVERYTHING, Visibility
@@ -60,6 +61,7 @@ def inherited(parent_session_id: str, own: Visibility) -> Visibility:
     return own if parent == EVERYTHING or (own.only_own and not parent.only_own) else parent
 
 
+@bookkeeping
 def note_context_mark(session_id: str, mark: str) -> None:
     Conversation.objects.filter(session_id=session_id).update(context_mark=mark)
 
@@ -68,6 +70,7 @@ def has_lost_its_start(session_id: str, mark: str) -> bool:
     return Conversation.objects.filter(session_id=session_id).exclude(context_mark=mark).exists()
 
 
+@bookkeeping
 def _save(session_id: str, visibility: Visibility, renewed: list[str]) -> None:
     if session_id not in NOT_CONVERSATIONS:
         projects = list(visibility.project_names)

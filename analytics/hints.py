@@ -7,6 +7,7 @@ from uuid import UUID
 from access.acting import acting_person
 from analytics.conversations import NOT_CONVERSATIONS
 from analytics.models import SaveHint
+from common.db.disk import bookkeeping
 from common.db.sql import fetch
 from memories.history import Author
 
@@ -42,6 +43,7 @@ class HintTally:
     followed: int
 
 
+@bookkeeping
 def claim_hint(agent: Author, reason: SaveHint.Reason, close_uuid: UUID | None) -> bool:
     """Records one, unless the conversation has had its share. Without a conversation they cannot be counted."""
     hint = vars(agent) | {"person": acting_person(), "reason": reason.value, "node_uuid": close_uuid}

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from access.acting import acting_person
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine, TriedPrompt
+from common.db.disk import bookkeeping
 from common.db.sql import execute
 from credentials.spotting import masked
 
@@ -44,6 +45,7 @@ select set_config('synchronous_commit', 'off', true)
 """
 
 
+@bookkeeping
 def log_recall(recall: LoggedRecall, lines: Sequence[ShownLine], actor: str) -> None:
     columns = {
         "actor": actor,

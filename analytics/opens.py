@@ -14,6 +14,7 @@ from analytics.conversations import NOT_CONVERSATIONS, context_of, note_opened
 from analytics.log import as_query_id
 from analytics.models import Client, LoggedRecall, Opening, Outcome, Phase, ProbableMiss, SentMap, ShownLine
 from analytics.settings import STORE_PROMPTS
+from common.db.disk import bookkeeping
 from common.db.sql import fetch
 from credentials.spotting import masked
 from memories.history import Author
@@ -33,6 +34,7 @@ join memories_node node on node.uuid = latest.node_uuid where node.person_id is 
 """
 
 
+@bookkeeping
 def report_opened(uris: Sequence[Uri], query_id: str, session_id: str = "") -> int:
     """Note that an agent opened these memories, or all that the recall showed if none is named.
 
@@ -56,6 +58,7 @@ def report_opened(uris: Sequence[Uri], query_id: str, session_id: str = "") -> i
     return lines.filter(used_at=None).update(used_at=now)
 
 
+@bookkeeping
 def note_open(node: Node, reader: Author) -> None:
     """Any open, with ids or not."""
     if not node.pk or reader.client_type == ADMIN:
@@ -77,6 +80,7 @@ def times_opened() -> dict[int, int]:
     return dict(Counter(node_id for (node_id,) in fetch(LATEST_OPENS, [acting_person()])).most_common(MOST_OPENED))
 
 
+@bookkeeping
 def note_map_sent(reader: Author, node_ids: Sequence[int]) -> None:
     if node_ids:
         SentMap.objects.bulk_create(
@@ -87,6 +91,7 @@ def note_map_sent(reader: Author, node_ids: Sequence[int]) -> None:
         )
 
 
+@bookkeeping
 def note_search(reader: Author, text: str, found: Sequence[UUID], settings: Values) -> None:
     if reader.client_type != ADMIN:
         kept = masked(text)[:MAX_SEARCH_CHARS] if settings[STORE_PROMPTS] else ""

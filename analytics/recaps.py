@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from analytics.conversations import NOT_CONVERSATIONS
 from analytics.models import LoggedRecall, Phase, Recap
 from analytics.settings import STORE_PROMPTS
+from common.db.disk import bookkeeping
 from common.text import clip, storable
 from credentials.spotting import masked
 from memories.history import Author
@@ -18,6 +19,7 @@ MASKED_CHARS = 20_000  # masked before it is cut short, since half of a credenti
 PROJECT_CHARS = 100  # it is part of an index
 
 
+@bookkeeping
 def note_turn_end(agent: Author, branch: str, answer: str, settings: Values) -> None:
     if not settings[STORE_PROMPTS] or agent.session_id in NOT_CONVERSATIONS or not answer.strip():
         return

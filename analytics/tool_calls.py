@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from access.acting import acting_person
 from analytics.conversations import NOT_CONVERSATIONS, context_of
+from common.db.disk import bookkeeping
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import execute, fetch
 
@@ -36,6 +37,7 @@ class Offered(NamedTuple):
     lines_in_turn: int = 0  # on tool calls, since the latest prompt
 
 
+@bookkeeping
 def count_tool_call(client_type: str) -> None:
     execute(COUNT, [acting_person(), timezone.localdate(), client_type])
 

@@ -37,5 +37,9 @@ class TooSlow(Refusal):
     pass
 
 
+class DiskFull(Refusal):
+    pass
+
+
 class Proposed(Exception):
     """The write is not saved, but waits for an owner. It is no refusal: there is nothing to correct and send again."""

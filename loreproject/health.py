@@ -8,6 +8,7 @@ from rest_framework.views import APIView
 
 from backups.api import BackupState
 from backups.services import backup_failure, backup_status
+from common.db.disk import disk_is_full
 from common.version import VERSION
 from loreproject.stack.model_copies import lacks_model
 from memories.index.llm.writer import llm_status
@@ -25,20 +26,23 @@ class Health:
     status: str
     database: str
     recall: str
+    disk: str
     version: str = VERSION
 
-
-DATABASE_DOWN = Health("degraded", "disconnected", "unavailable")
+    @property
+    def is_down(self) -> bool:
+        return self.database == "disconnected"
 
 
 def check_health() -> Health:
+    disk = "full" if disk_is_full() else "ok"
     try:
         serving, _ = live_spaces()
     except DATABASE_ERRORS:
-        return DATABASE_DOWN
+        return Health("degraded", "disconnected", "unavailable", disk)
     if embedder_trouble(serving) or (serving and lacks_model(serving)):
-        return Health("degraded", "connected", "keywords_only")
-    return Health("degraded" if backup_failure() else "ok", "connected", "full")
+        return Health("degraded", "connected", "keywords_only", disk)
+    return Health("degraded" if disk == "full" or backup_failure() else "ok", "connected", "full", disk)
 
 
 class FailedMemory(Shape):
@@ -78,6 +82,7 @@ class HealthReply(Shape):
     status = Text(help_text="`ok` or `degraded`.")
     database = Text(help_text="`connected` or `disconnected`.")
     recall = Text(help_text="`full`, `keywords_only` or `unavailable`.")
+    disk = Text(help_text="`ok`, or `full`: recall is not logged, and writes are refused.")
     version = Text()
     index = Index(required=False, help_text="Only with a valid token.")
     view_llm = ViewLlm(required=False, help_text="Only with a valid token, and if one is set.")
@@ -94,7 +99,7 @@ class HealthApi(APIView):
     def get(self, request: Request) -> Response:
         """503 only if the database is down: plugins take any other status for a server that is gone."""
         health = check_health()
-        if health is DATABASE_DOWN:
+        if health.is_down:
             return Response(HealthReply.show(health), 503)
         private: dict[str, object] = {}
         if request.auth:

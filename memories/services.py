@@ -15,6 +15,7 @@ from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.db.disk import check_disk
 from common.db.locks import Lock, lock_until_commit
 from common.errors import BootProtected, Conflict, Invalid, NotFound, Proposed, Refusal
 from memories import policy
@@ -91,6 +92,7 @@ class BootResult:
 @contextmanager
 def writing() -> Iterator[None]:
     """The outermost of these is one action. Only its end tells whether that is saved, or waits for an owner."""
+    check_disk()
     with transaction.atomic():
         lock_until_commit(Lock.LIBRARY)
         with watching_rules() as watch:

@@ -14,6 +14,7 @@ from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
 
 from common import errors
+from common.db.disk import disk_full, is_lack_of_space
 from common.text import clip
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,7 @@ STATUS_AND_CODE: dict[type[Exception], tuple[int, str]] = {
     errors.Invalid: (422, "validation_error"),
     errors.ConnectionTestFailed: (502, "connection_test_failed"),
     errors.TooSlow: (503, "timeout"),
+    errors.DiskFull: (507, "disk_full"),
 }
 DATABASE_ERRORS = (OperationalError, InterfaceError)
 SERVER_FAULT = "The memory server failed on this request. Its owner can find the cause in logs/web.log."
@@ -48,6 +50,8 @@ def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
             return _reply(413, "too_large", f"The request body is over the limit of {megabytes} MB. Send less at once.")
         case TooManyFieldsSent():
             return _reply(400, "too_large", "The query string has too many parameters. Send only the documented ones.")
+        case _ if is_lack_of_space(error):
+            return error_reply(disk_full(), context)
         case _ if isinstance(error, DATABASE_ERRORS):
             logger.error("The database does not answer: %s", error)
             return _reply(503, "database_unavailable", DATABASE_DOWN)

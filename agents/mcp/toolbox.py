@@ -15,6 +15,7 @@ from pydantic_core import from_json
 from access import clients
 from access.models import Scope
 from access.tokens import Grant
+from common.db.disk import disk_full, is_lack_of_space
 from common.errors import Invalid, NotFound, Proposed, Refusal
 from common.text import clip
 from memories.history import Author
@@ -100,6 +101,8 @@ class Toolbox:
         except Refusal as refusal:
             return _result(str(refusal), failed=True)
         except Exception as error:
+            if is_lack_of_space(error):
+                return _result(str(disk_full()), failed=True)
             logger.exception("The tool %s failed", name)
             return _result(DATABASE_DOWN if isinstance(error, DATABASE_ERRORS) else SERVER_FAULT, failed=True)
 

@@ -42,6 +42,10 @@ class Commands(click.Group):
 
             if not isinstance(error, OperationalError):
                 raise
+            from common.db.disk import disk_full, is_lack_of_space
+
+            if is_lack_of_space(error):
+                raise click.ClickException(str(disk_full())) from error
             cause = str(error).partition("\n")[0]
             raise click.ClickException(
                 f"The database does not answer: {cause}\n"

@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
+from common.db.disk import disk_full, is_lack_of_space
 from common.errors import Proposed, Refusal
 from web import replies
 from web.forms import WAITS_FOR_OWNER, is_htmx
@@ -88,6 +89,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     if is_api(request):
         return replies.server_error()
+    if is_lack_of_space(sys.exception()):
+        return error_page(request, 507, str(disk_full()))
     if isinstance(sys.exception(), replies.DATABASE_ERRORS):
         return error_page(request, 503, _("The database does not answer. `lore doctor` gives the fix."))
     return error_page(request, 500, _("The server failed on this page. The cause is in `logs/web.log`."))

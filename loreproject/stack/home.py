@@ -12,6 +12,8 @@ APP_NAME = "lore-server"
 DATABASE_USER = "lore"
 # A socket's path ends at 104 bytes on macOS, and PostgreSQL adds a name of 14.
 MAX_SOCKET_FOLDER_BYTES = 85
+# Writing stops this early because PostgreSQL, once it cannot add a 16 MB file to its log, stops answering reads too.
+MIN_FREE_BYTES = 64 * 1024**2
 
 
 def is_root() -> bool:
@@ -88,6 +90,17 @@ class Home:
         """Whether `lore web` or `lore worker` has run here."""
         return self.backup_mark_file.exists()
 
+    @property
+    def is_full(self) -> bool:
+        """Whether the embedded database is out of space. Every prompt asks, and it takes microseconds."""
+        try:
+            disk = os.statvfs(self.root)
+        except OSError:
+            return False
+        # A file system that does not know its size reports no blocks at all.
+        is_low = disk.f_blocks > 0 and disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES
+        return is_low and not os.environ.get("DATABASE_URL")
+
     def secret_key(self) -> str:
         return _text_in(self.secret_key_file)
 
@@ -99,9 +112,8 @@ class Home:
     @property
     def sockets(self) -> Path:
         inside = self.root / "run"
-        # libpq splits hosts at commas, and Celery decodes its URL twice.
-        fits_in_urls = str(inside).isprintable() and not set(",%?#") & set(str(inside))
-        if len(bytes(inside)) <= MAX_SOCKET_FOLDER_BYTES and fits_in_urls:
+        is_plain = str(inside).isprintable() and "," not in str(inside)  # libpq splits hosts at commas
+        if len(bytes(inside)) <= MAX_SOCKET_FOLDER_BYTES and is_plain:
             return inside
         return Path("/tmp", f"lore-{hashlib.sha256(bytes(self.root)).hexdigest()[:16]}")
 
