@@ -41,5 +41,9 @@ class DiskFull(Refusal):
     pass
 
 
+class Busy(Exception):
+    """A request gave up waiting for its turn. It is no refusal: nothing is wrong with it, and it may be sent again."""
+
+
 class Proposed(Exception):
     """The write is not saved, but waits for an owner. It is no refusal: there is nothing to correct and send again."""

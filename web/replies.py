@@ -41,6 +41,8 @@ def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
             return _reply(*STATUS_AND_CODE[type(error)], str(error))
         case errors.Proposed():  # after any 2xx, Lore's plugins tell the agent that it is saved
             return _reply(409, "awaiting_approval", str(error))
+        case errors.Busy():
+            return _reply(503, "busy", str(error))
         case ValidationError():
             return _reply(422, "validation_error", describe_fields(error))
         case APIException():

@@ -16,7 +16,7 @@ from access import clients
 from access.models import Scope
 from access.tokens import Grant
 from common.db.disk import disk_full, is_lack_of_space
-from common.errors import Invalid, NotFound, Proposed, Refusal
+from common.errors import Busy, Invalid, NotFound, Proposed, Refusal
 from common.text import clip
 from memories.history import Author
 from web.replies import DATABASE_DOWN, DATABASE_ERRORS, SERVER_FAULT, describe_problems
@@ -98,7 +98,7 @@ class Toolbox:
             return _result(tool.run(Author.in_conversation(client.grant.name, client.client_type, tool.conversation())))
         except Proposed as proposed:  # as a failure, it would invite another try
             return _result(str(proposed))
-        except Refusal as refusal:
+        except (Refusal, Busy) as refusal:
             return _result(str(refusal), failed=True)
         except Exception as error:
             if is_lack_of_space(error):

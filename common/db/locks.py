@@ -1,13 +1,20 @@
 """PostgreSQL advisory locks, named in one place so that no two uses share a number."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import IntEnum
 
-from django.db import connection
+from django.db import OperationalError, connection, transaction
+from django.utils.translation import gettext as _
+from psycopg.errors import LockNotAvailable
 
-from common.db.sql import execute
+from common.db.sql import execute, fetch
+from common.errors import Busy
+
+_longest_wait_s: ContextVar[float] = ContextVar("longest_wait_s", default=math.inf)
 
 
 class Lock(IntEnum):
@@ -26,8 +33,30 @@ class Lock(IntEnum):
     OFFERS = 18911
 
 
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    """Inside, a wait for a lock ends in `Busy`. It is for requests: jobs and commands keep nobody else waiting."""
+    before = _longest_wait_s.set(seconds)
+    try:
+        yield
+    finally:
+        _longest_wait_s.reset(before)
+
+
 def lock_until_commit(lock: Lock, subject: int = 0) -> None:
-    execute("select pg_advisory_xact_lock(%s::int, %s::int)", [lock.value, subject])
+    key, longest_wait_s = [lock.value, subject], _longest_wait_s.get()
+    if fetch("select pg_try_advisory_xact_lock(%s::int, %s::int)", key)[0][0]:  # which passes nobody who waits
+        return
+    try:
+        with transaction.atomic():
+            if longest_wait_s < math.inf:
+                execute(f"set local lock_timeout = {math.ceil(longest_wait_s * 10) * 100}")
+            execute("select pg_advisory_xact_lock(%s::int, %s::int)", key)
+            execute("set local lock_timeout = default")
+    except OperationalError as error:
+        if isinstance(error.__cause__, LockNotAvailable):
+            raise _busy() from None
+        raise
 
 
 @contextmanager
@@ -45,9 +74,16 @@ def try_lock(lock: Lock, subject: int = 0) -> Iterator[bool]:
 
 @contextmanager
 def wait_for_lock(lock: Lock, subject: int = 0) -> Iterator[None]:
+    ends_at = time.monotonic() + _longest_wait_s.get()
     while True:  # polled, since a blocked statement would in turn hold up an index that the holder builds
         with try_lock(lock, subject) as taken:
             if taken:
                 yield
                 return
+        if time.monotonic() > ends_at:
+            raise _busy()
         time.sleep(0.2)
+
+
+def _busy() -> Busy:
+    return Busy(_("The server is busy with a long write, such as a restore or an import. Try this again in a minute."))

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from common.db.disk import disk_full, is_lack_of_space
-from common.errors import Proposed, Refusal
+from common.errors import Busy, Proposed, Refusal
 from web import replies
 from web.forms import WAITS_FOR_OWNER, is_htmx
 from web.outcomes import tell_outcome
@@ -51,6 +51,8 @@ class ConsoleMiddleware:
         if isinstance(error, Proposed):
             messages.success(request, WAITS_FOR_OWNER)
             return HttpResponseClientRedirect(reverse("dream")) if is_htmx(request) else redirect("dream")
+        if isinstance(error, Busy):
+            return error_page(request, 503, str(error))
         if isinstance(error, Refusal):
             return error_page(request, replies.STATUS_AND_CODE[type(error)][0], str(error))
         return None
@@ -91,6 +93,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
         return replies.server_error()
     if is_lack_of_space(sys.exception()):
         return error_page(request, 507, str(disk_full()))
+    if isinstance(error := sys.exception(), Busy):  # raised by a middleware, which `process_exception` does not see
+        return error_page(request, 503, str(error))
     if isinstance(sys.exception(), replies.DATABASE_ERRORS):
         return error_page(request, 503, _("The database does not answer. `lore doctor` gives the fix."))
     return error_page(request, 500, _("The server failed on this page. The cause is in `logs/web.log`."))
