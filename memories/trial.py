@@ -10,7 +10,7 @@ from django.db import transaction
 from memories.history import Author
 from memories.index.indexer import store_vectors
 from memories.index.models import Stale, ViewVector
-from memories.index.space_embedding import embed_in
+from memories.index.space_embedding import embed_in, only_remembered_prompts
 from memories.index.spaces import serving_space
 from memories.index.views import View, views_by_node, views_of
 from memories.models import Memory, Node
@@ -37,8 +37,9 @@ def trying(write: Callable[[Author], list[Node]], embedded: Embedded) -> Iterato
     """Inside, and only on this connection, the write is saved, and the nodes that it returns are embedded.
 
     A node with a view that is neither stored nor in `embedded` stays marked as waiting for the indexer.
+    Writers wait meanwhile, so no embedder is called: run the prompts once before, in `remembering_prompts`.
     """
-    with transaction.atomic(), past_the_gate():
+    with transaction.atomic(), past_the_gate(), only_remembered_prompts():
         nodes = write(Author("preview"))
         _store(nodes, embedded)
         yield nodes

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from memories.index.node_status import node_index
 from memories.index.node_terms import NO_WORDING, read_terms, wording_of
+from memories.index.space_embedding import remembering_prompts
 from memories.models import Node
 from memories.services import Edit
 from memories.trial import trying_edit
@@ -73,8 +74,10 @@ def diagnose(node: Node, trace: Trace | None) -> Diagnosis:
     return Diagnosis(cause, candidate, trace.threshold, ahead, _lacking(node, trace))
 
 
+@remembering_prompts()
 def diagnose_after(node: Node, edit: Edit, query: Query, session_id: str, settings: Values) -> Diagnosis:
     """What the verdict would be if the edit were saved and indexed. Nothing is."""
+    preview(query, session_id, settings, Deadline(settings[TIMEOUT_MS]))  # embeds the prompt while no writer waits
     with trying_edit(node, edit, settings[TIMEOUT_MS] / 1000) as edited:
         return diagnose(edited, preview(query, session_id, settings, Deadline(settings[TIMEOUT_MS])).trace)
 

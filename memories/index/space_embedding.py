@@ -47,6 +47,7 @@ class Streak:
 _streaks: dict[UUID, Streak] = defaultdict(Streak)
 AskVectors = dict[tuple[UUID, str], Vectors]  # by space and text
 _remembered: ContextVar[AskVectors | None] = ContextVar("remembered", default=None)
+_only_remembered: ContextVar[bool] = ContextVar("only_remembered", default=False)
 
 
 def embed_in(space: Space, texts: Sequence[str], role: Role, timeout_s: float | None = None) -> Vectors:
@@ -76,10 +77,23 @@ def remembering_prompts(known: AskVectors | None = None) -> Iterator[None]:
         _remembered.reset(token)
 
 
+@contextmanager
+def only_remembered_prompts() -> Iterator[None]:
+    """For when others wait for us: inside, an ask that was not embedded beforehand has only its keywords."""
+    token = _only_remembered.set(True)
+    try:
+        with remembering_prompts():
+            yield
+    finally:
+        _only_remembered.reset(token)
+
+
 def embed_prompt(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
     if (known := _remembered.get()) is None:
         return _embed_asks(space, asks, timeout_s)
     if new := [ask for ask in asks if (space.uuid, ask) not in known]:
+        if _only_remembered.get():
+            raise EmbedderError(_("The prompt could not be embedded before the trial."))
         known.update(zip(((space.uuid, ask) for ask in new), _embed_asks(space, new, timeout_s), strict=True))
     return np.array([known[space.uuid, ask] for ask in asks])
 

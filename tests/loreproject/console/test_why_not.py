@@ -1,8 +1,11 @@
 import pytest
 
 from analytics.models import LoggedRecall
+from common.db.locks import Lock
+from common.db.sql import fetch
 from memories.index.models import Stale
 from memories.models import Node, Revision
+from tests.support.api import at_once
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds, among_others
 from tests.support.worker import catch_up
 
@@ -88,3 +91,16 @@ def test_teaching_alone_does_not_stand_in_the_way_of_the_cues_typed_beside_it(ap
 
 def test_a_mistyped_uri_gets_suggestions(owner):
     assert REFUNDS in map(str, owner.get("/recall", {"prompt": "x y", "memory": "refunds"}).context["similar"])
+
+
+@pytest.mark.parametrize("answer", [None, (503, b"no upstream")], ids=["working", "failing"])
+def test_a_preview_calls_no_embedder_while_writers_wait(api, owner, endpoint, answer):
+    def note_lock(request):
+        held.extend(at_once(fetch, [f"select count(*) from pg_locks where classid = {Lock.LIBRARY.value}"])[0])
+        return answer
+
+    held, endpoint.fault = [], note_lock
+    url = f"/panels/cues/{api.read(REFUNDS)['node_uuid']}?prompt=the marlowgate chargeback"
+    after = owner.post(url, {"version": 1, "disclosure": "When Marlowgate sends a chargeback"}).context["after"]
+    assert set(held) == {(0,)}
+    assert answer or after.cause != "degraded"
