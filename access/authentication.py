@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 
 class BearerToken(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Grant] | None:
-        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
-        grant = grant_for(secret.strip()) if scheme.lower() == "bearer" else None
+        grant = grant_in(request.META.get("HTTP_AUTHORIZATION", ""))
         if not grant:
             return None
         act_as(grant.person, by_token=True)
@@ -29,17 +28,25 @@ class BearerToken(BaseAuthentication):
         return "Bearer"
 
 
+def grant_in(authorization: str) -> Grant | None:
+    scheme, _, secret = authorization.strip().partition(" ")
+    return grant_for(secret.strip()) if scheme.lower() == "bearer" else None
+
+
 class HasScope(BasePermission):
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        grant_of(request).require(scope_needed(view, request.method or ""))
+        return True
+
+
+def scope_needed(view: object, method: str) -> Scope:
     """A view's `scope` holds for every method, unless its `method_scopes` names another for one.
 
     With neither, any token may read, and the rest needs `write`.
     """
-
-    def has_permission(self, request: Request, view: "APIView") -> bool:
-        usual = getattr(view, "scope", Scope.READ if request.method in SAFE_METHODS else Scope.WRITE)
-        method = "GET" if request.method in SAFE_METHODS else request.method
-        grant_of(request).require(getattr(view, "method_scopes", {}).get(method, usual))
-        return True
+    usual = getattr(view, "scope", Scope.READ if method in SAFE_METHODS else Scope.WRITE)
+    scope: Scope = getattr(view, "method_scopes", {}).get("GET" if method in SAFE_METHODS else method, usual)
+    return scope
 
 
 def grant_of(request: Request) -> Grant:

@@ -19,6 +19,7 @@ from django.urls import path
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
 
+from loreproject.serving.process import serve
 from memories.index.words import terms
 from providers.embedders.base import DEFAULT_MODEL, Role
 from providers.embedders.local import LocalEmbedder
@@ -62,9 +63,12 @@ def application() -> Any:
 
 @contextmanager
 def running_floor(port: int) -> Iterator[subprocess.Popen[bytes]]:
-    options = [f"--bind=127.0.0.1:{port}", "--threads=4", "--keep-alive=30", "--log-level=error", "--no-control-socket"]
-    with subprocess.Popen([sys.executable, "-m", "gunicorn", *options, f"{__name__}:application()"]) as process:
+    with subprocess.Popen([sys.executable, "-m", __name__, str(port)]) as process:
         try:
             yield process
         finally:
             process.send_signal(signal.SIGINT)
+
+
+if __name__ == "__main__":
+    serve("127.0.0.1", int(sys.argv[1]), application)

@@ -7,13 +7,11 @@ from django.db import connection
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
-django_application = get_wsgi_application()
+application = get_wsgi_application()
 
-from backups.reading import MAX_UPLOAD_BYTES  # noqa: E402
 from loreproject.stack.heap import release_freed_memory  # noqa: E402
 from loreproject.stack.model_copies import keep_fetching_models  # noqa: E402  (needs Django set up)
 from recall.pipeline.run import warm_up  # noqa: E402
-from web.bodies import with_chunked_bodies  # noqa: E402
 
 # Whatever loads slowly loads now, not inside the first prompt's deadline.
 for module in ("loreproject.urls", "agents.mcp.server"):
@@ -24,5 +22,3 @@ release_freed_memory()
 keep_fetching_models()
 gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
 gc.set_threshold(20_000)  # a recall makes some thousand short-lived objects, and at the default several collections
-
-application = with_chunked_bodies(django_application, {"/api/backup": MAX_UPLOAD_BYTES})

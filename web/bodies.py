@@ -1,13 +1,10 @@
 """Reading request bodies."""
 
-import io
 import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from django.conf import settings
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import BaseParser
@@ -58,20 +55,3 @@ class AlwaysJson(BaseContentNegotiation):
     ) -> tuple[BaseRenderer, str]:
         renderer = next(iter(renderers))
         return renderer, renderer.media_type
-
-
-def with_chunked_bodies(application: WSGIApplication, own_limits: Mapping[str, int]) -> WSGIApplication:
-    """Django takes a body with no Content-Length for empty, which would make an update silently do nothing.
-
-    A path in `own_limits` reads its body itself, and only after it has checked the token.
-    """
-
-    def measured(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if "HTTP_TRANSFER_ENCODING" in environ and environ["PATH_INFO"] in own_limits:
-            environ["CONTENT_LENGTH"] = str(own_limits[environ["PATH_INFO"]] + 1)
-        elif "HTTP_TRANSFER_ENCODING" in environ:
-            body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
-            environ.update({"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body))})
-        return application(environ, start_response)
-
-    return measured

@@ -9,6 +9,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
+from access.models import Scope as Access
 from access.runtimes import RUNTIMES
 from agents.mcp import confirming, findings, reading, writing
 from agents.mcp.toolbox import Client, Toolbox
@@ -29,6 +30,7 @@ TOOLS = (
 )
 TOOLBOX = Toolbox(*TOOLS)
 UNASKED_TOOLBOX = Toolbox(*(confirming.UNASKED.get(tool, tool) for tool in TOOLS), confirming.UpdateBoot)
+WRITING_TOOLS = {tool.name for tool in (*TOOLS, confirming.UpdateBoot) if tool.scope != Access.READ}
 
 
 def toolbox_for(client_type: str) -> Toolbox:

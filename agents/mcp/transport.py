@@ -38,6 +38,16 @@ def _occasion(body: bytes) -> SentText.Occasion | None:
     return OCCASIONS.get(json.loads(body).get("method"))
 
 
+def only_reads(body: bytes) -> bool:
+    """Whether a message, which nothing has checked yet, calls no tool that writes."""
+    from agents.mcp.server import WRITING_TOOLS
+
+    try:
+        return json.loads(body)["params"]["name"] not in WRITING_TOOLS
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return True
+
+
 class McpApi(APIView):
     scope = Scope.READ  # each tool asks for its own
 

@@ -15,7 +15,6 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "2",
 }
-WEB_THREADS = 16
 
 
 def preparation() -> Service:
@@ -23,18 +22,9 @@ def preparation() -> Service:
 
 
 def web(address: Address) -> Service:
-    options = [f"--bind={address}", f"--threads={WEB_THREADS}", "--keep-alive=30", "--graceful-timeout=3"]
     return Service(
         "web",
-        [
-            sys.executable,
-            "-m",
-            "gunicorn",
-            *options,
-            "--limit-request-line=8190",
-            "--no-control-socket",
-            "loreproject.wsgi",
-        ],
+        [sys.executable, "-m", "loreproject.serving", address.host, str(address.port)],
         is_ready=lambda: answers(address),
         in_own_session=False,
         environment=ENVIRONMENT,

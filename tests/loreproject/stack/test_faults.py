@@ -80,13 +80,11 @@ def test_the_worker_is_killed_in_the_middle_of_a_batch(stack, local):
     stack.api.node("DELETE", "notes://long")
 
 
-@pytest.mark.parametrize("victim", ["master", "request handler"])
-def test_the_web_server_is_killed(stack, local, victim):
+def test_the_web_server_is_killed(stack, local):
     with surviving(stack, NO_ANSWER):
-        processes = [stack.service("web"), *stack.service("web").children()]
-        killed = processes if victim == "master" else processes[1:]
-        killed[0].kill()
-        eventually(lambda: not survivors(killed))
+        web = stack.service("web")
+        web.kill()
+        eventually(lambda: not survivors([web]))
 
 
 def test_postgresql_is_killed(stack, local):

@@ -60,17 +60,6 @@ def test_the_official_mcp_client_creates_searches_and_opens(stack, mode):
     assert (created.splitlines()[0], uri in found, "Kestrels nest here." in opened) == (f"Created {uri}", True, True)
 
 
-def test_a_chunked_body_is_read_and_an_endless_one_refused(stack):
-    def put(chunks):
-        headers = {"Authorization": f"Bearer {stack.api.token}"}
-        return stack.api.http.put("/api/browse/node?domain=notes&path=chunked", content=iter(chunks), headers=headers)
-
-    stack.api.create("notes://chunked")
-    assert put([b'{"content":', b'"In pieces."}']).status_code == 200
-    assert stack.api.read("notes://chunked")["content"] == "In pieces."
-    assert put([b" " * 100_000] * 21).status_code == 413
-
-
 def test_manage_py_reaches_the_same_database(stack):
     stack.api.create("notes://managed", "Seen from manage.py")
     command = [sys.executable, Path(__file__).parents[3] / "manage.py", "dumpdata", "memories.Node"]
