@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 from access.models import Scope
 from backups.downloads import export_response, file_response
 from backups.folder import BackupKind
-from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
+from backups.reading import MAX_UPLOAD_MB, Document, Upload, document_at, read_file
 from backups.restoring import preview_restore, restore_backup
 from backups.services import back_up, backup_status, saved_backup
 from common.errors import Invalid
@@ -72,7 +72,7 @@ class BackupApi(APIView):
         if query["action"] == "export":
             return export_response()
         if query["action"] == "download":
-            return file_response(query["filename"])
+            return file_response(query["filename"], as_json=True)
         status = backup_status()
         if query["action"] == "list":
             return Response({"backups": [SavedBackup.show(file) for file in status.files]})
@@ -86,24 +86,37 @@ class BackupApi(APIView):
     def post(self, request: Request) -> Response:
         try:
             # Read as a stream, which Django's limit for other bodies does not cover.
-            body = parse_json(read_upload(request._request).strip() or b"{}")
-            if isinstance(body, dict) and "action" not in body and body.keys() & {"data", "format"}:
-                raise Invalid('To restore a backup, send `{"action": "restore", "data": THE_FILE}`.')
-            return Response(BackupOutcome.show(_carry_out(body)))
+            return Response(BackupOutcome.show(_carry_out(Upload(request._request))))
         except Invalid as refusal:  # the protocol has 400 for a bad file
             raise ParseError(str(refusal)) from refusal
 
 
-def _carry_out(body: Any) -> dict[str, Any]:
-    if not isinstance(body, dict):
-        raise Invalid("The body is JSON, but not an object. Send one JSON object.")
-    order = BackupOrder.read(body | {"data": None})  # which `backup_from` checks, with better messages
+def _read_order(upload: Upload) -> tuple[dict[str, Any], Document]:
+    """With what it has as `data`, whose checks have better messages than a serializer's."""
+    body, document = {}, Document()
+    with upload.parsing(when_blank=b"{}") as cursor:
+        if not cursor.at_object:
+            raise Invalid("The body is JSON, but not an object. Send one JSON object.")
+        for key in cursor.members():
+            if key == "data":
+                body[key], document = {}, document_at(cursor)
+            elif key in ("action", "filename", "dry_run", "format"):
+                body[key] = cursor.value()
+            else:
+                cursor.skip()
+    if "action" not in body and body.keys() & {"data", "format"}:
+        raise Invalid('To restore a backup, send `{"action": "restore", "data": THE_FILE}`.')
+    return BackupOrder.read(body), document
+
+
+def _carry_out(upload: Upload) -> dict[str, Any]:
+    order, document = _read_order(upload)
     if order["action"] == "backup":
         if order["dry_run"]:
             raise Invalid("`dry_run` goes with the action `restore` or `restore-file`.")
         return {"backup": back_up(BackupKind.MANUAL)}
     is_sent = order["action"] == "restore"
-    backup = backup_from(body.get("data")) if is_sent else read_file(saved_backup(order["filename"]).path)
+    backup = upload.checked(document) if is_sent else read_file(saved_backup(order["filename"]).path)
     if order["dry_run"]:
         return vars(preview_restore(backup))
     restored = restore_backup(backup)

@@ -11,10 +11,12 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db.models import TextChoices
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from backups.format import Backup
+from backups.compression import SUFFIX, write_packed
 from backups.settings import DIRECTORY
+from backups.snapshot import taking_snapshot
 from settings_app.declarations import Values
 
 
@@ -26,7 +28,7 @@ class BackupKind(TextChoices):
 
 
 STAMP = "%Y-%m-%d-%H-%M-%S-%f"
-NAME = re.compile(rf"lore-backup-([\d-]{{26}})-({'|'.join(BackupKind.values)})-([0-9a-f]{{8}})\.json")
+NAME = re.compile(rf"lore-backup-([\d-]{{26}})-({'|'.join(BackupKind.values)})-([0-9a-f]{{8}})\.json(?:\.zst)?")
 
 
 @dataclass(frozen=True)
@@ -54,28 +56,34 @@ def files_in(folder: Path) -> list[BackupFile]:
     return sorted(found, key=lambda file: file.created_at, reverse=True)
 
 
-def write_into(folder: Path, backup: Backup, kind: BackupKind, keep: int) -> BackupFile:
+def write_into(folder: Path, kind: BackupKind, keep: int) -> BackupFile:
     """Only once the new file is safely on disk are older ones of its kind deleted."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except FileExistsError as error:  # a file, or a link to a disk that is away; "File exists" would mislead
         raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR)) from error
-    mark = settings.HOME.backup_mark()
-    path = folder / f"lore-backup-{backup.created_at:{STAMP}}-{kind}-{mark}.json"
+    mark, now = settings.HOME.backup_mark(), timezone.now()
+    suffix = "" if kind == BackupKind.BEFORE_UPGRADE else SUFFIX  # the way back is a release that reads only JSON
+    path = folder / f"lore-backup-{now:{STAMP}}-{kind}-{mark}.json{suffix}"
     for leftover in folder.glob(f".lore-backup-*-{mark}.json.*.part"):  # of a process that was killed
         leftover.unlink()
-    write_atomically(path, backup)
+    write_backup(path, now)
     older = [file for file in files_in(folder) if file.is_ours and file.kind == kind and file.path != path]
     for file in older[keep - 1 :]:
         file.path.unlink(missing_ok=True)
-    return BackupFile(path, backup.created_at, kind, path.stat().st_size, is_ours=True)
+    return BackupFile(path, now, kind, path.stat().st_size, is_ours=True)
 
 
-def write_atomically(path: Path, backup: Backup) -> None:
+def write_backup(path: Path, created_at: datetime) -> None:
+    """It appears only once it is whole, and is compressed if its name says so."""
     descriptor, partial = tempfile.mkstemp(".part", f".{path.name}.", path.parent)  # with mode 0600
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(backup.model_dump_json().encode())
+            with taking_snapshot(created_at) as pieces:
+                if path.suffix == SUFFIX:
+                    write_packed(file, pieces)
+                else:
+                    file.writelines(pieces)
             file.flush()
             os.fsync(descriptor)
         Path(partial).replace(path)

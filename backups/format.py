@@ -1,20 +1,16 @@
 """The backup file, as docs/backups.md describes it. It changes only with VERSION, whatever the database does."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
 from datetime import UTC, datetime
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Final, Literal, get_args
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
-from common.digests import digest
 from common.errors import Invalid
-from common.text import clip
 from memories.models import Change
-from memories.uris import Uri, check_domain, check_size
+from memories.uris import Uri
 
 FORMAT: Final = "lore-server-backup"
 VERSION = 3
@@ -31,6 +27,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+ChangeId = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 
 
 class PersonRow(BaseModel):
@@ -66,7 +63,7 @@ class NodeRow(State):
 
 
 class ChangeRow(BaseModel):
-    id: int
+    id: ChangeId
     operation: Change.Operation
     person: str | None = None
     actor: str
@@ -77,7 +74,7 @@ class ChangeRow(BaseModel):
 
 
 class RevisionRow(State):
-    change_id: int
+    change_id: ChangeId
     node_uuid: UUID
     deleted: bool
 
@@ -116,29 +113,13 @@ class Tables(BaseModel):
     repositories: list[RepositoryRow] = []
     people: list[PersonRow] = []
 
-    def holder_of(self, row: State) -> str | None:
-        return (row.person or UNNAMED) if row.uri.is_personal else None
 
-    def maker_of(self, row: ChangeRow) -> str | None:
-        return row.person if self.people else UNNAMED
-
-    def least_version(self) -> int:
-        """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other."""
-        states = (*self.nodes, *self.revisions)
-        if (
-            self.repositories
-            or len(self.people) > 1
-            or any(row.likely_prompts or row.paths or row.source_file for row in states)
-            or any(row.operation in OPERATIONS_SINCE_3 or row.approver for row in self.changes)
-        ):
-            return 3
-        return 2 if self.checks or any(row.examples for row in states) else 1
-
-    def counts(self) -> dict[str, int]:
-        return {name: len(rows) for name, rows in self}
+ROWS: dict[str, type[BaseModel]] = {name: get_args(field.annotation)[0] for name, field in Tables.model_fields.items()}
 
 
-class Backup(BaseModel):
+class Outline(BaseModel):
+    """The whole file. The reader takes the rows out of it, and validates them one at a time."""
+
     format: Literal["lore-server-backup"]
     version: int = Field(ge=1, strict=True)
     created_at: Moment
@@ -146,70 +127,17 @@ class Backup(BaseModel):
     stats: dict[str, int]
 
 
-def check_counts(stated: dict[str, int], found: dict[str, int]) -> None:
-    for name, count in found.items():
-        if stated.get(name, count) != count:
-            raise damaged(f"`stats` counts {stated[name]} rows of `{name}`, but there are {count}.")
+def least_version(row: BaseModel) -> int:
+    """An older server takes a file from which it would drop nothing, as after an upgrade, and refuses any other.
 
-
-def check_library(tables: Tables) -> None:
-    """Refuse rows that are valid alone but do not make a library."""
-    _check_people(tables)
-    _check_unique("the node", (node.uuid for node in tables.nodes))
-    _check_unique("the change", (change.id for change in tables.changes))
-    _check_unique("the revision", (f"{row.node_uuid} v{row.version}" for row in tables.revisions))
-    checks = (f"{row.node_uuid} {digest(row.person, row.project, row.prompt)}" for row in tables.checks)
-    _check_unique("the check", checks)  # not by its prompt, which may be personal
-    parts: dict[str | None, list[NodeRow | RevisionRow]] = defaultdict(list)
-    rows: list[NodeRow | RevisionRow] = [*tables.nodes, *tables.revisions]
-    for row in rows:
-        parts[tables.holder_of(row)].append(row)
-    changes, versions = {change.id for change in tables.changes}, {node.uuid: node.version for node in tables.nodes}
-    for name, part in parts.items():
-        try:
-            _check_tree(part, changes, versions)
-        except Invalid:
-            if name and len(tables.people) > 1:  # the cause gives a URI, which is not for the owner who restores
-                raise damaged(f"The personal memories of `{name}` do not make a tree with its history.") from None
-            raise
-
-
-def _check_people(tables: Tables) -> None:
-    _check_unique("the person", (row.name for row in tables.people))
-    names = {row.name for row in tables.people} or {UNNAMED}
-    holders = {(row.uuid, tables.holder_of(row)) for row in tables.nodes}
-    holders |= {(row.node_uuid, tables.holder_of(row)) for row in tables.revisions}
-    named = {name for _uuid, name in holders} | {row.person for row in tables.changes}
-    if (named | {row.person for row in tables.checks}) - names - {None}:
-        raise damaged("A row belongs to someone who is not among `people`.")
-    _check_unique("a person of", (node_uuid for node_uuid, name in holders if name))
-
-
-def _check_tree(rows: list[NodeRow | RevisionRow], changes: set[int], versions: dict[UUID, int]) -> None:
-    """Of the shared memories, or of one person's."""
-    live = [row.uri for row in rows if isinstance(row, NodeRow)]
-    _check_unique("the URI", live)
-    for uri in {row.uri for row in rows}:
-        check_domain(uri.domain)
-        check_size(uri, is_new=False)
-        if not all(uri.path.split("/")) or UNFIT_IN_TITLE.search(uri.path):
-            raise damaged(f"{uri.quoted} is not a valid URI.")
-    uris = set(live)
-    for uri in uris:
-        if not uri.parent.is_root and uri.parent not in uris:
-            raise damaged(f"{uri.quoted} has no parent.")
-    for row in (row for row in rows if isinstance(row, RevisionRow)):
-        if row.change_id not in changes:
-            raise damaged(f"A revision of {row.uri.quoted} belongs to no change.")
-        if row.version > versions.get(row.node_uuid, row.version):  # the next edit would collide with it
-            raise damaged(f"{row.uri.quoted} is older than its history.")
+    Several people need version 3 too.
+    """
+    if isinstance(row, State):
+        return 3 if row.likely_prompts or row.paths or row.source_file else 2 if row.examples else 1
+    if isinstance(row, ChangeRow):
+        return 3 if row.operation in OPERATIONS_SINCE_3 or row.approver else 1
+    return 3 if isinstance(row, RepositoryRow) else 2 if isinstance(row, CheckRow) else 1
 
 
 def damaged(cause: str) -> Invalid:
     return Invalid(_("The backup is damaged, so nothing was changed. %(cause)s Use another copy.") % {"cause": cause})
-
-
-def _check_unique(what: str, keys: Iterable[Hashable]) -> None:
-    for key, count in Counter(keys).items():
-        if count > 1:
-            raise damaged(f"It holds {what} `{clip(str(key), 200)}` {count} times.")

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from uuid import UUID
 
+from backups.compression import DAMAGE, unpacked
 from backups.folder import backup_folder, files_in
 from settings_app.services import current_settings
 
 # Of a node or of a revision. Parsing each file would take seconds; inside a memory's text, quotes are escaped.
 NODE_UUID = re.compile(rb'uuid":\s*"([0-9a-f-]{36})"')
+OVERLAP_BYTES = 200  # since a match may lie across two chunks
 
 
 def backups_holding(node_uuids: Sequence[UUID]) -> list[str]:
@@ -19,6 +21,12 @@ def backups_holding(node_uuids: Sequence[UUID]) -> list[str]:
 
 def _may_hold(path: Path, sought: set[bytes]) -> bool:
     try:
-        return any(match[1] in sought for match in NODE_UUID.finditer(path.read_bytes()))
-    except OSError:
+        with path.open("rb") as file:
+            text = b""
+            for chunk in unpacked(file):
+                text = text[-OVERLAP_BYTES:] + chunk
+                if not sought.isdisjoint(NODE_UUID.findall(text)):
+                    return True
+    except (OSError, *DAMAGE):
         return path.exists()
+    return False

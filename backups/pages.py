@@ -15,7 +15,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from access.staff import owners_only
 from backups.downloads import export_response, file_response
 from backups.folder import BackupKind
-from backups.reading import MAX_UPLOAD_MB, backup_from, parse_json, read_file, read_upload
+from backups.reading import MAX_UPLOAD_MB, read_file, read_upload
 from backups.restoring import Restored, preview_restore, restore_backup
 from backups.services import back_up, backup_failure, backup_status, saved_backup
 from common.errors import Conflict
@@ -48,7 +48,7 @@ def backups(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             upload = form.cleaned_data["file"]
-            backup = backup_from(parse_json(read_upload(upload)))
+            backup = read_upload(upload)
             context |= {"filename": upload.name, "preview": preview_restore(backup)}
             if "seal" in request.POST:
                 return _report(request, restore_backup(backup, request.POST["seal"]))
@@ -70,7 +70,7 @@ def back_up_now(request: HttpRequest) -> HttpResponse:
 
 @owners_only
 def download(request: HttpRequest, filename: str = "") -> HttpResponseBase:
-    return file_response(filename) if filename else export_response()
+    return file_response(filename, as_json=False) if filename else export_response()
 
 
 @owners_only

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 
 from access.acting import FIRST_PERSON
 from access.models import Person
-from backups.format import UNNAMED, Tables
+from backups.format import UNNAMED
+from backups.staging import StagedTables
 from memories.models import Change, Node
 
 NO_ACCOUNT_YET = "(server)"  # a server's own name for its first person, so no other may take it
@@ -28,7 +29,7 @@ class Placement:
         return {name: person.pk for name, person in self.people.items()}
 
 
-def place_people(tables: Tables) -> Placement:
+def place_people(tables: StagedTables) -> Placement:
     here = Person.objects.in_bulk()
     names = [row.name for row in tables.people] or [UNNAMED]
     found = {name: here[pk] for name, pk in _known_by_their_changes(tables).items()}
@@ -45,14 +46,15 @@ def place_people(tables: Tables) -> Placement:
     return Placement(found, [] if is_lone else list(_notes(tables, found)))
 
 
-def _known_by_their_changes(tables: Tables) -> dict[str, int]:
+def _known_by_their_changes(tables: StagedTables) -> dict[str, int]:
     """Whoever made the same changes here is the same person, also after a rename that gave another their name."""
     changes = Change.everyones.exclude(person=None).values_list("created_at", "actor", "person")
-    makers = {(created_at, actor): person for created_at, actor, person in changes}
-    pairs = Counter((tables.maker_of(row), makers.get((row.created_at, row.actor))) for row in tables.changes)
+    pairs: Counter[tuple[str | None, int]] = Counter()
+    for created_at, actor, person in changes.distinct().iterator():
+        pairs.update({(name, person): count for name, count in tables.makers_at(created_at, actor)})
     known: dict[str, int] = {}
     for (name, person), _count in pairs.most_common():
-        if name is not None and person is not None and person not in known.values():
+        if name is not None and person not in known.values():
             known.setdefault(name, person)
     return known
 
@@ -62,8 +64,8 @@ def _spellings_of(name: str) -> Iterator[str]:
     yield from (f"{name.strip('()')}-{number}" for number in count(2))
 
 
-def _notes(tables: Tables, people: dict[str, Person]) -> Iterator[str]:
-    counts = Counter(map(tables.holder_of, tables.nodes))
+def _notes(tables: StagedTables, people: dict[str, Person]) -> Iterator[str]:
+    counts = tables.nodes_by_holder()
     for name, person in sorted(people.items()):
         values = {"name": name, "here": person.name, "count": f"{counts[name]:,}"}
         if person.pk is None:

@@ -7,13 +7,13 @@ from django.utils.translation import gettext as _
 
 from access.people import is_team
 from backups.folder import BackupFile, BackupKind
-from backups.format import Backup
 from backups.from_lore.format import LoreBackup
 from backups.from_lore.migration import migrate_from_lore, plan_lores_settings
 from backups.loading import all_or_nothing, replace_library
 from backups.people import Placement, place_people
 from backups.services import back_up
 from backups.setting_plan import SettingChange, plan_settings
+from backups.staging import Backup
 from common.digests import digest
 from common.errors import Conflict
 from memories.models import Node
@@ -56,7 +56,7 @@ def preview_restore(backup: Backup | LoreBackup, *, replace: bool = True) -> Pre
     else:
         placement = place_people(backup.tables)
         plan = plan_settings(backup.tables.settings, current_settings())
-        memories, has_checks = len(backup.tables.nodes), bool(backup.tables.checks)
+        memories, has_checks = backup.tables.count("nodes"), bool(backup.tables.count("checks"))
     notes = [*placement.notes, *plan.notes]
     if replace and not has_checks and (count := SavedCheck.everyones.count()):
         notes.append(_("The backup has no saved checks, so a restore removes those that are here (%s).") % count)
@@ -80,4 +80,4 @@ def restore_backup(backup: Backup | LoreBackup, seal: str | None = None) -> Rest
         previous = back_up(BackupKind.BEFORE_RESTORE)
         plan_settings(backup.tables.settings, current_settings()).carry_out()
         replace_library(backup.tables, place_people(backup.tables).save())
-    return Restored(preview.memories, len(backup.tables.changes), previous, preview.settings, preview.notes)
+    return Restored(preview.memories, backup.tables.count("changes"), previous, preview.settings, preview.notes)

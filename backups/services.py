@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pydantic
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from backups.folder import BackupFile, BackupKind, backup_folder, files_in, write_into
 from backups.last_backup import Facts, last_failure, note_outcome
 from backups.settings import ENABLED, RETENTION
-from backups.snapshot import SOURCES, take_snapshot
+from backups.snapshot import SOURCES
 from common.db.locks import Lock, try_lock, wait_for_lock
 from common.errors import Conflict, NotFound
 from common.text import clip
@@ -64,9 +64,8 @@ def back_up(kind: BackupKind, folder: Path | None = None) -> BackupFile:
     values = current_settings()
     target = folder or backup_folder(values)
     try:
-        # A savepoint: in the transaction of a restore, a failed read would else keep the lock from being released.
-        with wait_for_lock(Lock.BACKUP_FOLDER), transaction.atomic():
-            file = write_into(target, take_snapshot(), kind, values[RETENTION])
+        with wait_for_lock(Lock.BACKUP_FOLDER):
+            file = write_into(target, kind, values[RETENTION])
     except OSError as error:
         raise _failed(folder=str(target), cause=error.strerror or str(error)) from error
     except (DatabaseError, pydantic.ValidationError) as error:

@@ -10,6 +10,7 @@ from backups.from_lore.fitting import fit_priority, fit_uri, free_uri
 from backups.from_lore.format import LoreBackup, LoreEdge, LorePath
 from backups.from_lore.history import Fields, History
 from memories.boot import BOOT_URIS
+from memories.models import Node
 from memories.policy import DEFAULT_PRIORITY, tidy_glossary
 from memories.uris import Uri
 
@@ -21,7 +22,7 @@ class Conversion:
     """Each of Lore's paths is either among `brought` or counted in `already_here`."""
 
     backup: LoreBackup
-    present: Collection[NodeRow]
+    present: Collection[Node]
     known: Collection[UUID]  # every node that is here or in the history, so that a second run brings nothing back
     brought: list[NodeRow] = field(default_factory=list)
     already_here: int = 0
@@ -30,7 +31,7 @@ class Conversion:
     def __post_init__(self) -> None:
         self._history = History(self.backup)
         self._by_uuid = {node.uuid: node for node in self.present}
-        self._by_uri = {node.uri: node for node in self.present}
+        self._by_uri: dict[Uri, Node | NodeRow] = {node.uri: node for node in self.present}
         self._glossaries: dict[UUID | None, list[str]] = defaultdict(list)
         for row in self.backup.tables.glossary_keywords:
             self._glossaries[row.node_uuid].append(row.keyword)

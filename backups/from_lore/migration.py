@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from access.acting import FIRST_PERSON, acting_as
-from access.models import Person, Scope, Token
+from access.models import Scope, Token
 from access.tokens import grant_for, save_token
 from backups.folder import BackupFile, BackupKind
 from backups.format import UNNAMED, NodeRow, SettingRow, Tables
@@ -15,7 +15,7 @@ from backups.from_lore.format import LoreBackup
 from backups.loading import add_to_library, all_or_nothing, replace_library
 from backups.services import back_up
 from backups.setting_plan import SettingPlan
-from backups.snapshot import take_snapshot
+from backups.staging import StagedTables
 from common.errors import BadSettings, Conflict, Invalid
 from common.text import clip, one_line
 from memories import policy
@@ -43,13 +43,12 @@ def migrate_from_lore(backup: LoreBackup, *, token: str = "", replace: bool = Fa
         previous = back_up(BackupKind.BEFORE_RESTORE)
         if replace:
             conversion = Conversion(backup, present=(), known=())
-            replace_library(tables := conversion.run(), people)
+            replace_library(StagedTables.of(tables := conversion.run()), people)
         else:
-            here = take_snapshot().tables
-            known = {row.node_uuid for row in here.revisions} | {node.uuid for node in here.nodes}
-            first = Person.objects.get(pk=FIRST_PERSON).name
-            conversion = Conversion(backup, [node for node in here.nodes if node.person in (None, first)], known)
-            add_to_library(tables := conversion.run(), people, {})
+            known = {*Revision.everyones.values_list("node_uuid", flat=True)}
+            known |= {*Node.everyones.values_list("uuid", flat=True)}
+            conversion = Conversion(backup, list(Node.objects.all()), known)
+            add_to_library(StagedTables.of(tables := conversion.run()), people)
         _verify(conversion, tables)
         notes = [*conversion.notes, *_broken_rules(conversion.brought)]
         plan = plan_lores_settings(backup.tables.app_settings, current_settings(), replace=replace)

@@ -1,12 +1,33 @@
+import json
+from io import BytesIO
 from uuid import UUID
 
 from click.testing import CliRunner
+from django.utils import timezone
 
+from backups.compression import unpacked
+from backups.reading import read_stream
+from backups.snapshot import taking_snapshot
 from loreproject.cli.main import main
 
 
 def export(api):
     return api.ok("GET", "/backup", action="export")
+
+
+def snapshot_json():
+    with taking_snapshot(timezone.now()) as pieces:
+        return b"".join(pieces)
+
+
+def take_snapshot():
+    """As a restore takes it."""
+    return read_stream(BytesIO(snapshot_json()))
+
+
+def json_in(path):
+    with path.open("rb") as file:
+        return json.loads(b"".join(unpacked(file)))
 
 
 def restore(api, data):

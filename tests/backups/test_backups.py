@@ -11,10 +11,9 @@ from access.tokens import save_token
 from backups.folder import STAMP, BackupKind
 from backups.format import ChangeRow, NodeRow, RevisionRow
 from backups.services import back_up, back_up_if_due, backup_status
-from backups.snapshot import take_snapshot
 from memories.models import Change, Node, Revision
 from settings_app.models import StoredSetting
-from tests.backups.support import export, lore
+from tests.backups.support import export, json_in, lore, take_snapshot
 from tests.support.api import Api, refused
 
 
@@ -30,8 +29,8 @@ def test_a_backup_is_private_and_holds_history_but_no_secret(api):
     StoredSetting.objects.create(key="gone.password", value="hush-hush")
     name = api.ok("POST", "/backup")["backup"]["filename"]
     file = settings.HOME.backups / name
-    assert (file.stat().st_mode & 0o777, "hush" in file.read_text()) == (0o600, False)
-    assert json.loads(file.read_text())["stats"] == {
+    assert (file.stat().st_mode & 0o777, "hush" in str(json_in(file))) == (0o600, False)
+    assert json_in(file)["stats"] == {
         "repositories": 0,
         "people": 1,
         "nodes": 1,
@@ -41,7 +40,7 @@ def test_a_backup_is_private_and_holds_history_but_no_secret(api):
         "checks": 0,
     }
     assert [each["filename"] for each in api.ok("GET", "/backup", action="list")["backups"]] == [name]
-    assert api.send("GET", "/backup", action="download", filename=name).getvalue() == file.read_bytes()
+    assert api.ok("GET", "/backup", action="download", filename=name) == json_in(file)
     assert "no backup" in refused(api.send("GET", "/backup", action="download", filename="../token"), 404)
     assert api.ok("GET", "/backup")["last_backup"]
 
@@ -59,7 +58,7 @@ def test_a_snapshot_does_not_need_the_present_schema(api):
     api.create("notes://a")
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("alter table memories_node drop column parent_id, add column bygone int")
-        assert take_snapshot().stats["nodes"] == 1
+        assert take_snapshot().tables.count("nodes") == 1
         transaction.set_rollback(True)
 
 

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from django.contrib.auth.models import User
 
@@ -9,13 +7,13 @@ from backups.services import back_up_if_due
 from memories.models import Change, Node, Revision
 from memories.personal import erase_personal_memories
 from recall.checks.models import SavedCheck
-from tests.backups.support import export, lore_file, restore
+from tests.backups.support import export, json_in, lore_file, restore
 from tests.support.api import refused
 from tests.support.people import add_teammate
 
 
 def call_first(name):
-    account = User.objects.get_or_create(username=name)[0]
+    account = User.objects.get_or_create(username=name, is_staff=True)[0]
     Person.objects.filter(pk=FIRST_PERSON).update(name=name, account=account)
 
 
@@ -66,7 +64,7 @@ def test_a_team_comes_back_the_same_whoever_restores_it(api, team):
 def test_the_daily_backup_holds_personal_memories(api):
     add_teammate("member").api.create("personal://a", "Otters.")
     with acting_as(NOBODY):
-        (node,) = json.loads(back_up_if_due().path.read_bytes())["tables"]["nodes"]
+        (node,) = json_in(back_up_if_due().path)["tables"]["nodes"]
     assert (node["person"], node["content"]) == ("member", "Otters.")
 
 

@@ -2,7 +2,6 @@ import pytest
 from django.urls import reverse
 
 from backups.restoring import restore_backup
-from backups.snapshot import take_snapshot
 from common.errors import Invalid
 from memories.history import Author
 from memories.models import Node, Revision
@@ -11,6 +10,7 @@ from memories.splitting import split_memory
 from memories.transfer.notes import NoteReader, write_note
 from memories.undo.services import restore_version
 from memories.uris import Uri
+from tests.backups.support import take_snapshot
 
 AUTHOR = Author("test")
 URI = Uri.parse("core://deploy")

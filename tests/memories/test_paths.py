@@ -1,9 +1,9 @@
 from backups.restoring import restore_backup
-from backups.snapshot import take_snapshot
 from memories.history import Author
 from memories.models import Node
 from memories.transfer.notes import NoteReader, write_note
 from memories.undo.services import restore_version
+from tests.backups.support import take_snapshot
 from tests.support.api import refused
 
 URI = "core://billing"

@@ -20,7 +20,7 @@ class Api:
     def ok(self, method, route, body=None, /, **query):
         reply = self.send(method, route, body, **query)
         assert reply.status_code == 200, reply.content
-        return reply.json()
+        return json.loads(reply.getvalue()) if getattr(reply, "streaming", False) else reply.json()
 
     def node(self, method, uri, body=None):
         domain, path = uri.split("://")

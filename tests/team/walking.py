@@ -14,6 +14,7 @@ from django.urls import Resolver404, get_resolver, resolve
 
 from access.runtimes import RUNTIMES
 from agents.lifecycle import HANDLERS
+from backups.compression import unpacked
 from tests.team.planting import PROJECT, SESSION, TOPIC, URIS
 
 PER_SHAPE = 3  # addresses of one route with the same parameters
@@ -70,7 +71,7 @@ class Leads(HTMLParser):
 
 
 def text_of(reply):
-    body = reply.getvalue()
+    body = b"".join(unpacked(io.BytesIO(reply.getvalue())))
     if body.startswith(b"\x1f\x8b"):
         body = gzip.decompress(body)
     elif zipfile.is_zipfile(file := io.BytesIO(body)):

@@ -1,5 +1,6 @@
 import shlex
 import sys
+from io import BytesIO
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,7 +9,7 @@ import click
 from backups.from_lore.download import download_export
 from backups.from_lore.format import LoreBackup
 from backups.from_lore.migration import migrate_from_lore
-from backups.reading import backup_from, parse_json, read_file
+from backups.reading import read_file, read_stream
 from backups.restoring import preview_restore
 from loreproject.cli.asking import can_ask
 from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_option
@@ -37,7 +38,7 @@ def migrate(source: str, token: str | None, replace: bool, dry_run: bool, yes: b
     token = (token or "").strip()
     if not (token.isascii() and token.isprintable()):
         raise click.ClickException("The token has characters that no token has. Paste it again.")
-    backup = backup_from(parse_json(download_export(source, token))) if is_url else read_file(Path(source))
+    backup = read_stream(BytesIO(download_export(source, token))) if is_url else read_file(Path(source))
     if not isinstance(backup, LoreBackup):
         raise click.ClickException("That is a backup of this kind of server, not of Lore. Use `lore restore FILE`.")
 

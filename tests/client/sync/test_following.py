@@ -1,12 +1,12 @@
 """What edits, renames and deletions do to the library."""
 
+import json
 import os
 import random
 
 import pytest
 
 from backups.restoring import restore_backup
-from backups.snapshot import take_snapshot
 from client.sync import api as client_api
 from common.errors import ConnectionTestFailed
 from memories.history import Author
@@ -18,6 +18,7 @@ from memories.models import Change, FollowedRepository, Node, Revision
 from memories.services import Edit, update_memory
 from memories.undo.services import undo
 from memories.uris import Uri
+from tests.backups.support import snapshot_json, take_snapshot
 from tests.support.api import refused
 from tests.support.worker import catch_up
 
@@ -128,10 +129,10 @@ def test_any_file_name_gets_an_address(repo):
 def test_a_backup_holds_what_is_followed(repo):
     repo.commit({"guide.md": GUIDE})
     repo.sync()
-    backup = take_snapshot()
+    backup, tables = take_snapshot(), json.loads(snapshot_json())["tables"]
     repo.sync("--remove")
     restore_backup(backup)
-    assert take_snapshot().tables == backup.tables
+    assert json.loads(snapshot_json())["tables"] == tables
     assert (backup.version, sections()["guide/deploy"].source_file) == (3, "guide.md")
     assert "up to date" in repo.sync()
 

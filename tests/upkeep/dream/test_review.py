@@ -3,12 +3,12 @@ from django.urls import reverse
 
 from backups.loading import all_or_nothing, replace_library
 from backups.people import place_people
-from backups.snapshot import take_snapshot
 from memories.history import Author
 from memories.models import Change
 from memories.purge import purge_memory
 from memories.services import Edit, update_memory
 from memories.uris import Uri
+from tests.backups.support import take_snapshot
 from tests.upkeep.dream.support import INVOICES, MERGE, OPS, PORT, REWRITE, SPLIT, TWIN, add_broad, add_twins
 from upkeep.dream.models import Proposal
 
