@@ -1,10 +1,10 @@
 """The official MCP SDK, stateless, run for the length of one request."""
 
+from functools import partial
 from typing import Any
 
 import anyio
 import mcp_types
-from asgiref.sync import sync_to_async
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
@@ -12,6 +12,7 @@ from starlette.types import Message, Scope
 from access.models import Scope as Access
 from access.runtimes import RUNTIMES
 from agents.mcp import confirming, findings, reading, writing
+from agents.mcp.pausing import PausingLoop
 from agents.mcp.toolbox import Client, Toolbox
 from common.version import VERSION
 
@@ -37,8 +38,9 @@ def toolbox_for(client_type: str) -> Toolbox:
     return UNASKED_TOOLBOX if client_type in RUNTIMES and RUNTIMES[client_type].trusts_annotations else TOOLBOX
 
 
-async def exchange(scope: Scope, body: bytes, client: Client, instructions: str) -> list[Message]:
+def exchange(scope: Scope, body: bytes, client: Client, instructions: str) -> list[Message]:
     """Hand the SDK one HTTP request, and return the ASGI messages of its reply."""
+    loop = PausingLoop()
     toolbox = toolbox_for(client.client_type)
     unread: list[Message] = [{"type": "http.request", "body": body}]
     reply: list[Message] = []
@@ -55,13 +57,16 @@ async def exchange(scope: Scope, body: bytes, client: Client, instructions: str)
         return toolbox.listing
 
     async def call_tool(context: Any, params: mcp_types.CallToolRequestParams) -> mcp_types.CallToolResult:
-        # Back on the request's thread, which has the database connection.
-        return await sync_to_async(toolbox.call)(params.name, params.arguments or {}, client)
+        return await loop.outside(partial(toolbox.call, params.name, params.arguments or {}, client))
 
     server = Server(
         "lore", version=VERSION, instructions=instructions or None, on_list_tools=list_tools, on_call_tool=call_tool
     )
     manager = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
-    async with manager.run():
-        await manager.handle_request(scope, receive, send)
+
+    async def answer() -> None:
+        async with manager.run():
+            await manager.handle_request(scope, receive, send)
+
+    loop.run(answer())
     return reply

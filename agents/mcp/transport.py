@@ -4,7 +4,6 @@ import json
 from http import HTTPStatus
 from typing import Any
 
-from asgiref.sync import async_to_sync
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -73,9 +72,7 @@ class McpApi(APIView):
             "headers": [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers.items()],
         }
         client = Client(grant_of(request), client_type_of(request) or MCP)
-        start, *parts = async_to_sync(exchange)(
-            scope, body, client, instructions_for(client.client_type, current_settings())
-        )
+        start, *parts = exchange(scope, body, client, instructions_for(client.client_type, current_settings()))
         reply = b"".join(part.get("body", b"") for part in parts)
         if start["status"] == HTTPStatus.OK and (occasion := _occasion(body)):
             note_sent(client.grant.name, client.client_type, occasion, reply.decode())
