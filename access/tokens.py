@@ -20,6 +20,7 @@ from common.errors import Conflict, Forbidden, Invalid, NotFound
 from common.text import clip
 
 FIRST_TOKEN_NAME, ENVIRONMENT_TOKEN_NAME = "first-start", "API_TOKEN"
+SCOPES = tuple(Scope)  # each allows what those before it do
 TOKEN_NAME = re.compile(r"\w[\w .@()-]{0,99}")
 # The last use is written at most once a minute, so that prompts do not wait for the disk.
 LOOK_UP = """
@@ -41,7 +42,7 @@ class Grant:
     person: int
 
     def allows(self, scope: Scope) -> bool:
-        return Scope.values.index(self.scope) >= Scope.values.index(scope)
+        return SCOPES.index(self.scope) >= SCOPES.index(scope)
 
     def require(self, scope: Scope) -> None:
         if not self.allows(scope):

@@ -1,11 +1,12 @@
 """The base of every request and reply serializer."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 from django.http import QueryDict
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 
 class Shape(serializers.Serializer[Any]):
@@ -25,6 +26,19 @@ class Shape(serializers.Serializer[Any]):
             data = {name: value for name, value in data.items() if value is not None}
         return super().to_internal_value(data)
 
+    def run_validators(self, value: Any) -> None:
+        if self.validators:
+            super().run_validators(value)
+
+    # DRF works these out again for each request.
+    @cached_property
+    def _writable_fields(self) -> list[Any]:
+        return [field for field in self.fields.values() if not field.read_only]
+
+    @cached_property
+    def _readable_fields(self) -> list[Any]:
+        return [field for field in self.fields.values() if not field.write_only]
+
     @classmethod
     @cache
     def _shared(cls) -> Self:
@@ -38,6 +52,14 @@ class Text(serializers.CharField):
         super().__init__(allow_blank=True, trim_whitespace=False, **options)
         # DRF looks for surrogates one character at a time, and `web.bodies` has already replaced them.
         self.validators = [check for check in self.validators if "Surrogate" not in type(check).__name__]
+
+    def run_validation(self, data: Any = empty) -> Any:
+        """The two usual cases first, in which DRF would find nothing wrong after a dozen calls."""
+        if data is empty and isinstance(self.default, str):
+            return self.default
+        if isinstance(data, str) and data and "\0" not in data and len(self.validators) == 1:  # the one for NUL
+            return self.to_internal_value(data)
+        return super().run_validation(data)
 
 
 class Fraction(serializers.FloatField):
