@@ -15,6 +15,7 @@ from access.models import NO_NAME, FinalExport, Person, Scope, Token
 from access.people import first_person_without_account, lock_people, person_of
 from access.tokens import revoke_token
 from common.errors import Conflict, Invalid, NotFound
+from common.jobs import Cue, announce
 
 
 def check_name(name: str, *, of: Person | None = None) -> None:
@@ -70,6 +71,7 @@ def save_account(account: User) -> None:
 def set_llm_consent(person: Person, *, agrees: bool) -> None:
     """It is read before each call, so taking it back stops what is waiting too."""
     Person.objects.filter(pk=person.pk).update(shares_with_llm=agrees)
+    announce(Cue.LIBRARY)
 
 
 def count_memories(person: Person) -> int:

@@ -1,8 +1,11 @@
-from celery import shared_task
+from backups.services import back_up_if_due, backup_status
+from common.jobs import Cue, job
 
-from backups.services import back_up_if_due
+RETRY_S = 60
 
 
-@shared_task  # type: ignore[untyped-decorator]
-def back_up_daily() -> None:
+@job({Cue.LIBRARY: 60, Cue.SETTINGS: 1})
+def back_up_daily() -> float | None:
     back_up_if_due()
+    status = backup_status()
+    return RETRY_S if status.enabled and status.error else None

@@ -73,6 +73,22 @@ def speed(
 
 
 @main.command()
+@click.option("--seconds", type=click.IntRange(1), default=300, show_default=True, help="300 hold one sweep.")
+@click.option("--settle", type=click.IntRange(0), default=140, show_default=True, help="Seconds before that.")
+@click.option("--beside", type=FOLDER, help="A checkout of another commit, whose server idles at the same time.")
+@click.option("--beside-home", type=HOME, help="As --home, for that commit's server.")
+@click.pass_context
+def idle(context: click.Context, seconds: int, settle: int, beside: Path | None, beside_home: Path | None) -> None:
+    """Measure the processor time and wake-ups of each process while nobody uses the server."""
+    from benchmarks.beside import server_of
+    from benchmarks.idle import measure_idle
+    from benchmarks.server import Server
+
+    others = {beside.name: server_of(beside, _own_folder(context, beside_home))} if beside else {}
+    measure_idle({"this commit": Server()} | others, settle, seconds)
+
+
+@main.command()
 @data_option
 @click.argument("hidden", type=FOLDER)
 @click.option("--size", type=click.IntRange(0), default=10_000, show_default=True)

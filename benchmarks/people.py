@@ -54,7 +54,7 @@ def measure_people(data: Path, size: int, count: int, owned: Sequence[int]) -> N
     filler = Filler.from_folder(data)
     with Server():
         grow_to(size, filler)
-    logging.getLogger("memories.index.queue").disabled = True  # our nudges go to the stopped server, and none is needed
+    logging.getLogger("common.jobs").disabled = True  # our nudges go to the stopped server, and none is needed
     with _copy() as (lone, at_lone), _copy() as (team, at_team):
         with _connected_to(at_lone):
             lone_tokens = list(_add_people(1).values())

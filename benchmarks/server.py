@@ -66,6 +66,10 @@ class Server:
         command = [sys.executable, "-m", "loreproject", *arguments]
         subprocess.run(command, env=self.environment, stdout=subprocess.DEVNULL, check=True)
 
+    def processes(self) -> list[psutil.Process]:
+        supervisor = psutil.Process(self._process.pid)
+        return [supervisor, *supervisor.children(recursive=True)]
+
     def memory_mb(self) -> dict[str, float]:
         """Proportional set size, so that a page that processes share counts once."""
         supervisor, sizes = psutil.Process(self._process.pid), {"postgres": 0.0, "others": 0.0}

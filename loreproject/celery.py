@@ -2,18 +2,34 @@ import os
 import threading
 from typing import Any
 
-from celery import Celery
-from celery.signals import task_prerun, worker_ready, worker_shutting_down
+from celery import Celery, bootsteps
+from celery.signals import task_postrun, task_prerun, worker_ready, worker_shutting_down
 from django.db import close_old_connections
+
+from loreproject.stack.presence import stay_present
+from loreproject.stack.scheduler import Sweeper
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
-STOP_TIMEOUT_S = 2
+STOP_TIMEOUT_S = 0.5
 
 app = Celery("loreproject")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
 app.set_default()
+
+sweeper = Sweeper()
+
+
+class SweepOnConnect(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Celery starts it anew each time that it reaches Redis, which may have lost messages meanwhile."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def start(self, consumer: Any) -> None:
+        sweeper.sweep()
+
+
+app.steps["consumer"].add(SweepOnConnect)
 
 
 @task_prerun.connect  # type: ignore[untyped-decorator]
@@ -22,12 +38,18 @@ def check_connection(**_: Any) -> None:
     close_old_connections()
 
 
+@task_postrun.connect  # type: ignore[untyped-decorator]
+def tidy_up(**_: Any) -> None:
+    from loreproject.tasks import release_memory_soon
+
+    release_memory_soon()
+
+
 @worker_ready.connect  # type: ignore[untyped-decorator]
 def start_threads(**_: Any) -> None:
     from loreproject.stack.model_copies import keep_fetching_models
-    from loreproject.stack.scheduler import scheduler
 
-    scheduler(app).start()
+    stay_present(on_connect=sweeper.sweep)
     keep_fetching_models()
 
 

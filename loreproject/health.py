@@ -11,6 +11,7 @@ from backups.services import backup_failure, backup_status
 from common.db.disk import disk_is_full
 from common.version import VERSION
 from loreproject.stack.model_copies import lacks_model
+from loreproject.stack.presence import worker_is_present
 from memories.index.llm.writer import llm_status
 from memories.index.spaces import live_spaces
 from memories.index.status import embedder_trouble, index_status
@@ -84,6 +85,7 @@ class HealthReply(Shape):
     recall = Text(help_text="`full`, `keywords_only` or `unavailable`.")
     disk = Text(help_text="`ok`, or `full`: recall is not logged, and writes are refused.")
     version = Text()
+    worker = Text(required=False, help_text="`running` or `stopped`. Only with a valid token.")
     index = Index(required=False, help_text="Only with a valid token.")
     view_llm = ViewLlm(required=False, help_text="Only with a valid token, and if one is set.")
     backup = BackupState(required=False, help_text="Only with a valid token.")
@@ -104,4 +106,5 @@ class HealthApi(APIView):
         private: dict[str, object] = {}
         if request.auth:
             private = {"index": index_status(), "view_llm": llm_status(current_settings()), "backup": backup_status()}
+            private["worker"] = "running" if worker_is_present() else "stopped"
         return Response(HealthReply.show(vars(health) | {name: part for name, part in private.items() if part}))

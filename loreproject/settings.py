@@ -166,30 +166,18 @@ CELERY_BROKER_URL = HOME.redis_url.replace("unix://", "redis+socket://")
 if HOME.redis_url.startswith("rediss://"):  # left to itself, Celery accepts any certificate
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_TRANSPORT_OPTIONS = REDIS_TIMEOUTS
+CELERY_BROKER_TRANSPORT_OPTIONS = REDIS_TIMEOUTS | {
+    "polling_interval": 30,  # how long one BRPOP waits; a message ends it at once
+    "max_retries": 0,  # of a sender, which tries again by itself
+}
 CELERY_DB_REUSE_MAX = 1000  # tasks; else each one costs PostgreSQL two new processes
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": every_s, "options": {"expires": 10}}
-    for task, every_s in (
-        ("memories.tasks.sweep_index", 3),
-        ("memories.tasks.write_views", 5),
-        ("upkeep.dream.tasks.dream", 5),
-        ("loreproject.tasks.heartbeat", 3),
-        ("loreproject.tasks.release_memory", 15),
-        ("loreproject.tasks.note_index_size", 15),
-        ("recall.checks.tasks.rerun_checks", 5),
-        ("analytics.tasks.erase_prompts", 60),
-        ("backups.tasks.back_up_daily", 60),
-        ("upkeep.findings.tasks.survey_library", 3),
-    )
-}
-# Each job above runs once at a time, so however long they take, these threads are left: one for each space, of which
-# there are up to three, and one for the sweep after a write. A thread is made only when all the others are busy.
-CELERY_WORKER_CONCURRENCY = len(CELERY_BEAT_SCHEDULE) + 4
+# More than there are jobs and spaces. Each runs once at a time, so however long they take, a thread is left.
+# One is made only when all the others are busy.
+CELERY_WORKER_CONCURRENCY = 20
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["access.authentication.BearerToken"],

@@ -9,6 +9,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
 
 application = get_wsgi_application()
 
+from common.jobs import Cue, announce  # noqa: E402
 from loreproject.stack.heap import release_freed_memory  # noqa: E402
 from loreproject.stack.model_copies import keep_fetching_models  # noqa: E402  (needs Django set up)
 from recall.pipeline.run import warm_up  # noqa: E402
@@ -17,6 +18,7 @@ from recall.pipeline.run import warm_up  # noqa: E402
 for module in ("loreproject.urls", "agents.mcp.server"):
     import_module(module)
 warm_up()
+announce(Cue.LIBRARY)  # the last web server may have died between a write and its message
 connection.close()
 release_freed_memory()
 keep_fetching_models()

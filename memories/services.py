@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from common.db.disk import check_disk
 from common.db.locks import Lock, lock_until_commit
 from common.errors import BootProtected, Conflict, Invalid, NotFound, Proposed, Refusal
+from common.jobs import Cue, announce
 from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
@@ -97,6 +98,7 @@ def writing() -> Iterator[None]:
         lock_until_commit(Lock.LIBRARY)
         with watching_rules() as watch:
             yield
+        announce(Cue.LIBRARY)
     if watch.proposed:
         raise watch.proposed
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import fetch
 from common.errors import BadSettings
+from common.jobs import Cue, announce
 from settings_app.declarations import SECTIONS, SETTINGS, Setting, Values, setting_for
 from settings_app.models import StoredSetting
 
@@ -34,6 +35,7 @@ def change_settings(patch: Mapping[str, Any], reset: Iterable[str] = ()) -> Valu
             react(after)
         for compare in section.on_switch:
             compare(before, after)
+    announce(Cue.SETTINGS)
     return after
 
 

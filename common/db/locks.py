@@ -31,6 +31,8 @@ class Lock(IntEnum):
     FINDINGS = 18909
     DREAM = 18910
     OFFERS = 18911
+    JOB = 18920
+    WORKER = 18921
 
 
 @contextmanager

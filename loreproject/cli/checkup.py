@@ -1,5 +1,6 @@
 """What `lore doctor` looks at. Each finding comes with its fix."""
 
+import secrets
 import shutil
 import time
 from collections.abc import Iterator
@@ -17,9 +18,10 @@ from client.connect.check import connection_gap, hook_fault
 from client.hook.trace import recent_failures, trace_file
 from client.hosts import HOSTS, hooked_hosts
 from common.errors import Refusal
+from common.jobs import enqueue
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
-from loreproject.tasks import HEARTBEAT_KEY
+from loreproject.tasks import answer
 from memories.index.llm.writer import llm_status
 from memories.index.space_embedding import probe
 from memories.index.spaces import serving_space
@@ -32,7 +34,7 @@ from web.replies import DATABASE_ERRORS
 
 MIN_FREE_BYTES = 500 * 1024**2
 MIN_PGVECTOR = (0, 8)
-HEARTBEAT_WAIT_S = 6
+ANSWER_WAIT_S = 6
 HOOK_FAILURE_HOURS = 24
 SENSIBLE_THRESHOLDS = (0.4, 0.85)
 
@@ -69,7 +71,7 @@ def check_everything() -> Iterator[Finding]:
 
 def check_redis() -> Finding:
     try:
-        cache.get(HEARTBEAT_KEY)
+        cache.get("anything")
     except (RedisError, ValueError) as error:
         fix = "New memories are found only by keyword until it is back. Run `lore up`, or check REDIS_URL."
         return Finding(Level.FAULT, "Redis", f"It does not answer ({error}). {fix}")
@@ -119,11 +121,12 @@ def _database() -> Finding:
 
 
 def _worker() -> Finding:
-    deadline = time.monotonic() + HEARTBEAT_WAIT_S  # it may have only just started
+    enqueue(answer.name, key := f"doctor:{secrets.token_hex(8)}")
+    deadline = time.monotonic() + ANSWER_WAIT_S  # it may have only just started
     while time.monotonic() < deadline:
-        if cache.get(HEARTBEAT_KEY):
-            return Finding(Level.OK, "worker", "It runs its scheduled jobs.")
-        time.sleep(0.2)
+        if cache.get(key):
+            return Finding(Level.OK, "worker", "It runs its jobs.")
+        time.sleep(0.05)
     fix = f"Read {settings.HOME.logs / 'worker.log'}, and restart `lore up`. For a team, start `lore worker`."
     return Finding(Level.FAULT, "worker", f"It runs no jobs. {fix}")
 

@@ -1,6 +1,7 @@
 """Keeps this machine's copy of the local model. Only the worker that opens a space would otherwise download it."""
 
 import logging
+import os
 import threading
 import time
 from contextlib import suppress
@@ -15,13 +16,18 @@ from providers.embedders.local import LocalEmbedder
 
 logger = logging.getLogger(__name__)
 
-LOOK_EVERY_S = 2
+LOOK_IN_TEAM_EVERY_S = 2  # another machine may change the model, and nothing tells this one
 RETRY_S = 30  # each try may be a download
+
+_missed = threading.Event()
 
 
 def lacks_model(space: Space) -> bool:
+    """Whoever finds that it does also sets off the download."""
     embedder = embedder_for(space.config)
-    return isinstance(embedder, LocalEmbedder) and not embedder.is_prepared
+    if lacks := isinstance(embedder, LocalEmbedder) and not embedder.is_prepared:
+        _missed.set()
+    return lacks
 
 
 def fetch_models() -> None:
@@ -38,12 +44,14 @@ def keep_fetching_models() -> None:
 
 def _fetch_forever() -> None:
     while True:
-        time.sleep(LOOK_EVERY_S)
+        _missed.wait(LOOK_IN_TEAM_EVERY_S if os.environ.get("DATABASE_URL") else None)
         try:
             fetch_models()
+            _missed.clear()
         except EmbedderError as error:
             logger.warning("This machine lacks the model: %s", error)
             time.sleep(RETRY_S)
         except (DatabaseError, InterfaceError):  # which health reports
+            _missed.clear()
             with suppress(DatabaseError, InterfaceError):
                 connection.close()

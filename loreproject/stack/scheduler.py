@@ -1,26 +1,31 @@
-"""Every worker runs a scheduler, so that none of them is special. They take turns through Redis."""
+"""When a worker sweeps: rarely, and whenever a cue may have been lost. Every worker does, so none is special."""
 
-import math
-from typing import Any
+import time
 
-from celery import Celery
-from celery.beat import EmbeddedService, ScheduleEntry, Scheduler
-from django.core.cache import cache
+from common.jobs import sweep
+from common.timetable import timetable
 
-
-class SharedScheduler(Scheduler):  # type: ignore[misc]
-    def apply_async(self, entry: ScheduleEntry, *args: Any, **options: Any) -> Any:
-        """Only if no other scheduler has sent the job in this period. If Redis forgets that, the jobs' locks hold."""
-        # In whole seconds, and over before this scheduler's own next turn.
-        turn_s = math.ceil(entry.schedule.seconds) - 1
-        if cache.add(f"scheduled:{entry.name}", True, max(turn_s, 1)):
-            return super().apply_async(entry, *args, **options)
-        return None
+SWEEP_EVERY_S = 300
+WATCH_CLOCK_EVERY_S = 20
+MAX_DRIFT_S = 5
 
 
-def scheduler(app: Celery) -> Any:
-    """On a thread: `worker --beat` would fork a process that nobody restarts when it dies.
+class Sweeper:
+    def __init__(self) -> None:
+        self._offset_s = _clock_offset_s()
 
-    It keeps no file, since each job works out for itself what is due. Embedded, it ignores `beat_scheduler`.
-    """
-    return EmbeddedService(app, thread=True, scheduler_cls=SharedScheduler)
+    def sweep(self) -> None:
+        timetable.after_quiet(SWEEP_EVERY_S, self.sweep)
+        timetable.within(WATCH_CLOCK_EVERY_S, self.watch_clock)
+        sweep()
+
+    def watch_clock(self) -> None:
+        """The monotonic clock stands still in a suspend, during which a backup or a retry may have become due."""
+        timetable.within(WATCH_CLOCK_EVERY_S, self.watch_clock)
+        before, self._offset_s = self._offset_s, _clock_offset_s()
+        if abs(self._offset_s - before) > MAX_DRIFT_S:
+            self.sweep()
+
+
+def _clock_offset_s() -> float:
+    return time.time() - time.monotonic()

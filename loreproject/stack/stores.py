@@ -20,7 +20,6 @@ POSTGRES_OPTIONS = {
     "port": "5432",
     "maintenance_work_mem": "256MB",
     "random_page_cost": "1.1",
-    "autovacuum_naptime": "10s",  # an import should not be planned for as an empty table for a whole minute
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # statements hold prompts and memories
 }
@@ -103,11 +102,13 @@ def _clear_stale_locks(home: Home) -> None:
 def _redis(home: Home, programs: Path, account: pwd.struct_passwd | None) -> Service:
     # Redis carries only nudges for the worker, so it saves nothing.
     options = ["--port", "0", "--unixsocket", str(home.redis_socket), "--dir", str(home.sockets), "--save", ""]
+    options += ["--hz", "1"]  # its housekeeping would wake the machine ten times a second
     options += ["--set-proc-title", "no"]  # a title would overwrite the supervisor's mark
     return Service(
         "redis",
         [programs / "redis-server", *options],
         is_ready=lambda: succeeds(programs / "redis-cli", "-s", home.redis_socket, "ping"),
+        stop_signal=signal.SIGKILL,  # it would notice any other only at its next housekeeping
         account=account,
         environment=PLAIN_LOCALE,
     )

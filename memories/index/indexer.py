@@ -5,7 +5,6 @@ import os
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from datetime import timedelta
 from functools import partial
 
 from django.db import connection, transaction
@@ -15,14 +14,16 @@ from pgvector import HalfVector
 from common.batches import batches
 from common.db.locks import Lock, lock_until_commit, try_lock
 from common.db.sql import execute
+from common.jobs import Cue, announce
 from memories.index.audit import audit, awaits_audit
 from memories.index.calibration import background_prompts, calibration_of, pack_background
 from memories.index.graphs import create_graphs, drop_graphs, lacks_graphs
 from memories.index.models import Space, Stale, ViewVector
-from memories.index.queue import due_marks
+from memories.index.queue import NODE_RETRY, due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import drop_space, is_live, replace_space, spaces, switch_to
 from memories.index.views import View, ViewKind, short_gist, views_by_node
+from memories.index.waiting import has_work, retry_delay
 from memories.models import Node
 from providers.embedders.base import (
     LOCAL,
@@ -42,24 +43,11 @@ logger = logging.getLogger(__name__)
 BATCH_NODES = 64
 LOCAL_SHARE_NODES, ENDPOINT_SHARE_NODES = 16, 32
 MAX_THREADS = 4
-NODE_RETRY = timedelta(minutes=1)
-MAX_RETRY_S = 8
-MAX_FIRST_RETRY_S = 60  # each try may be a download
 
 INSERT = """
 insert into memories_viewvector (space_id, node_id, person_id, kind, digest, hubness, vector)
 values (%s, %s, %s, %s, %s, %s, %s::halfvec) on conflict do nothing
 """
-
-
-def has_work(space: Space) -> bool:
-    if space.state == Space.State.RETIRED:
-        return True
-    if space.retry_at > timezone.now():
-        return False
-    if space.trouble or space.state == Space.State.FILLING or awaits_audit(space):
-        return True
-    return due_marks(space).exists() or lacks_graphs(space)
 
 
 def tend_space(space_id: int) -> None:
@@ -116,8 +104,7 @@ def _in_a_hurry(space: Space, marks: Sequence[Stale]) -> set[int]:
 def record_failure(space: Space, error: EmbedderError) -> None:
     if str(error) != space.error:
         logger.warning("Indexing is held up: %s", error)
-    delay_s = min(2 ** min(space.failures, 10), MAX_RETRY_S if space.dimension else MAX_FIRST_RETRY_S)
-    retry_at = timezone.now() + timedelta(seconds=delay_s)
+    retry_at = timezone.now() + retry_delay(space, space.failures)
     # Not if the owner has changed its key meanwhile, which may be the cure.
     unchanged = Space.objects.filter(pk=space.pk, embedder=space.embedder)
     if not isinstance(error, EmbedderTimeout):
@@ -225,4 +212,5 @@ def store_vectors(
         cursor.executemany(INSERT, rows)  # type: ignore[arg-type]
     Stale.objects.filter(pk__any=[mark.pk for key, mark in current.items() if key in rough]).update(has_gist=True)
     Stale.objects.filter(pk__any=[mark.pk for key, mark in current.items() if key not in rough]).delete()
+    announce(Cue.VECTORS)
     return len(current)

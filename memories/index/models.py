@@ -145,4 +145,5 @@ class LlmDay(models.Model):
     calls = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)
+    paused_at = models.DateTimeField(null=True)
     paused_until = models.DateTimeField(null=True)

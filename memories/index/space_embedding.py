@@ -13,6 +13,7 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from common.errors import ConnectionTestFailed
+from common.jobs import Cue, announce
 from memories.index.calibration import background_prompts, calibration_of
 from memories.index.models import Space
 from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
@@ -133,6 +134,7 @@ def _embed_asks(space: Space, asks: Sequence[str], timeout_s: float) -> Vectors:
 def _note(space: Space, **trouble: object) -> None:
     """For health, and for the worker, which finds out when it is over."""
     Space.objects.filter(pk=space.pk).update(**trouble)
+    announce(Cue.EMBEDDER_TROUBLE)
 
 
 def _answers(space: Space, timeout_s: float) -> bool:

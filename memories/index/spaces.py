@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import fetch
 from common.errors import Conflict
+from common.jobs import Cue, announce
 from memories.index.graphs import drop_graphs
 from memories.index.models import Space, Stale, ViewVector
-from memories.index.queue import mark_space_stale, nudge_worker
+from memories.index.queue import mark_space_stale
 from memories.index.views import VIEWS_RECIPE
 from memories.models import Node
 from providers.embedders.base import LOCAL, EmbedderConfig
@@ -89,7 +90,7 @@ def reconcile_spaces(values: Values, *, afresh: bool = False) -> None:
     for space in (serving, filling):
         if space and space.config.identity == wanted.identity:  # a new key or batch size takes effect at once
             Space.objects.filter(pk=space.pk).update(embedder=asdict(wanted), failures=0, retry_at=timezone.now())
-    transaction.on_commit(nudge_worker)
+    announce(Cue.LIBRARY)
 
 
 def refusals_in(filling: Space) -> str:
@@ -142,8 +143,6 @@ def retire(space: Space) -> None:
 
 
 def drop_space(space: Space) -> None:
-    if space.state_since > timezone.now() - RETIRED_GRACE:
-        return
     drop_graphs(space)
     while ids := list(ViewVector.objects.filter(space=space).values_list("pk", flat=True)[:5000]):
         with transaction.atomic():  # a piece at a time, between other writes
@@ -169,6 +168,7 @@ def _create(state: Space.State, config: EmbedderConfig) -> None:
 
 def _set_state(space: Space, state: Space.State, **fields: object) -> None:
     Space.objects.filter(pk=space.pk).update(state=state, state_since=timezone.now(), **fields)
+    announce(Cue.LIBRARY)
 
 
 def describe_change(before: Values, after: Values) -> str:

@@ -1,4 +1,4 @@
-"""Whether the library has changed, for jobs that no writer tells."""
+"""Whether the library has changed, for jobs that work out for themselves what is due."""
 
 from typing import NamedTuple
 

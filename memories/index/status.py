@@ -79,5 +79,5 @@ def _refill(space: Space, total: int) -> Refill:
     done = max(total - left, 0)
     elapsed_s = (timezone.now() - space.state_since).total_seconds()
     error = space.error or refusals_in(space)
-    seconds_left = round(elapsed_s * left / done) if done and not error else None
+    seconds_left = round(elapsed_s * left / done) if done and elapsed_s >= 0 and not error else None
     return Refill(space.config.model, done, total, seconds_left, error or None)

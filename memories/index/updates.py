@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.utils import timezone
 
+from common.clock import AT_ONCE
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import execute
 from memories.index.models import Stale, ViewVector, WrittenViews
@@ -57,7 +57,7 @@ def rebuild_index(node: Node | None = None) -> int:
     lock_until_commit(Lock.LIBRARY)
     if node:
         mark_nodes_stale([node.pk], rebuild=True)
-        WrittenViews.objects.filter(node=node).update(redo_at=timezone.now())
+        WrittenViews.objects.filter(node=node).update(redo_at=AT_ONCE)
     else:
         reconcile_spaces(current_settings(), afresh=True)
     return outdate_postings(node)

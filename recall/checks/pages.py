@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from common.errors import Invalid
+from common.jobs import Cue, announce
 from memories.forms import author_of
 from memories.index.node_status import wait_until_embedded
 from memories.services import Receipt
@@ -124,7 +125,9 @@ def describe_forecast(before: Values, after: Values) -> str:
 
 def _progress() -> dict[str, object]:
     state = recall_state(current_settings())
-    return {"settled": bool(state), "waiting": outdated_checks(state).count()}
+    if waiting := outdated_checks(state).count():
+        announce(Cue.CHECKS_WANTED)
+    return {"settled": bool(state), "waiting": waiting}
 
 
 def _choice(request: HttpRequest) -> MemoryChoice:

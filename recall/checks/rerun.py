@@ -1,10 +1,10 @@
-"""Keeping the checks' results current. No writer has to say that it wrote: each result names the state that gave it."""
+"""Keeping the checks' results current. Each result names the state that gave it."""
 
 import math
 import time
 from collections.abc import Iterator, Sequence
 
-from django.db.models import F, QuerySet
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 
 from access.acting import acting_as
@@ -45,7 +45,8 @@ def recall_state(settings: Values) -> str:
 def outdated_checks(state: str, *, everyones: bool = False) -> QuerySet[SavedCheck]:
     """Those that have waited longest come first."""
     among = SavedCheck.everyones if everyones else SavedCheck.objects
-    checks = among.order_by(F("judged_at").asc(nulls_first=True), "pk")
+    judged_at = Case(When(judged_at__lte=timezone.now(), then="judged_at"))  # none, if the clock was set back since
+    checks = among.order_by(judged_at.asc(nulls_first=True), "pk")
     return checks.exclude(judged_on=state) if state else checks
 
 

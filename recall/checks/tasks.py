@@ -1,8 +1,9 @@
-from celery import shared_task
-
+from common.jobs import Cue, job
 from recall.checks.rerun import rerun_if_due
 
+UNASKED_S = 120  # each check costs a recall, and the Checks page asks for itself
 
-@shared_task  # type: ignore[untyped-decorator]
-def rerun_checks() -> None:
-    rerun_if_due()
+
+@job({Cue.CHECKS_WANTED: 0} | dict.fromkeys([Cue.LIBRARY, Cue.VECTORS, Cue.SETTINGS], UNASKED_S))
+def rerun_checks() -> float | None:
+    return UNASKED_S if rerun_if_due() else None  # a run may end before its last check

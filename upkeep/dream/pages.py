@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from common.errors import Invalid
+from common.jobs import Cue, announce
 from memories.forms import author_of
 from memories.index.node_status import wait_until_embedded
 from memories.proposals.pages import review_context
@@ -84,7 +85,10 @@ def decide(request: HttpRequest, proposal_id: int) -> HttpResponse:
 
 
 def _progress() -> dict[str, Any]:
-    return {"running": unfinished_run(), "untried": Proposal.objects.pending().filter(effect__isnull=True).exists()}
+    running, untried = unfinished_run(), Proposal.objects.pending().filter(effect__isnull=True).exists()
+    if running or untried:
+        announce(Cue.DREAM_WANTED)
+    return {"running": running, "untried": untried}
 
 
 def _errors_of(run: Run) -> list[str]:

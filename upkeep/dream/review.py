@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from access.acting import NOBODY
 from access.people import require_owner, sole_person
 from common.errors import Conflict, NotFound
+from common.jobs import Cue, announce
 from memories.history import Author
 from memories.models import Node
 from memories.proposals.rules import is_rule
@@ -64,6 +65,7 @@ def reject(proposal_id: int) -> None:
 def try_again(proposal_id: int) -> None:
     """The worker then measures its effect on the library and the checks as they are now."""
     Proposal.objects.pending().filter(pk=_undecided(proposal_id).pk).update(effect=None)
+    announce(Cue.DREAM_WANTED)
 
 
 def mark_outdated() -> None:

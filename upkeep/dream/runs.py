@@ -14,6 +14,7 @@ from access.acting import acting_as
 from access.people import require_owner, sole_person
 from common.db.locks import Lock, try_lock
 from common.errors import Conflict
+from common.jobs import Cue, announce
 from memories.index.llm.budget import OverBudget, is_paused, spend_call
 from providers.endpoints import EndpointError
 from providers.llm.client import NoteRefused, TemperatureRefused
@@ -41,6 +42,7 @@ def request_run() -> None:
     if not is_configured(current_settings()):
         raise Conflict(_("Dream needs the view LLM. Set `view_llm.base_url` and `view_llm.model` first."))
     Run.objects.bulk_create([Run()], ignore_conflicts=True)
+    announce(Cue.DREAM_WANTED)
 
 
 def unfinished_run() -> Run | None:
@@ -49,7 +51,7 @@ def unfinished_run() -> Run | None:
 
 def dream_if_due() -> None:
     """Safe to run twice at once."""
-    follow_successions()  # before the lock, which a run may hold for minutes
+    follow_successions()  # a trial goes by the checks
     with try_lock(Lock.DREAM) as alone:
         if not alone:
             return

@@ -1,11 +1,12 @@
 """When a survey runs: in the worker at a pace that suits the library's size, or for a reader who is waiting."""
 
 import time
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.utils import timezone
 
 from common.db.locks import Lock, try_lock
+from common.jobs import Cue, announce
 from memories.index.indexer import BATCH_NODES
 from memories.index.models import Space, Stale
 from memories.index.state import LibraryState
@@ -28,14 +29,18 @@ def survey_if_due() -> None:
 
 def catch_up(patience_s: float, *, in_worker: bool = False) -> bool:
     """Returns whether the findings are now those of the present library."""
-    asked_at, give_up_at = timezone.now(), time.monotonic() + patience_s
+    give_up_at = time.monotonic() + patience_s
     last, now = last_survey(), survey_state()
     here = in_worker or (now.memories <= SMALL_LIBRARY and last.took_s <= QUICK_S)
     if _same_library(last, now) and (last.log == now.log or (not here and _age(last) < PAUSE_AFTER_PROMPTS)):
         return True
     if not here:
-        Survey.objects.update_or_create(pk=SURVEY_ID, defaults={"wanted_at": asked_at})
-    while not (here and _survey_here()) and not _started_after(last_survey(), asked_at):
+        Survey.objects.update_or_create(pk=SURVEY_ID, defaults={"wanted_at": timezone.now()})
+        announce(Cue.SURVEY_WANTED)
+    while not (here and _survey_here()):
+        latest = last_survey()
+        if latest.started_at != last.started_at and (_same_library(latest, now) or not (here or latest.wanted_at)):
+            break
         if time.monotonic() >= give_up_at:
             return False
         time.sleep(POLL_S)
@@ -50,7 +55,7 @@ def _survey_here() -> bool:
 
 
 def _is_due(last: Survey) -> bool:
-    if last.wanted_at and not _started_after(last, last.wanted_at):
+    if last.wanted_at:
         return True
     if _age(last) < max(PAUSE_AFTER_WRITES, timedelta(seconds=REST_FACTOR * last.took_s)):
         return False
@@ -69,9 +74,7 @@ def _same_library(one: Survey, two: Survey) -> bool:
     return all(getattr(one, name) == getattr(two, name) for name in ("basis", *LibraryState._fields))
 
 
-def _started_after(survey: Survey, moment: datetime) -> bool:
-    return survey.started_at is not None and survey.started_at >= moment
-
-
 def _age(survey: Survey) -> timedelta:
-    return timezone.now() - survey.started_at if survey.started_at else timedelta.max
+    """One that seems to lie ahead, since the clock was set back, counts as old."""
+    now = timezone.now()
+    return now - survey.started_at if survey.started_at and survey.started_at <= now else timedelta.max

@@ -43,7 +43,8 @@ def last_survey() -> Survey:
 def survey_state() -> Survey:
     """What a survey that started now would be made from. Each part is one look at an index."""
     space = open_space()
-    latest_recall = LoggedRecall.everyones.aggregate(at=Max("created_at"))["at"]
+    logged = LoggedRecall.everyones.filter(created_at__lte=timezone.now())  # the clock may have been set back
+    latest_recall = logged.aggregate(at=Max("created_at"))["at"]
     return Survey(
         SURVEY_ID,
         basis=f"{RULES_RECIPE} {TERMS_RECIPE} {space.uuid if space else ''} {sole_person()}",
@@ -81,6 +82,7 @@ def run_survey(last: Survey) -> Survey:
         survey.took_s = time.monotonic() - began
         made_from = ["basis", "last_change", "last_vector", "memories", "log", "started_at", "took_s"]
         Survey.objects.bulk_create([survey], update_conflicts=True, unique_fields=["id"], update_fields=made_from)
+        Survey.objects.filter(wanted_at=last.wanted_at).update(wanted_at=None)  # unless asked again meanwhile
     return survey
 
 

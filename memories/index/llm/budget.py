@@ -1,9 +1,9 @@
 """The day's calls to the view LLM, which written views and Dream share."""
 
 from django.db.models import F, QuerySet
-from django.db.models.functions import Now
 from django.utils import timezone
 
+from common.clock import seconds_left
 from memories.index.models import LlmDay
 
 
@@ -22,5 +22,10 @@ def spend_call(limit: int) -> None:
 
 
 def is_paused() -> bool:
+    return pause_left_s() > 0
+
+
+def pause_left_s() -> float:
     """After a failure of the endpoint."""
-    return LlmDay.objects.filter(paused_until__gt=Now()).exists()
+    paused = LlmDay.objects.filter(paused_until__gt=timezone.now()).values_list("paused_at", "paused_until")
+    return max((seconds_left(until, until - since) for since, until in paused if since and until), default=0)

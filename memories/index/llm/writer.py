@@ -7,10 +7,10 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from common.clock import AT_ONCE
 from common.db.locks import Lock, lock_until_commit, try_lock
 from common.errors import ConnectionTestFailed, Invalid
 from memories.boot import BOOT_URIS
@@ -118,7 +118,9 @@ def _out_of_calls() -> Invalid:
 
 def _due() -> QuerySet[Node]:
     nodes = Node.everyones.written()  # a repository's docs go to a model only through `lore enrich`
-    nodes = nodes.filter(MAY_BE_SENT, Q(written_views=None) | Q(written_views__redo_at__lte=Now()))
+    now = timezone.now()
+    too_far = Q(written_views__redo_at__gt=now + REDO_FAILED)  # the clock was set back
+    nodes = nodes.filter(MAY_BE_SENT, Q(written_views=None) | Q(written_views__redo_at__lte=now) | too_far)
     nodes = nodes.filter(likely_prompts=[])  # the writer's own come first, and cost nothing
     return nodes.exclude(pk__in=Node.everyones.at(BOOT_URIS).values("pk"))  # recall never shows them
 
@@ -177,12 +179,13 @@ def _pause(error: EndpointError, *, is_personal: bool) -> None:
     pause = timedelta(minutes=min(2**failures / 4, MAX_PAUSE_MINUTES))
     if error.status == 429:
         pause = max(pause, timedelta(seconds=error.retry_after_s))
-    llm_day().update(error=told, failures=min(failures + 1, 10), paused_until=timezone.now() + pause)
+    now = timezone.now()
+    llm_day().update(error=told, failures=min(failures + 1, 10), paused_at=now, paused_until=now + pause)
 
 
 def try_again(values: Values) -> None:
     LlmDay.objects.update(error="", failures=0, paused_until=None)
-    WrittenViews.objects.exclude(error="").update(redo_at=timezone.now())
+    WrittenViews.objects.exclude(error="").update(redo_at=AT_ONCE)
 
 
 def try_llm(values: Values) -> tuple[str, str]:

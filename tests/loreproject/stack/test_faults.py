@@ -107,6 +107,24 @@ def test_lore_up_is_killed_and_started_again(stack, local):
         assert survivors(orphans) == []
 
 
+def test_a_stopped_worker_is_noticed_and_its_successor_needs_no_message(stack, local):
+    def worker():
+        return stack.api.ok("GET", "/health")["worker"]
+
+    eventually(lambda: worker() == "running")
+    stack.process.send_signal(signal.SIGSTOP)
+    try:
+        stack.service("worker").kill()
+        eventually(lambda: worker() == "stopped")
+        stack.query("update memories_storedterms set recipe = 0 returning 1")
+        assert "It runs no jobs" in stack.lore("doctor", status=1)
+        with redis.Redis(unix_socket_path=str(stack.home.redis_socket)) as broker:
+            broker.flushall()
+    finally:
+        stack.process.send_signal(signal.SIGCONT)
+    eventually(lambda: stack.api.is_healthy() and worker() == "running")
+
+
 def test_redis_is_flushed(stack, local):
     with surviving(stack) as traffic, redis.Redis(unix_socket_path=str(stack.home.redis_socket)) as broker:
         for _ in range(3):

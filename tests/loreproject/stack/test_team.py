@@ -1,14 +1,10 @@
 """Two web servers and two workers that share only PostgreSQL and Redis, all started at once on an empty database."""
 
 import re
-import time
 from collections import Counter
-from itertools import takewhile
 
 import httpx
 import pytest
-import redis
-from django.conf import settings
 
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
@@ -62,17 +58,6 @@ def test_either_link_works_on_either_server_once_and_so_does_the_session(team):
         browser.post(other + links[0], data=ACCOUNT | {"csrfmiddlewaretoken": browser.cookies["lore_csrf"]})
         assert [browser.get(f"{url}/memories").status_code for url in (one, other)] == [200, 200]
         assert browser.get(one + links[1]).status_code == 302
-
-
-def test_two_schedulers_send_each_job_once_a_period(team):
-    """Heartbeats are due every 3 s, so two schedulers that did not take turns would make at least four."""
-    with redis.Redis(unix_socket_path=str(settings.HOME.redis_socket)) as broker:
-        eventually(lambda: sum(client["cmd"] == "brpop" for client in broker.client_list()) == 2)
-        with broker.monitor() as monitor:
-            until = time.time() + 7
-            commands = takewhile(lambda command: command["time"] < until, monitor.listen())
-            writes = Counter(tuple(command["command"].split()[:2]) for command in commands)
-    assert 1 <= writes["SET", ":1:worker-heartbeat"] <= 3
 
 
 def test_a_model_change_reaches_both_and_embeds_each_text_once(team, new_endpoint):
