@@ -2,10 +2,6 @@
 
 import argparse
 import inspect
-import json
-import subprocess
-import sys
-import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
@@ -20,7 +16,7 @@ from benchmarks.timing import Call, Timing, seconds, time_calls
 from common.tool_calls import COMMAND, EDIT, ToolCall
 from memories.uris import Uri
 
-PROMPTS, WARM_UP_PROMPTS, PROMPTS_A_TURN, CALLS, PROCESSES = 400, 100, 25, 100, 40
+PROMPTS, WARM_UP_PROMPTS, PROMPTS_A_TURN, CALLS = 400, 100, 25, 100
 FLOOR = "Floor: prompt"
 LONG_CHARS = 20_000
 WRITTEN = Uri("written", "")
@@ -108,25 +104,3 @@ def time_api(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
     }
     for name, call in calls.items():
         yield name, time_calls(call, CALLS)
-
-
-def time_hook(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
-    """From the start of the process to its end, as an agent's host waits for it."""
-    prompts = filler.fresh_prompts()
-    with tempfile.TemporaryDirectory() as home:
-        environment = {
-            "HOME": home,
-            "LORE_BASE_URL": f"http://127.0.0.1:{server.port}",
-            "LORE_API_TOKEN": server.token,
-            "PYTHONPYCACHEPREFIX": f"{home}/bytecode",  # an installed package has it; the warm-up writes it here
-        }
-
-        def run(*command: str | Path) -> None:
-            payload = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": home, "prompt": next(prompts)})
-            done = subprocess.run(command, input=payload, env=environment, capture_output=True, text=True, check=True)
-            if done.stderr:
-                raise SystemExit(done.stderr)
-
-        yield "Floor: bare Python", time_calls(lambda n: run(sys.executable, "-c", "pass"), PROCESSES)
-        lore = Path(sys.executable).with_name("lore")
-        yield "Hook", time_calls(lambda n: run(lore, "hook", "claude-code"), PROCESSES)

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from benchmarks import beside, console, interfaces, load
+from benchmarks.hook import time_hook
 from benchmarks.library import Filler, grow_to, refresh_findings
 from benchmarks.log import fill_log, log_is_full
 from benchmarks.server import Server
@@ -60,7 +61,7 @@ def _figures(server: Server, filler: Filler, size: int, run: Run) -> Iterator[tu
         if "throughput" in parts:
             yield from load.throughput(server, filler, other)
     if "hook" in parts:
-        yield from interfaces.time_hook(server, filler)
+        yield from time_hook(server, filler)
     if "console" in parts:
         yield from console.time_pages(server, filler)
     if "api" in parts:

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,7 +16,7 @@ TIMEOUT_S = 300  # a request may wait behind an import, or for the view LLM
 
 def connected_server(host: str | None) -> Server:
     """That of the host, or else the one that all connected hosts share."""
-    hosts = [host] if host else [name for name in HOSTS if host_file(name).exists()]
+    hosts = [host] if host else [name for name in HOSTS if Path(host_file(name)).exists()]
     servers = {name: server_for(name) for name in hosts}
     if len({server.base_url for server in servers.values()}) > 1:
         choices = ", ".join(f"{name} ({server.base_url})" for name, server in servers.items())

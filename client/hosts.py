@@ -1,7 +1,4 @@
-"""All that the client knows of each host: its events, where it keeps hooks and MCP servers, and in which form.
-
-The hook reads this on every prompt, so it holds to the hook's rule on imports.
-"""
+"""Where each host keeps hooks and MCP servers, and in which form. `client.hook.dialects` has its events and tools."""
 
 import json
 import os
@@ -10,23 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from client.hook.config import client_folder, shared_file
-from common.events import HOOK_TEXT_BYTES, PROMPT_SUBMIT, SESSION_START, SUBAGENT_START, TOOL_DONE, TURN_END
-from common.tool_calls import COMMAND, EDIT, READ
+from client.hook.dialects import DEFAULT_TIMEOUT_MS, DIALECTS, Dialect
+from common.events import SESSION_START, TOOL_DONE
 
 LORE_PLUGINS = "lore-plugins"
 PLUGIN_HOSTS = ("hermes", "openclaw", "pi", "zcode", "dsh")
-DEFAULT_TIMEOUT_MS = 10_000
 # The hook must give up before its host does, to be able to say so.
 HOOK_TIMEOUT_S = DEFAULT_TIMEOUT_MS // 1000 + 5
-MID_TURN_TIMEOUT_MS = 3000  # nobody has asked for anything then
 INSTRUCTIONS_FILE = "instructions.md"
-CLAUDE_STYLE_EVENTS = {
-    "SessionStart": SESSION_START,
-    "UserPromptSubmit": PROMPT_SUBMIT,
-    "SubagentStart": SUBAGENT_START,
-    "Stop": TURN_END,
-    "PostToolUse": TOOL_DONE,
-}
 
 
 class Setting(NamedTuple):
@@ -34,26 +22,18 @@ class Setting(NamedTuple):
     path: tuple[str | int, ...]
 
 
-class Forgetting(NamedTuple):
-    """How to tell that a host has dropped the session-start text, where it does not ask for it again."""
-
-    unheard_source: str  # of a session start whose output it ignores
-    compaction_record: bytes  # what a compaction adds to its transcript
-
-
 class Hooks(NamedTuple):
     file: Path
-    events: Mapping[str, str]  # our name for each, by the host's
+    dialect: Dialect
     fields: dict[str, Any]
-    max_bytes: int | None = HOOK_TEXT_BYTES
-    notice_keys: tuple[str, ...] = ("systemMessage",)  # where a line for the user goes
     is_grouped: bool = True  # handlers sit in groups that share a matcher
     file_version: int | None = None
     off_switch: tuple[Setting, bool] | None = None  # and the value that turns all hooks off
-    forgetting: Forgetting | None = None
-    tools: Mapping[str, str] = {}  # the kind of each that we watch, by the host's name for it
     background_events: tuple[str, ...] = ()  # the host does not wait for these, and hands their text over later
-    answer_record: bytes = b""  # what begins an answer in its transcript, if the end of a turn does not bring it
+
+    @property
+    def events(self) -> dict[str, str]:
+        return self.dialect.events
 
     @property
     def is_plugin(self) -> bool:
@@ -61,7 +41,7 @@ class Hooks(NamedTuple):
 
     def matcher(self, event: str) -> dict[str, str]:
         """With it, other tools do not start the hook at all."""
-        return {"matcher": f"^({'|'.join(self.tools)})$"} if self.events[event] == TOOL_DONE else {}
+        return {"matcher": f"^({'|'.join(self.dialect.tools)})$"} if self.events[event] == TOOL_DONE else {}
 
     @property
     def start_event(self) -> str:
@@ -91,7 +71,6 @@ class Host(NamedTuple):
     title: str
     folder: Path
     program: str = ""
-    client_type: str = ""
     hooks: Hooks | None = None
     mcp: Mcp | None = None
     headless: Callable[[Path, LookUp], Headless] | None = None  # given the folder where it will run
@@ -100,9 +79,13 @@ class Host(NamedTuple):
     lore_plugin_script: Path | None = None
     steps: tuple[str, ...] = ()
 
+    @property
+    def client_type(self) -> str:
+        return self.hooks.dialect.client_type if self.hooks else ""
+
 
 def _folder(variable: str, default: str) -> Path:
-    """`Path.expanduser` raises where the home is unknown, which must not cost the hook its notice."""
+    """`Path.expanduser` raises where the home is unknown, which a variable may make up for."""
     return Path(os.path.expanduser(os.environ.get(variable, "").strip() or default)).absolute()  # noqa: PTH111
 
 
@@ -114,13 +97,11 @@ def _claude_code() -> Host:
         "Claude Code",
         folder,
         program="claude",
-        client_type="claudecode",
         hooks=Hooks(
             settings,
-            CLAUDE_STYLE_EVENTS | {"PostToolUseFailure": TOOL_DONE},
+            DIALECTS["claude-code"],
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
             off_switch=(Setting(settings, ("disableAllHooks",)), True),
-            tools={"Bash": COMMAND, "Read": READ, "Edit": EDIT, "Write": EDIT, "NotebookEdit": EDIT},
             # A failure has an event of its own, whose memory should come with the error.
             background_events=("PostToolUse",),
         ),
@@ -153,13 +134,11 @@ def _codex() -> Host:
         "Codex",
         folder,
         program="codex",
-        client_type="codex",
         hooks=Hooks(
             folder / "hooks.json",
-            CLAUDE_STYLE_EVENTS,
+            DIALECTS["codex"],
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
             off_switch=(Setting(config, ("features", "hooks")), False),
-            tools={"Bash": COMMAND, "apply_patch": EDIT},
         ),
         # Otherwise its default model gets no schemas, and must search for a tool before it can open a memory.
         mcp=Mcp(Setting(config, ("mcp_servers", "lore")), {"omit_tools_from": ["deferred"]}, "http_headers"),
@@ -205,21 +184,11 @@ def _gemini() -> Host:
         "Gemini CLI",
         folder,
         program="gemini",
-        client_type="gemini",
         hooks=Hooks(
             settings,
-            {
-                "SessionStart": SESSION_START,
-                "BeforeAgent": PROMPT_SUBMIT,
-                "AfterAgent": TURN_END,
-                "AfterTool": TOOL_DONE,
-            },
+            DIALECTS["gemini"],
             {"name": "lore", "type": "command", "timeout": HOOK_TIMEOUT_S * 1000},
-            max_bytes=None,
             off_switch=(Setting(settings, ("hooksConfig", "enabled")), False),
-            # Its PreCompress event is no use: it fires before every request, and not after a compression.
-            forgetting=Forgetting("clear", b'{"text":"Got it. Thanks for the additional context!"}'),
-            tools={"run_shell_command": COMMAND, "read_file": READ, "replace": EDIT, "write_file": EDIT},
         ),
         # With no timeout, a server that hangs holds up the start for a minute.
         mcp=Mcp(Setting(settings, ("mcpServers", "lore")), {"type": "http", "timeout": HOOK_TIMEOUT_S * 1000}),
@@ -252,22 +221,12 @@ def _cursor() -> Host:
         "Cursor",
         folder,
         program="cursor",
-        client_type="cursor",
         hooks=Hooks(
             folder / "hooks.json",
-            # Its postToolUseFailure can add no text.
-            {
-                "sessionStart": SESSION_START,
-                "beforeSubmitPrompt": PROMPT_SUBMIT,
-                "afterAgentResponse": TURN_END,
-                "postToolUse": TOOL_DONE,
-            },
+            DIALECTS["cursor"],
             {"timeout": HOOK_TIMEOUT_S},
-            # It may not show a message at session start, so the agent is told as well.
-            notice_keys=("user_message", "additional_context"),
             is_grouped=False,
             file_version=1,
-            tools={"Shell": COMMAND, "Read": READ, "Write": EDIT},
         ),
         mcp=Mcp(Setting(folder / "mcp.json", ("mcpServers", "lore"))),
         steps=("Restart Cursor.",),
@@ -281,20 +240,13 @@ def _copilot() -> Host:
         "Copilot CLI",
         folder,
         program="copilot",
-        client_type="copilot",
         hooks=Hooks(
             folder / "hooks" / "lore.json",
-            # Under these names its payloads are like Claude Code's. That of a subagent's start has no id.
-            {native: name for native, name in CLAUDE_STYLE_EVENTS.items() if name != SUBAGENT_START},
+            DIALECTS["copilot"],
             {"type": "command", "timeout": HOOK_TIMEOUT_S},
-            notice_keys=("systemMessage", "additionalContext"),
             is_grouped=False,
             file_version=1,
             off_switch=(Setting(folder / "settings.json", ("disableAllHooks",)), True),
-            # A payload has the first names, and a matcher is documented to see the second.
-            tools={"Bash": COMMAND, "Read": READ, "Edit": EDIT, "Write": EDIT}
-            | {"bash": COMMAND, "view": READ, "edit": EDIT, "create": EDIT},
-            answer_record=b'{"type":"assistant.message"',
         ),
         mcp=Mcp(Setting(folder / "mcp-config.json", ("mcpServers", "lore")), {"type": "http", "tools": ["*"]}),
         steps=("Restart Copilot CLI.",),
@@ -309,19 +261,10 @@ def _opencode() -> Host:
         "OpenCode",
         folder,
         program="opencode",
-        client_type="opencode",
         hooks=Hooks(
             folder / "plugins" / "lore-hook.js",
-            {
-                "session.created": SESSION_START,
-                "chat.message": PROMPT_SUBMIT,
-                "session.idle": TURN_END,
-                "tool.execute.after": TOOL_DONE,
-            },
+            DIALECTS["opencode"],
             {"timeout": HOOK_TIMEOUT_S * 1000},
-            max_bytes=None,
-            notice_keys=("notice",),
-            tools={"bash": COMMAND, "read": READ, "edit": EDIT, "write": EDIT, "apply_patch": EDIT},
         ),
         mcp=Mcp(
             Setting(commented if commented.exists() else folder / "opencode.json", ("mcp", "lore")),
@@ -338,8 +281,8 @@ def _lore_plugins() -> Host:
     return Host(
         LORE_PLUGINS,
         "Lore's own plugins",
-        client_folder(),
-        plugin_config=shared_file(),
+        Path(client_folder()),
+        plugin_config=Path(shared_file()),
         steps=(
             "Install Lore's plugin in the host, if it is not there, and restart the host.",
             "In OpenClaw and Pi, remove the plugin's baseUrl and apiToken options: they override config.json.",
@@ -359,4 +302,4 @@ HOSTS = {
 
 
 def hooked_hosts() -> list[str]:
-    return [name for name, describe in HOSTS.items() if describe().hooks]
+    return list(DIALECTS)

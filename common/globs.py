@@ -1,9 +1,8 @@
 """Matching a memory's `paths` against a file, as editors' rule files and `.gitignore` do."""
 
-import re
-from fnmatch import fnmatchcase
+from common.patterns import Pattern
 
-BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+BRACES = Pattern(r"\{([^{}]*,[^{}]*)\}", "{")
 MAX_ALTERNATIVES = 64
 
 
@@ -39,5 +38,12 @@ def _matches(glob: str, names: list[str]) -> bool:
 
 
 def _fits(part: str, name: str) -> bool:
-    """Web frameworks put brackets in real names, such as `[id]`. A plain part is also spared compiling."""
-    return part == name or (any(sign in part for sign in "*?[") and fnmatchcase(name, part))
+    """Web frameworks put brackets in real names, such as `[id]`."""
+    wild = [at for at, sign in enumerate(part) if sign in "*?[]"]
+    if part == name or not wild:
+        return part == name
+    if not (name.startswith(part[: wild[0]]) and name.endswith(part[wild[-1] + 1 :])):
+        return False
+    from fnmatch import fnmatchcase  # only now, since it imports `re`
+
+    return fnmatchcase(name, part)

@@ -1,22 +1,26 @@
 """A tool call as the hook reports it, and which calls are worth a request. The hook imports this on every call."""
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from common.globs import glob_matches
+from common.patterns import Pattern
+from common.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
 
 COMMAND, READ, EDIT, OTHER = KINDS = ("command", "read", "edit", "other")
 # The server reads no more than this of a call.
 MAX_COMMAND_CHARS, MAX_CALL_PATHS, MAX_LINES, MAX_LINE_CHARS = 1000, 20, 30, 400
 REPEATED_FAILURES = 2
 
-QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
-SEPARATOR = re.compile(r"[;&|\n()]+")
-PREFIX = re.compile(r"\w+=.*|sudo|time|env|exec|nohup|\$")
+QUOTED = Pattern(r"""'[^']*'|"[^"]*\"""")
+SIMPLE_COMMAND = Pattern(r"[^;&|\n()]+")
+PREFIX = Pattern(r"^(?:\w+=.*|sudo|time|env|exec|nohup|\$)\Z")
 
 
-class ToolCall(NamedTuple):
+class ToolCall(Record):
     """`normalized.tool` of a `tool.done` event."""
 
     kind: str = OTHER
@@ -29,6 +33,8 @@ class ToolCall(NamedTuple):
 
 def may_matter(call: ToolCall, watch: Mapping[str, Any] | None) -> bool:
     """Whether to send a call, given the server's latest `tool_watch`. Without one, only the server can tell."""
+    from common.globs import glob_matches  # a prompt's hook loads this module too
+
     if watch is None:
         return bool(call.failed or call.command or call.paths)
     if not watch["on"]:
@@ -45,9 +51,9 @@ def may_matter(call: ToolCall, watch: Mapping[str, Any] | None) -> bool:
 def simple_commands(line: str) -> list[list[str]]:
     """The words of each command in a line of shell, from its program's bare name on. Quoted text is data."""
     found = []
-    for part in SEPARATOR.split(QUOTED.sub("''", line[:MAX_COMMAND_CHARS])):
+    for part in SIMPLE_COMMAND.findall(QUOTED.sub("''", line[:MAX_COMMAND_CHARS])):
         given = part.split()
-        start = next((at for at, word in enumerate(given) if not PREFIX.fullmatch(word)), len(given))
+        start = next((at for at, word in enumerate(given) if not PREFIX.search(word)), len(given))
         if given := given[start:]:
             found.append([given[0].rpartition("/")[2], *given[1:]])
     return found
@@ -55,6 +61,9 @@ def simple_commands(line: str) -> list[list[str]]:
 
 def commands_run(line: str, patterns: Sequence[str]) -> list[str]:
     """A pattern is a program and words that must all follow it, such as `git push --force`, or a flag alone."""
+    # Most lines end here, and the hook then needs no `re`.
+    if not (patterns := [pattern for pattern in patterns if all(word in line for word in pattern.split())]):
+        return []
     commands = [
         (program, {*rest, *(word.partition("=")[0] for word in rest)}) for program, *rest in simple_commands(line)
     ]

@@ -1,7 +1,6 @@
 """The forms in which credentials are pasted. Every search ahead is bounded, so a scan is linear."""
 
-from typing import NamedTuple
-
+from common.records import Record
 from credentials.values import Certainty, Slot
 
 # Private keys, however they are indented, quoted or escaped. One that is cut short ends with its last long line.
@@ -79,7 +78,7 @@ SLOTS = (
 )
 
 
-class Place(NamedTuple):
+class Place(Record):
     """Where a command or a protocol keeps a credential. It is searched for only in a text that has the `word`."""
 
     word: str
@@ -91,7 +90,7 @@ class Place(NamedTuple):
 ARGUMENTS = r"(?:[^\n|;&]|&(?!&)|(?<=\\)\n){0,300}?\s"
 # A password as people choose them: a word, a number, and perhaps a symbol.
 CHOSEN = (
-    r"(?<![^\s\"'`:/=,(\x80-\U0010ffff])(?!base\d)"
+    r"(?<!(?![\s\"'`:/=,(])[\x00-\x7f])(?!base\d)"  # a class of all else than ASCII is slow to compile
     r"(?P<quoted>[a-z]{4,24}+[_@#$!]?\d{2,8}+[!#$*]{0,3}+)(?![\w/-]|\.\w)"
 )
 # Alone it passes for a hash.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
 
+from common.records import Record
 from credentials import forms
 from credentials.values import JUDGED_CHARS, Certainty, Slot, is_placeholder, is_random, judge
 
@@ -13,7 +13,7 @@ NAME_CHARS = 40
 MAX_NESTING_CHARS = 300  # a longer value is not read again for each name inside it
 
 
-class Credential(NamedTuple):
+class Credential(Record):
     start: int
     end: int
     kind: str
@@ -56,13 +56,16 @@ def with_masks(text: str, credentials: Iterable[Credential], *, keep_lines: bool
 
 
 def _by_form(text: str) -> Iterator[Credential]:
-    for key in re.finditer(forms.PRIVATE_KEY, text):
+    """Compiling is most of the hook's time here, so a long pattern is only used on a text that it may match."""
+    for key in re.finditer(forms.PRIVATE_KEY, text) if "PRIVATE KEY" in text else ():
         if not is_placeholder(key["secret"][:30]):
             yield Credential(*key.span("secret"), "private key", True)
+    if not (runs := list(re.finditer(forms.LONG_RUN, text))):
+        return
     known, webhook, unmarked = (
         re.compile(form, re.ASCII) for form in (forms.KEY_FORMAT, forms.WEBHOOK, forms.UNMARKED)
     )
-    for run in re.finditer(forms.LONG_RUN, text):
+    for run in runs:
         for key in chain(known.finditer(text, *run.span()), webhook.finditer(text, *run.span())):
             if not is_placeholder(key[0]) and (not key["tail"] or is_random(key["tail"])):
                 yield Credential(*key.span("tail" if key.re is webhook else 0), "API key", True)
@@ -86,7 +89,7 @@ def _is_unmarked_key(word: str, before: str) -> bool:
 
 def _by_name(text: str, lowered: str) -> Iterator[Credential]:
     done = 0
-    for match in re.finditer(forms.NAMED, lowered, re.ASCII):
+    for match in re.finditer(forms.NAMED, lowered, re.ASCII) if re.search(forms.NAME_WORD, lowered, re.ASCII) else ():
         if match.start() < done:
             continue
         name = re.split(r"[^\w.-]", text[max(match.start() - NAME_CHARS, 0) : match.end()], flags=re.ASCII)[-1]

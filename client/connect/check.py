@@ -6,7 +6,7 @@ import tempfile
 
 from client.connect.connection import Connection, stored_connection
 from client.connect.files import SettingsFile
-from client.connect.hooks import hook_command, registered_commands
+from client.connect.hooks import hook_command, programs_of, registered_commands
 from client.connect.plugin import plugin_command, plugin_script
 from client.hosts import HOOK_TIMEOUT_S, Hooks, Host
 from common.errors import ConnectionTestFailed, Refusal
@@ -30,8 +30,8 @@ def check_hook(host_name: str, hooks: Hooks) -> int:
             raise _failure(command, f"no answer in {HOOK_TIMEOUT_S} s") from error
     try:
         reply = json.loads(done.stdout)
-        if hooks.notice_keys[0] in reply:  # some hosts get the notice in the place of the memory
-            raise KeyError(hooks.notice_keys[0])
+        if hooks.dialect.notice_keys[0] in reply:  # some hosts get the notice in the place of the memory
+            raise KeyError(hooks.dialect.notice_keys[0])
         fields = reply.get("hookSpecificOutput", reply)
         return len(fields.get("additional_context") or fields.get("systemContext") or fields["additionalContext"])
     except (ValueError, KeyError) as error:
@@ -50,9 +50,9 @@ def hook_fault(host: Host) -> str:
     essential = () if host.hooks.is_plugin else ESSENTIAL_EVENTS
     if missing := [event for event, found in commands.items() if not found and host.hooks.events[event] in essential]:
         return f"{host.hooks.file} has no `lore hook` for {missing[0]}. {fix}"
-    for program in {command.rpartition(" hook ")[0] for found in commands.values() for command in found}:
-        if not _starts(program):
-            return f"Its hook runs {program}, which has moved or no longer starts, so it gets no memory. {fix}"
+    for programs in _programs(commands):
+        if not any(map(_starts, programs)):
+            return f"Its hook runs {programs[-1]}, which has moved or no longer starts, so it gets no memory. {fix}"
     return ""
 
 
@@ -67,6 +67,9 @@ def connection_gap(host: Host) -> str:
         if host.hooks and host.hooks.is_plugin:
             script = SettingsFile(host.hooks.file).text
             lacking = [] if script == plugin_script(host.hooks, plugin_command(script)) else ["the current plugin"]
+        for programs in _programs(commands):
+            lacking += ["the command that starts the hook faster"] if len(programs) == 1 else []
+            lacking += [f"{program}, which has moved" for program in programs if not _starts(program)]
         if host.mcp and isinstance(entry := SettingsFile(host.mcp.entry.file).get(*host.mcp.entry.path), dict):
             lacking += [f"the MCP setting {key}" for key in host.mcp.fields if key not in entry]
     except Refusal as refusal:
@@ -78,10 +81,14 @@ def _reconnect(host: Host, stored: Connection) -> str:
     return f"Run `lore connect {host.name} --url {stored.base_url}` again."
 
 
+def _programs(commands: dict[str, list[str]]) -> list[list[str]]:
+    return [programs_of(command) for command in sorted({command for found in commands.values() for command in found})]
+
+
 def _starts(program: str) -> bool:
     """It is run, since a script outlives the Python that its first line names."""
     try:
-        done = subprocess.run(f"{program} hook --help", shell=True, capture_output=True, timeout=HOOK_TIMEOUT_S)
+        done = subprocess.run(f"{program} --help", shell=True, capture_output=True, timeout=HOOK_TIMEOUT_S)
     except subprocess.TimeoutExpired:
         return False
     return done.returncode == 0

@@ -3,6 +3,7 @@
 import re
 import socket
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 from client.connect.files import SettingsFile
 from client.connect.server import ADMIN, Server
@@ -24,8 +25,12 @@ class Connection:
         file.holds_token = True
 
 
+def connection_file(host_name: str) -> Path:
+    return Path(host_file(host_name))
+
+
 def stored_connection(host: Host) -> Connection | None:
-    file = SettingsFile(host_file(host.name))
+    file = SettingsFile(connection_file(host.name))
     url, token, name = (str(file.get(key) or "") for key in ("base_url", "api_token", "token_name"))
     return Connection(url, token, name) if url and token else None
 

@@ -2,11 +2,10 @@
 
 import re
 
-from client.connect.connection import Connection
+from client.connect.connection import Connection, connection_file
 from client.connect.files import SettingsFiles
 from client.connect.hooks import add_hooks, hook_command, remove_hooks
 from client.connect.server import Server
-from client.hook.config import host_file
 from client.hosts import Host, Mcp
 
 # Another transport or another source of credentials, either of which would win over ours or clash with it.
@@ -17,7 +16,7 @@ LORE_SCRIPT = re.compile(r"lore.*/(rules|recall)-inject\.", re.IGNORECASE)
 
 def connecting(host: Host, connection: Connection) -> SettingsFiles:
     files = SettingsFiles()
-    connection.write(files[host_file(host.name)])  # saved first, so that a run that fails later loses no token
+    connection.write(files[connection_file(host.name)])  # saved first, so that a run that fails later loses no token
     if host.lore_plugin_switch and files[host.lore_plugin_switch.file].get(*host.lore_plugin_switch.path):
         files[host.lore_plugin_switch.file].put(host.lore_plugin_switch.path, False)
     if host.hooks:
@@ -40,7 +39,7 @@ def disconnecting(host: Host, stored: Connection | None) -> SettingsFiles:
     if host.plugin_config and stored and files[host.plugin_config].get("api_token") == stored.api_token:
         files[host.plugin_config].remove("base_url")
         files[host.plugin_config].remove("api_token")
-    record = files[host_file(host.name)]
+    record = files[connection_file(host.name)]
     for key in list(record.get()):
         record.remove(key)
     return files

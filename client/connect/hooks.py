@@ -10,16 +10,29 @@ from pathlib import Path
 from client.connect.files import SettingsFile, SettingsFiles
 from client.connect.jsonc import Key
 from client.connect.plugin import plugin_command, plugin_script
+from client.hook import start
 from client.hosts import Hooks
 from common.errors import NotFound
 
 # Whatever the folder, so that a `lore` that has moved replaces its old entry.
 OUR_COMMAND = re.compile(r"""(^|/)lore['"]? hook [\w-]+( \|\| true)?$""")
+# Gemini CLI shows what a hook writes to stderr, such as Python's complaint about a script that has moved.
+OR_ELSE = " 2>/dev/null || "
 
 
 def hook_command(host_name: str) -> str:
+    """The first way is the quick one, and the user's PYTHONPATH and folder cannot reach it.
+
+    Its paths may not outlive an upgrade to another Python. It then fails before it reads the event, and `lore` runs.
+    """
+    quick = shlex.join([sys.executable, "-I", "-S", str(Path(start.__file__).absolute()), host_name])
     # Gemini CLI blocks the prompt on status 127, which is what the shell returns once `lore` is uninstalled.
-    return f"{shlex.quote(str(_lore_program()))} hook {host_name} || true"
+    return f"{quick}{OR_ELSE}{shlex.quote(str(_lore_program()))} hook {host_name} || true"
+
+
+def programs_of(command: str) -> list[str]:
+    """Each way in which one of our commands tries to start the hook, up to the host's name."""
+    return [way.rpartition(" ")[0] for way in command.removesuffix(" || true").split(OR_ELSE)]
 
 
 def add_hooks(files: SettingsFiles, hooks: Hooks, command: str) -> None:

@@ -10,7 +10,7 @@ SETTINGS_LINE = re.compile(r"^const HOOK = (\{.*\});$", re.MULTILINE)
 
 
 def plugin_script(hooks: Hooks, command: str) -> str:
-    settings = json.dumps({"command": command, **hooks.fields, "tools": list(hooks.tools)})
+    settings = json.dumps({"command": command, **hooks.fields, "tools": list(hooks.dialect.tools)})
     template = Path(__file__).with_name("opencode.js").read_text(encoding="utf-8")
     return SETTINGS_LINE.sub(lambda _: f"const HOOK = {settings};", template)
 

@@ -91,7 +91,7 @@ class Program:
 @contextmanager
 def program_of(host: Host, model: str) -> Iterator[Program]:
     """In a folder of ours, where no repository's settings hold. Always the same one, since hosts remember each."""
-    folder = client_folder() / "enrich" / host.name
+    folder = Path(client_folder(), "enrich", host.name)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         try:

@@ -1,14 +1,13 @@
 """What the hook prints for its host."""
 
-import json
-
+from client.hook import quick_json
+from client.hook.dialects import Dialect
 from client.hook.errors import HookError
-from client.hosts import Hooks
 
 
 def read_reply(reply: bytes) -> dict[str, object]:
     try:
-        return dict(json.loads(reply))
+        return dict(quick_json.loads(reply))
     except (ValueError, TypeError):
         return {}
 
@@ -20,9 +19,9 @@ def host_output(answer: dict[str, object]) -> str:
         case {"host_output": {"mode": "stdout_text", "value": str(text)}}:
             return text
         case {"host_output": {"mode": "stdout_json" | "return_value", "value": dict(value)}}:
-            return json.dumps(value, ensure_ascii=False)
+            return quick_json.dumps(value)
     raise HookError("The reply is not that of a Lore server. Check the URL, and run `lore connect` again.")
 
 
-def memory_is_off(hooks: Hooks, reason: str) -> str:
-    return json.dumps(dict.fromkeys(hooks.notice_keys, f"Lore memory is off. {reason}"))
+def memory_is_off(dialect: Dialect, reason: str) -> str:
+    return quick_json.dumps(dict.fromkeys(dialect.notice_keys, f"Lore memory is off. {reason}"))

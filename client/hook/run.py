@@ -1,38 +1,42 @@
 """`lore hook HOST`. Whatever happens, it ends by its deadline and with status 0: any other may block the prompt."""
 
+from __future__ import annotations
+
+import _thread
 import os
 import sys
-import threading
-from contextlib import suppress
-from typing import NoReturn
 
 from client.hook.config import server_for
 from client.hook.conversation import Conversation, forget_old_conversations, is_paused, pause, resume
+from client.hook.dialects import DEFAULT_TIMEOUT_MS, DIALECTS, MID_TURN_TIMEOUT_MS
 from client.hook.errors import HookError
 from client.hook.events import Event, read_event, request_body
 from client.hook.output import host_output, memory_is_off, read_reply
 from client.hook.project import OFF, Project, find_project
-from client.hook.trace import record_failure
-from client.hosts import DEFAULT_TIMEOUT_MS, HOSTS, MID_TURN_TIMEOUT_MS, hooked_hosts
 from common.events import PROMPT_SUBMIT, SESSION_START, TOOL_DONE
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
-class Exchange(threading.Thread):
-    """All that can stall. It is a thread because no timeout or signal interrupts a DNS lookup."""
+
+class Exchange:
+    """All that can stall. It runs in a thread because no timeout or signal interrupts a DNS lookup."""
 
     def __init__(self, host: str) -> None:
-        super().__init__(daemon=True)
         self.host = host
         self.event: Event | None = None
         self.outcome: str | HookError | None = None
+        self._running = _thread.allocate_lock()
 
     def output_within(self, timeout_ms: int) -> str:
-        self.start()
+        self._running.acquire()
+        _thread.start_new_thread(self._run, ())
         short_ms = min(timeout_ms, MID_TURN_TIMEOUT_MS)
-        self.join(short_ms / 1000)
-        if self.event and self.event.is_mid_turn:
-            timeout_ms = short_ms
-        self.join(min((timeout_ms - short_ms) / 1000, threading.TIMEOUT_MAX))
+        if not self._running.acquire(timeout=short_ms / 1000):
+            if self.event and self.event.is_mid_turn:
+                timeout_ms = short_ms
+            self._running.acquire(timeout=min((timeout_ms - short_ms) / 1000, _thread.TIMEOUT_MAX))
         match self.outcome:
             case str(output):
                 return output
@@ -43,7 +47,7 @@ class Exchange(threading.Thread):
             raise HookError(f"The server gave no answer in {timeout_ms} ms. Run `lore doctor` on the server.")
         raise HookError(f"The host did not finish its input in {timeout_ms} ms.")
 
-    def run(self) -> None:
+    def _run(self) -> None:
         try:
             self.outcome = self._ask_server()
         except HookError as error:
@@ -52,6 +56,8 @@ class Exchange(threading.Thread):
             self.outcome = HookError(f"Cannot read {error.filename or 'the input'}: {error.strerror}.")
         except Exception as error:  # its text may quote the prompt
             self.outcome = HookError(f"The hook met an unexpected {type(error).__name__}.")
+        finally:
+            self._running.release()
 
     def _ask_server(self) -> str:
         self.event = event = read_event(self.host, sys.stdin.buffer.read())
@@ -65,7 +71,7 @@ class Exchange(threading.Thread):
         if event.name == TOOL_DONE:
             from client.hook.calls import call_to_send
 
-            kind = event.hooks.tools.get(event.payload.get("tool_name", ""))
+            kind = event.dialect.tools.get(event.payload.get("tool_name", ""))
             if not (call := kind and event.folder and call_to_send(kind, event.payload, event.folder, conversation)):
                 return ""
             event.normalized["tool"] = call._asdict()
@@ -88,17 +94,17 @@ class Exchange(threading.Thread):
             from client.hook.refresh import refresh_in_background
 
             forget_old_conversations()
-            with suppress(OSError):  # the session gets its memory all the same
+            try:
                 refresh_in_background(self.host, server, event.folder)
+            except OSError:  # the session gets its memory all the same
+                pass
         return output
 
 
 def run_hook(arguments: list[str]) -> NoReturn:
     try:
         if arguments[-1:] in (["--help"], ["-h"]):
-            output = (
-                f"Usage: lore hook {{{'|'.join(hooked_hosts())}}} < EVENT.json\n`lore connect` has a host run it.\n"
-            )
+            output = f"Usage: lore hook {{{'|'.join(DIALECTS)}}} < EVENT.json\n`lore connect` has a host run it.\n"
         else:
             output = _output(arguments[0] if arguments else "")
         sys.stdout.buffer.write(output.encode(errors="replace"))
@@ -112,10 +118,14 @@ def _output(host: str) -> str:
     try:
         return exchange.output_within(_timeout_ms())
     except HookError as error:
+        from client.hook.trace import record_failure
+
         event, reason = exchange.event, " ".join(str(error).split())
-        with suppress(OSError, RuntimeError):  # a home that is read-only or unknown must not cost the user the notice
-            record_failure(host if host in HOSTS else "unknown", event.name if event else "", reason)
-        return memory_is_off(event.hooks, reason) if event and event.name == SESSION_START else ""
+        try:
+            record_failure(host if host in DIALECTS else "unknown", event.name if event else "", reason)
+        except (OSError, HookError):  # a home that is read-only or unknown must not cost the user the notice
+            pass
+        return memory_is_off(event.dialect, reason) if event and event.name == SESSION_START else ""
 
 
 def _timeout_ms() -> int:

@@ -1,17 +1,22 @@
 """What a shell command gives away. In doubt it says less: a lost word costs a recall, and a sent one may be a leak."""
 
-import re
-from collections.abc import Iterator
-from itertools import pairwise
+from __future__ import annotations
+
+from itertools import pairwise, takewhile
+
+from client.hook.words import tokens_of, unquoted
+from common.patterns import Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 LEFT_OUT = "…"
 MAX_NESTING = 4
 MAX_SOURCE_CHARS = 50_000
-HEREDOC = r"""(?<!<)<<[-~]?[ \t]*+((?:[^\s;&|<>()]++))"""
-TOKEN = (
-    r"#[^\n]*+|\d?(?:<<<|<<-?|[<>]&[\d-]|>>|>\||[<>])|&>>?|&&|\|[|&]?|[;&()\n]"
-    r"""|(?:[^\s;&|<>()'"`\\]++|\\.?|\$?'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?|`[^`]*+`?)++"""
-)
+HEREDOC = Pattern(r"""(?<!<)<<[-~]?[ \t]*+((?:[^\s;&|<>()]++))""", "<<")
+# As JSON and the lists of most languages begin.
+STRUCTURE = Pattern(r"[{\[].?[\"']", "{", "[")
 PIPES = ("|", "|&")
 SEPARATORS = (*PIPES, "&&", "||", ";", "&", "(", ")", "\n")
 SHELLS = ("sh", "bash", "zsh", "dash", "fish", "powershell", "pwsh")
@@ -29,9 +34,11 @@ MESSAGE_FLAGS = ("-m", "-am", "--message", "--title", "--body")
 # Their arguments are text that may be on its way into a file.
 WRITERS = {"echo", "printf", "sed", "awk", "gawk", "perl", "jq", "yq", "apply_patch", "set-content", "add-content"}
 # Inline code that reads a file, and options that turn a program into a printer.
-READING_CODE = (
-    r"\bopen ?\(|\bread_?(?:text|bytes|file|lines|all)|\bfile\.read|file_get_contents|/dev/stdout"
-    r"|\b(?:perl|ruby) -\w?[np]|\b(?:g?unzip|gzip|bzip2|xz|zstd) -\w?[cp]|\btar -?\w{0,4}o|--to-stdout"
+READING_CODE = Pattern(
+    r"(?i)\bopen ?\(|\bread_?(?:text|bytes|file|lines|all)|\bfile\.read|file_get_contents|/dev/stdout"
+    r"|\b(?:perl|ruby) -\w?[np]|\b(?:g?unzip|gzip|bzip2|xz|zstd) -\w?[cp]|\btar -?\w{0,4}o|--to-stdout",
+    *("open(", "open (", "read_", "readtext", "readbytes", "readfile", "readlines", "readall", "file.read"),
+    *("file_get_contents", "stdout", "perl -", "ruby -", "zip -", "bzip2 -", "xz -", "zstd -", "tar "),
 )
 
 
@@ -39,22 +46,22 @@ class Command:
     def __init__(self, source: str) -> None:
         self.source = source
         script, self.heredocs = _without_heredocs(source[:MAX_SOURCE_CHARS])
-        tokens = re.findall(TOKEN, script.replace("\\\n", " "), re.DOTALL)
+        tokens = tokens_of(script.replace("\\\n", " "))
         # Each simple command, with the separator before it.
         self.stages: list[tuple[str, list[str]]] = [("", [])]
         for token in tokens:
             if token not in SEPARATORS:
-                self.stages[-1][1].extend([] if token.startswith("#") else [token])
+                self.stages[-1][1].append(token)
             elif token != "\n" or self.stages[-1][1]:
                 self.stages.append((token, []))
 
     @property
     def words(self) -> list[str]:
-        return [_unquoted(word) for _, words in self.stages for word in words]
+        return [unquoted(word) for _, words in self.stages for word in words]
 
     @property
     def texts(self) -> list[str]:
-        return [*self.heredocs, *(_unquoted(word) for _, words in self.stages for word in words if _is_text(word))]
+        return [*self.heredocs, *(unquoted(word) for _, words in self.stages for word in words if _is_text(word))]
 
     @property
     def hides_status(self) -> bool:
@@ -72,7 +79,7 @@ class Command:
         """Any word may be a program, and any quoted text a script, since there is no end to the wrappers."""
         if depth > MAX_NESTING or len(self.source) > MAX_SOURCE_CHARS:
             return True
-        if re.search(READING_CODE, self.source, re.IGNORECASE):
+        if READING_CODE.search(self.source):
             return True
         if any(_stage_prints(words, separator in PIPES) for separator, words in self.stages):
             return True
@@ -88,7 +95,7 @@ class Command:
             for flag, word in pairwise(words)
             if flag in MESSAGE_FLAGS
         ]
-        messages = {_unquoted(word) for word in given if word.startswith("'") or not re.search(r"\$\(|`", word)}
+        messages = {unquoted(word) for word in given if word.startswith("'") or not ("$(" in word or "`" in word)}
         are_all_messages = len(self.heredocs) == sum("$(cat <<" in word for word in given)
         return messages.union(self.heredocs if are_all_messages else ())
 
@@ -97,8 +104,8 @@ def _without_heredocs(source: str) -> tuple[str, list[str]]:
     script, bodies, lines = [], [], iter(source.replace("\r\n", "\n").split("\n"))
     for line in lines:
         script.append(line)
-        for delimiter in re.findall(HEREDOC, line):
-            body, end = [], re.sub(r"""['"\\]""", "", delimiter)
+        for delimiter in HEREDOC.findall(line):
+            body, end = [], "".join(sign for sign in delimiter if sign not in "'\"\\")
             while (inner := next(lines, end)).lstrip("\t") != end:
                 body.append(inner)
             bodies.append("\n".join(body))
@@ -108,11 +115,11 @@ def _without_heredocs(source: str) -> tuple[str, list[str]]:
 def _plain_words(words: list[str], depth: int) -> Iterator[str]:
     is_writing = is_shell = False
     for before, word in pairwise(["", *words]):
-        if is_shell and _is_text(word) and re.fullmatch(r"-\w*c|-Command", before) and depth < MAX_NESTING:
-            yield Command(_unquoted(word)).outline(depth + 1)
+        if is_shell and _is_text(word) and _takes_script(before) and depth < MAX_NESTING:
+            yield Command(unquoted(word)).outline(depth + 1)
         elif _is_redirection(word) or (">" in before and _is_redirection(before) and not _is_text(word)):
             yield word
-        elif before == "<<<" or _is_text(word) or (is_writing and not re.fullmatch(r"-\w", word)):
+        elif before == "<<<" or _is_text(word) or (is_writing and not (len(word) == 2 and _flags(word))):
             yield LEFT_OUT
         else:
             yield word
@@ -142,8 +149,22 @@ def _stage_prints(words: list[str], is_piped: bool) -> bool:
     ]
     if names[place] in PRINTERS:
         return bool(operands)
-    is_recursive = "grep" in names[place] and any(re.match(r"-\w*[rRef]|--(?:rec|reg|der)", word) for word in own)
+    is_recursive = "grep" in names[place] and any(map(_widens_search, own))
     return not is_piped or is_recursive or len(operands) > 1
+
+
+def _flags(word: str) -> str:
+    """The letters of an option such as `-rn`."""
+    return "".join(takewhile(lambda sign: sign.isalnum() or sign == "_", word[1:])) if word.startswith("-") else ""
+
+
+def _takes_script(word: str) -> bool:
+    return word == "-Command" or (word.endswith("c") and _flags(word) == word[1:] != "")
+
+
+def _widens_search(word: str) -> bool:
+    """Whether it has `grep` read folders, or take its patterns so that any operand is a file."""
+    return not set(_flags(word)).isdisjoint("rRef") or word.startswith(("--rec", "--reg", "--der"))
 
 
 def _is_redirection(word: str) -> bool:
@@ -156,19 +177,8 @@ def _takes_target(word: str) -> bool:
 
 def _is_text(word: str) -> bool:
     """More than a name, a path or an option."""
-    return bool(re.search(r"[\s(;`]|\\n|[{\[].?[\"']", word))
-
-
-def _unquoted(word: str) -> str:
-    """Without its outermost quotes and escapes."""
-    quoting = r"""\\(.)|\$?'([^']*+)'?|"((?:[^"\\]++|\\.?)*+)"?|`([^`]*+)`?"""
-
-    def inside(match: re.Match[str]) -> str:
-        escaped, single, double, substituted = match.groups("")
-        return escaped + single + re.sub(r'\\(["\\])', r"\1", double) + (substituted and f"({substituted})")
-
-    return re.sub(quoting, inside, word, flags=re.DOTALL) if re.search(r"""['"`\\]""", word) else word
+    return any(sign.isspace() or sign in "(;`" for sign in word) or "\\n" in word or bool(STRUCTURE.search(word))
 
 
 def _program(word: str) -> str:
-    return _unquoted(word).rpartition("/")[2].lower().removesuffix(".exe")
+    return unquoted(word).rpartition("/")[2].lower().removesuffix(".exe")

@@ -4,15 +4,15 @@ import json
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from client.hook.config import client_folder
+from common.records import Record
 
 MAX_TRACE_BYTES = 32 * 1024
 MAX_REASON_CHARS = 500
 
 
-class Failure(NamedTuple):
+class Failure(Record):
     at: int  # seconds since the epoch
     host: str
     event: str
@@ -20,7 +20,7 @@ class Failure(NamedTuple):
 
 
 def trace_file() -> Path:
-    return client_folder() / "hook-failures.jsonl"
+    return Path(client_folder(), "hook-failures.jsonl")
 
 
 def record_failure(host: str, event: str, reason: str) -> None:

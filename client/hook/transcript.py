@@ -1,8 +1,8 @@
 """What a host's transcript says that its events do not. Of its text only the last answer leaves the hook."""
 
-import json
 import mmap
-from pathlib import Path
+
+from client.hook import quick_json
 
 RECENT_BYTES = 4_000_000
 
@@ -17,7 +17,7 @@ def has_failed(transcript: str, call_id: str) -> bool | None:
     """Codex gives a hook no exit code, but has just recorded it. None if it has not."""
     _, line = _last_line_with(f'"CommandExecution","id":"{call_id}"'.encode(), transcript, RECENT_BYTES)
     try:
-        return bool(int(json.loads(line)["payload"]["item"]["exit_code"]))
+        return bool(int(quick_json.loads(line)["payload"]["item"]["exit_code"])) if line else None
     except (ValueError, LookupError, TypeError):
         return None
 
@@ -25,7 +25,7 @@ def has_failed(transcript: str, call_id: str) -> bool | None:
 def last_answer(transcript: str, record: bytes) -> str:
     _, line = _last_line_with(record, transcript, RECENT_BYTES)
     try:
-        return str(json.loads(line)["data"]["content"])
+        return str(quick_json.loads(line)["data"]["content"])
     except (ValueError, LookupError, TypeError):
         return ""
 
@@ -33,7 +33,7 @@ def last_answer(transcript: str, record: bytes) -> str:
 def _last_line_with(mark: bytes, transcript: str, within_bytes: int | None = None) -> tuple[int, bytes]:
     """The place of the mark, or -1, and its line."""
     try:
-        with Path(transcript).open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        with open(transcript, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             if (place := data.rfind(mark, -within_bytes if within_bytes else 0)) >= 0:
                 data.seek(data.rfind(b"\n", 0, place) + 1)
                 return place, data.readline()

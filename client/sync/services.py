@@ -21,19 +21,19 @@ from common.errors import Conflict, Invalid
 
 def could_sync(folder: Path, base_url: str) -> bool:
     """Whether it is in a repository that has memory on, and has not been synced to this server."""
-    repositories = repositories_around(folder.resolve())
+    repositories = repositories_around(folder)
     if not repositories or find_project(folder).mode == OFF:
         return False
-    return base_url not in synced_clones().get(str(repositories[0].main_root), {})
+    return base_url not in synced_clones().get(repositories[0].main_root, {})
 
 
 class Sync:
     def __init__(self, folder: Path, host: str | None, *, even_if_off: bool = False) -> None:
-        if not (repositories := repositories_around(folder.resolve())):
+        if not (repositories := repositories_around(folder)):
             raise Invalid(
                 f"{folder.resolve()} is not in a git repository. `lore import` copies any folder of Markdown."
             )
-        self._main_root, self.clone = str(repositories[0].main_root), Clone(repositories[0].root)
+        self._main_root, self.clone = repositories[0].main_root, Clone(Path(repositories[0].root))
         project = find_project(self.clone.root)
         if OFF in (project.mode, find_project(folder).mode) and not even_if_off:
             raise Invalid(f'Memory is "off" here, so nothing was sent. Change "mode" in {PROJECT_FILE} to sync.')
@@ -118,4 +118,4 @@ class Sync:
             from client.connect.files import replace_file
 
             synced = {clone: each for clone, each in (before | {self._main_root: servers}).items() if each}
-            replace_file(synced_file(), json.dumps(synced, indent=2).encode(), 0o600)
+            replace_file(Path(synced_file()), json.dumps(synced, indent=2).encode(), 0o600)

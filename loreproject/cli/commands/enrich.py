@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from client.connect.connection import connection_file
 from client.enrich.programs import headless_hosts, is_installed, program_of
 from client.enrich.services import Enrichment
-from client.hook.config import host_file
 from client.hosts import HOSTS, Host
 from common.errors import Invalid
 from common.text import one_line
@@ -81,7 +81,7 @@ def _agent(writer: str | None, model: str) -> Host | None:
         return None
     hosts = {name: host for name, host in headless_hosts().items() if writer in (None, name)}
     if installed := list(filter(is_installed, hosts.values())):
-        return min(installed, key=lambda host: not host_file(host.name).exists())
+        return min(installed, key=lambda host: not connection_file(host.name).exists())
     raise Invalid(f"The PATH has no {' or '.join(hosts)}. Install one, or use `--with {VIEW_LLM}`.")
 
 

@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -8,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from client.connect import jsonc
-from client.hook.config import host_file
+from client.connect.connection import connection_file
+from client.connect.hooks import OR_ELSE
+from client.hook import start
 from loreproject.cli.checkup import Level, check_hooks
 from tests.client.connect.conftest import lore, snapshot, write
 from tests.support.api import Api
@@ -21,7 +24,7 @@ def read(path):
 
 
 def token_of(host):
-    return read(host_file(host))["api_token"]
+    return read(connection_file(host))["api_token"]
 
 
 def scope_of(token):
@@ -81,7 +84,8 @@ def test_a_host_gets_hooks_mcp_and_a_token_of_its_own(
         (handler,) = [entry] if host == "cursor" else entry["hooks"]
         assert ("matcher" in entry) is ("Tool" in event)
         assert handler.get("async", False) is ((host, event) == ("claude-code", "PostToolUse"))
-        program, *rest = shlex.split(handler["command"])
+        quick, (program, *rest) = map(shlex.split, handler["command"].split(OR_ELSE))
+        assert quick == [sys.executable, "-I", "-S", start.__file__, host]
         assert (Path(program).is_absolute(), rest, handler["timeout"]) == (True, ["hook", host, "||", "true"], timeout)
     token, mcp = token_of(host), read(home / mcp_file)[servers]["lore"]
     assert mcp["url"] == f"{server}/api/mcp?client_type={client_type}"
@@ -102,41 +106,77 @@ def test_the_users_own_settings_survive_and_a_token_is_private(server, home):
     settings.chmod(0o644)
     lore("connect", "gemini")
     assert len(read(settings)["hooks"]["SessionStart"]) == 2
-    assert [path.stat().st_mode & 0o777 for path in (settings, host_file("gemini"))] == [0o600, 0o600]
+    assert [path.stat().st_mode & 0o777 for path in (settings, connection_file("gemini"))] == [0o600, 0o600]
     lore("disconnect", "gemini")
     assert settings.read_text() == OWN_HOOKS
 
 
+def install_at(folder, monkeypatch):
+    """The `lore` program, the Python and the hook's script of another install."""
+    folder.mkdir()
+    lore_program, python, package = (folder / name for name in ("lore", "python", "package"))
+    lore_program.symlink_to(Path(sys.executable).with_name("lore"))
+    python.symlink_to(sys.executable)
+    package.symlink_to(Path(start.__file__).parents[2])
+    monkeypatch.setattr(sys, "argv", [str(lore_program)])
+    monkeypatch.setattr(sys, "executable", str(python))
+    monkeypatch.setattr(start, "__file__", str(package / "client/hook/start.py"))
+    return lore_program, python, package
+
+
+def prompt_command(home):
+    (group,) = read(home / ".codex/hooks.json")["hooks"]["UserPromptSubmit"]
+    (handler,) = group["hooks"]
+    return handler["command"]
+
+
 def test_a_moved_program_replaces_its_entry_and_a_removed_one_blocks_nothing(server, home, monkeypatch):
     lore("connect", "codex")
-    moved = home / "it's here" / "lore"
-    moved.parent.mkdir()
-    moved.symlink_to(Path(sys.executable).with_name("lore"))
-    monkeypatch.setattr(sys, "argv", [str(moved)])
+    install_at(moved := home / 'it\'s "here" $now', monkeypatch)
     lore("connect", "codex")
-    (group,) = read(home / ".codex/hooks.json")["hooks"]["UserPromptSubmit"]
-    command = group["hooks"][0]["command"]
-    assert shlex.split(command)[0] == str(moved)
-    moved.unlink()
-    assert subprocess.run(command, shell=True, capture_output=True).returncode == 0
+    assert shlex.split(prompt_command(home))[0] == str(moved / "python")
+    assert not list(check_hooks())
+    shutil.rmtree(moved)
+    assert subprocess.run(prompt_command(home), shell=True, capture_output=True).returncode == 0
+
+
+def test_after_an_upgrade_to_another_python_the_hook_still_works_and_doctor_notes_it(server, home, monkeypatch):
+    *_, package = install_at(home / "tools", monkeypatch)
+    lore("connect", "codex")
+    package.unlink()
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(home)})
+    done = subprocess.run(prompt_command(home), shell=True, input=event, capture_output=True, text=True)
+    assert "additionalContext" in done.stdout and not done.stderr
+    (finding,) = check_hooks()
+    assert finding.level == Level.NOTE and str(package) in finding.text
+
+
+@pytest.mark.parametrize("then", ["connect", "disconnect"])
+def test_the_released_command_is_replaced_or_removed(server, home, then):
+    lore("connect", "codex")
+    hooks, command = home / ".codex/hooks.json", prompt_command(home)
+    connected = hooks.read_text()
+    write(hooks, connected.replace(json.dumps(command), json.dumps(command.partition(OR_ELSE)[2])))
+    (finding,) = check_hooks()
+    assert finding.level == Level.NOTE and "faster" in finding.text
+    lore(then, "codex")
+    assert hooks.read_text() == connected if then == "connect" else not hooks.exists()
 
 
 @pytest.mark.parametrize("left_behind", [None, "#!/gone/bin/python\n"])
 def test_a_program_that_has_moved_is_reported_with_a_fix_that_works(server, home, monkeypatch, left_behind):
-    program = home / "old place" / "lore"
-    program.parent.mkdir()
-    program.symlink_to(Path(sys.executable).with_name("lore"))
-    monkeypatch.setattr(sys, "argv", [str(program)])
-    lore("connect", "codex")
+    with monkeypatch.context() as earlier:
+        program, python, _ = install_at(home / "old place", earlier)
+        lore("connect", "codex")
     assert not list(check_hooks())
     program.unlink()
+    python.unlink()
     if left_behind:
         write(program, left_behind).chmod(0o755)
     (finding,) = check_hooks()
     assert finding.level == Level.FAULT and str(program) in finding.text
     assert finding.text.removeprefix("codex: ") in lore("connect")
 
-    monkeypatch.setattr(sys, "argv", ["pytest"])
     lore(*finding.text.split("`")[1].split()[1:])
     assert not list(check_hooks())
     (home / ".codex/hooks.json").unlink()
@@ -159,6 +199,7 @@ def test_an_older_connection_is_told_to_connect_again_and_is_no_fault(server, ho
 
 def test_a_hook_that_does_not_work_fails_the_check(server, home, monkeypatch):
     monkeypatch.setattr(sys, "argv", [str(write(home / "lore", "not a program"))])
+    monkeypatch.setattr(sys, "executable", str(home / "lore"))
     assert "brought no memory" in lore("connect", "cursor", status=1)
 
 
@@ -324,7 +365,7 @@ def test_an_agents_token_is_used_as_it_is_and_never_revoked(server, api):
 
 def test_a_revoked_token_is_replaced(server, api, home):
     lore("connect", "opencode")
-    api.send("DELETE", "/tokens", name=read(host_file("opencode"))["token_name"])
+    api.send("DELETE", "/tokens", name=read(connection_file("opencode"))["token_name"])
     lore("connect", "opencode")
     assert scope_of(token_of("opencode")) == "write"
     assert token_of("opencode") in (home / ".config/opencode/opencode.json").read_text()

@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from client.hook import start
+
 LORE = str(Path(sys.executable).with_name("lore"))
+START = start.__file__
 BLOCK = "<recall>\n0.91 | project://shop/deploy | 部署\n</recall>"
 
 
@@ -20,13 +23,14 @@ def write(file, content):
 
 
 class Agent:
-    """A host in a throwaway home, which runs the real `lore hook`."""
+    """A host in a throwaway home, which starts the real hook as `lore connect` has it do."""
 
     def __init__(self, home, server):
         self.home, self.server = home, server
         self.folder = home / "shop"
         self.folder.mkdir()
         self.environment = {"HOME": str(home), "LC_ALL": "C", "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+        self.command = [sys.executable, "-I", "-S", START]
         self.config = home / ".lore/config.json"
         self.trace_file = home / ".lore/hook-failures.jsonl"
         self.connect(server.url)
@@ -36,7 +40,7 @@ class Agent:
 
     def run(self, arguments, **streams):
         result = subprocess.run(
-            [LORE, "hook", *arguments], env=self.environment, capture_output=True, timeout=20, **streams
+            [*self.command, *arguments], env=self.environment, capture_output=True, timeout=20, **streams
         )
         assert (result.returncode, result.stderr) == (0, b"")
         return result.stdout.decode()

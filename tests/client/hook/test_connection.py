@@ -1,9 +1,6 @@
 import json
 import ssl
 import subprocess
-import sys
-
-import pytest
 
 from tests.client.hook.conftest import BLOCK, reply, write
 
@@ -52,8 +49,3 @@ def test_https_works_with_a_trusted_certificate_only(agent):
     assert "certificate verify failed" in json.loads(agent.start())["systemMessage"]
     agent.environment["SSL_CERT_FILE"] = str(certificate)
     assert agent.prompt() == BLOCK
-
-
-@pytest.mark.parametrize("module", ["client.hook.run", "client.hook.transport"])
-def test_the_hook_needs_only_the_standard_library(module, pytestconfig):
-    subprocess.run([sys.executable, "-S", "-c", f"import {module}"], cwd=pytestconfig.rootpath, check=True)

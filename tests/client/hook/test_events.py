@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from tests.client.hook.conftest import BLOCK, reply
+from tests.client.hook.conftest import BLOCK, LORE, reply
 
 
-def test_a_prompt_sends_only_its_text_session_and_project_and_prints_the_reply(agent):
+@pytest.mark.parametrize("command", [None, [LORE, "hook"]])
+def test_a_prompt_sends_only_its_text_session_and_project_and_prints_the_reply(agent, command):
+    agent.command = command or agent.command
     assert agent.prompt("怎么部署", transcript_path="/private", user_email="a@example.com") == BLOCK
     assert agent.sent == {
         "protocol_version": "lore.lifecycle.v1",

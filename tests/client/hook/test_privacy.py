@@ -1,12 +1,15 @@
 """What a command and its output give away."""
 
 import random
+import re
 import shlex
+from contextlib import suppress
+from itertools import product
 
 import pytest
 
-from client.hook.shell import Command
-from client.hook.telling import looks_failed, telling_lines
+from client.hook.shell import READING_CODE, Command
+from client.hook.telling import VERDICT, looks_failed, telling_lines
 
 PRINTING = [
     *("cat .env", "/bin/cat -n a.txt", "head -n 5 a", "sed -n 1,9p a", "rg token", "grep -rn token", "jq . a.json"),
@@ -95,6 +98,30 @@ def test_the_error_is_found_in_a_long_output_and_masked():
     noise = "\n".join(f"step {number}" for number in range(1000))
     lines = telling_lines(f"{noise}\nfatal: cannot use postgres://app:Tr0ub4dor9x@db\n{noise}s", set())
     assert "fatal: cannot use postgres://app:[masked]@db" in lines and len(lines) < 10
+
+
+@pytest.mark.parametrize(
+    ("pattern", "pieces"),
+    [
+        (READING_CODE, "OPEN(|open (|read|Text|bytes|file|lines|all|_|.|file_get_contents|/dev/stdout|--to-stdout"),
+        (READING_CODE, "perl|ruby|gunzip|unzip|gzip|bzip2|xz|zstd|tar| -p| -dc| xO"),
+        (VERDICT, "Error|fatal|Panic|FAIL|Exception|: |Traceback (most|npm ERR!|ERR_A|ELIFECYCLE|make: ***|错误："),
+        (VERDICT, "curl: (7)|1 failing|exit| code| status| 1|: |not found|Permission denied|connection refused"),
+        (VERDICT, "BUILD FAILED|: |No such file or directory"),
+    ],
+)
+def test_the_clues_of_a_pattern_hide_none_of_its_matches(pattern, pieces):
+    texts = ["".join(chosen) for chosen in product(["", *pieces.split("|")], repeat=3)]
+    matching = [text for text in texts if re.search(pattern.source, text)]
+    assert matching and all(map(pattern.search, matching))
+
+
+def test_words_are_cut_and_unquoted_as_shlex_does():
+    chance = random.Random(0)
+    for _ in range(2000):
+        source = "".join(chance.choices("ab  '\"\\记", k=chance.randrange(12)))
+        with suppress(ValueError):  # shlex refuses a quotation that is never closed
+            assert shlex.split(source) == Command(source).words, source
 
 
 @pytest.mark.parametrize(
