@@ -90,6 +90,17 @@ def idle(context: click.Context, seconds: int, settle: int, beside: Path | None,
 
 @main.command()
 @data_option
+@click.option("--size", type=click.IntRange(100), default=10_000, show_default=True)
+@click.option("--rounds", type=click.IntRange(2), default=200, show_default=True)
+def hook(data: Path, size: int, rounds: int) -> None:
+    """Time the whole hook on each event, in turns with a bare start of Python."""
+    from benchmarks.hook import measure_hook
+
+    measure_hook(data, size, rounds)
+
+
+@main.command()
+@data_option
 @click.argument("hidden", type=FOLDER)
 @click.option("--size", type=click.IntRange(0), default=10_000, show_default=True)
 @click.option("--rewrites", type=click.IntRange(0), default=3, show_default=True)
