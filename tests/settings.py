@@ -7,6 +7,7 @@ import tempfile
 
 for name in ("DATABASE_URL", "REDIS_URL", "API_TOKEN", "LORE_HOST", "LORE_PORT", "LORE_PUBLIC_URL"):
     os.environ.pop(name, None)
+os.environ["LORE_UPDATE_PROGRAMS"] = "0"
 os.environ["LORE_HOME"] = tempfile.mkdtemp(prefix="lore-tests-", dir="/tmp")
 atexit.register(shutil.rmtree, os.environ["LORE_HOME"], ignore_errors=True)
 

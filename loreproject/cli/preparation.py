@@ -14,6 +14,7 @@ from common.errors import Conflict
 from loreproject.cli.checkup import Level, check_redis
 from loreproject.stack.errors import StartError
 from loreproject.stack.model_copies import fetch_models, lacks_model
+from memories.index.extension import update_pgvector
 from memories.index.indexer import open_space, record_failure
 from memories.index.models import Space
 from memories.index.spaces import follow_settings, live_spaces
@@ -25,6 +26,9 @@ def migrate_database() -> None:
         if has_pending_migrations():
             _back_up()
             call_command("migrate", verbosity=0, skip_checks=True)
+        # In a PostgreSQL of the user's own, that is for its owner to do, and `lore doctor` says how.
+        if not os.environ.get("DATABASE_URL") and (before := update_pgvector()):
+            click.echo(f"Updated pgvector from {before.registered} to {before.running}.")
 
 
 def prepare_index() -> None:

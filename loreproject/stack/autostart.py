@@ -108,6 +108,8 @@ class Launchd(ServiceManager):
             "Label": self.LABEL,
             "ProgramArguments": COMMAND,
             "EnvironmentVariables": environment,
+            # Any other type is throttled, and the user waits for each recall. Adaptive would need XPC.
+            "ProcessType": "Interactive",
             "RunAtLoad": True,
             "KeepAlive": {"SuccessfulExit": False},
             "ThrottleInterval": RESTART_DELAY_S,

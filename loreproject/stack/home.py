@@ -68,6 +68,10 @@ class Home:
         return self.root / "index-size"
 
     @property
+    def reserve_file(self) -> Path:
+        return self.root / "reserve"
+
+    @property
     def token_file(self) -> Path:
         return self.root / "token"
 

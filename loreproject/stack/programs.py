@@ -1,53 +1,84 @@
-"""PostgreSQL, pgvector and Redis, installed once from conda-forge into the cache."""
+"""PostgreSQL, pgvector and Redis from conda-forge, in the cache.
 
-import asyncio
+An update is a new edition in a folder of its own, so the files of a server that runs never change under it.
+"""
+
 import os
+import shutil
+import subprocess
 import sys
-import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from loreproject.stack.errors import StartError
+from loreproject.stack.locks import locked
 
 # A data folder opens only with the major version that made it.
 POSTGRES_MAJOR = 18
-PACKAGES = (f"postgresql {POSTGRES_MAJOR}.*", "pgvector 0.8.*", "redis-server")
+FIRST_FOLDER = f"programs-pg{POSTGRES_MAJOR}"
+# The releases that each may move within, as conda writes them.
+SERIES = {"postgresql": f"{POSTGRES_MAJOR}.*", "pgvector": "0.8.*", "redis-server": "8.*"}
+# Downloads need 40 MB of libraries, which the supervisor would keep for good.
+DOWNLOADER = (sys.executable, "-P", "-m", "loreproject.stack.downloads")
+CHECK_EVERY_S = 30 * 24 * 3600
+EDITIONS_KEPT = 2
+
+
+@dataclass(frozen=True, order=True)
+class Edition:
+    cache: Path
+    number: int = 0
+
+    @property
+    def prefix(self) -> Path:
+        return self.cache / (f"{FIRST_FOLDER}.{self.number}" if self.number else FIRST_FOLDER)
+
+    @property
+    def mark(self) -> Path:
+        """Made last. It is touched by each check for updates, and locked by each server that runs these programs."""
+        return self.prefix / "installed"
+
+    @property
+    def is_due_for_check(self) -> bool:
+        return abs(time.time() - self.mark.stat().st_mtime) >= CHECK_EVERY_S
+
+    def versions(self) -> dict[str, str]:
+        packages = (file.name.rsplit("-", 2) for file in self.prefix.glob("conda-meta/*.json"))
+        return {name: version for name, version, _build in packages if name in SERIES}
+
+
+def editions_in(cache: Path) -> list[Edition]:
+    """The finished ones, oldest first."""
+    suffixes = (mark.parent.suffix[1:] for mark in cache.glob(f"{FIRST_FOLDER}*/installed"))
+    return sorted(Edition(cache, int(suffix or 0)) for suffix in suffixes if suffix.isdecimal() or not suffix)
 
 
 def install_programs(cache: Path, say: Callable[[str], None]) -> Path:
-    """Return the folder that holds the programs. Only the first call needs the network."""
-    prefix = cache / f"programs-pg{POSTGRES_MAJOR}"
-    finished = prefix / "installed"
-    if not finished.exists():
-        with FileLock(cache / "programs.lock"):
-            if not finished.exists():
-                say("Downloading PostgreSQL, pgvector and Redis (first start only) ...")
-                _download(prefix)
-                finished.touch()
-    return prefix / "bin"
+    """Return the folder that holds the newest programs. Only the first call needs the network."""
+    if not editions_in(cache):
+        say("Downloading PostgreSQL, pgvector and Redis (first start only) ...")
+        done = subprocess.run([*DOWNLOADER, "install", cache], stdout=subprocess.PIPE, text=True)
+        if done.returncode:
+            raise StartError(done.stdout.strip() or "Could not download PostgreSQL and Redis; the cause is above.")
+    return editions_in(cache)[-1].prefix / "bin"
 
 
-def _download(prefix: Path) -> None:
-    import rattler  # 40 MB that only the first start needs
+@contextmanager
+def in_use(programs: Path) -> Iterator[None]:
+    with locked(programs.parent / "installed", shared=True):
+        yield
 
-    channel = os.environ.get("LORE_CONDA_CHANNEL") or "conda-forge"
 
-    async def solve_and_install(downloads: Path) -> None:
-        gateway, machine = rattler.Gateway(cache_dir=downloads), rattler.VirtualPackage.detect()
-        records = await rattler.solve([channel], PACKAGES, gateway=gateway, virtual_packages=machine)
-        await rattler.install(records, prefix, cache_dir=downloads, show_progress=sys.stderr.isatty())
+def remove_old_editions(cache: Path) -> None:
+    for edition in editions_in(cache)[:-EDITIONS_KEPT]:
+        with locked(edition.mark, wait=False) as is_unused:
+            if is_unused:
+                edition.mark.unlink()
+                shutil.rmtree(edition.prefix, ignore_errors=True)
 
-    umask = os.umask(0o022)  # under root, another user runs these programs
-    try:
-        with tempfile.TemporaryDirectory(dir=prefix.parent, ignore_cleanup_errors=True) as downloads:
-            asyncio.run(solve_and_install(Path(downloads)))
-    except Exception as error:  # rattler's exceptions share no base class
-        raise StartError(
-            f"Could not download PostgreSQL and Redis from {channel}: {error}\n"
-            "Check the network, set LORE_CONDA_CHANNEL to a mirror of conda-forge, "
-            "or set DATABASE_URL and REDIS_URL to servers of your own."
-        ) from error
-    finally:
-        os.umask(umask)
+
+def takes_updates() -> bool:
+    return os.environ.get("LORE_UPDATE_PROGRAMS", "").strip() != "0"

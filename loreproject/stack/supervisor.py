@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn, Self
@@ -30,6 +30,7 @@ from loreproject.stack.processes import (
     stop_leftovers,
     write_record,
 )
+from loreproject.stack.reserve import keep_reserve
 
 START_TIMEOUT_S = 300  # PostgreSQL may have a crash to recover from
 MAX_RESTART_DELAY_S = 15
@@ -44,6 +45,7 @@ class Service:
     before_start: Callable[[], None] = lambda: None
     stop_signal: signal.Signals = signal.SIGTERM
     stop_timeout_s: float = 5
+    repeats_every_s: float = 0  # for one that is meant to end
     account: pwd.struct_passwd | None = None
     # Linux shares the processor out by session first, so `nice` counts only among those that stay in ours.
     in_own_session: bool = True
@@ -97,6 +99,14 @@ class Supervisor:
                     child.process.wait(2)
             stop_leftovers(self._record, self._identity)  # such as one whose start a signal cut short
 
+    def hold(self, resource: AbstractContextManager[None]) -> None:
+        """Until every process has stopped."""
+        self._held.enter_context(resource)
+
+    def repeat(self, service: Service) -> None:
+        """Run a program now, and again after each of its periods. Nothing waits for it."""
+        self._spawn(service, subprocess.DEVNULL, None).restart_delay_s = service.repeats_every_s
+
     def start(self, service: Service) -> None:
         """Start a service and wait until it answers."""
         child = self._spawn_logged(service)
@@ -124,7 +134,7 @@ class Supervisor:
         while True:
             ended = [child for child in self._children.values() if child.process.poll() is not None]
             waits_s = [self._restart_when_due(child) for child in ended]
-            if not self._write_record():
+            if not all([self._write_record(), keep_reserve(self._home)]):
                 waits_s.append(MAX_RESTART_DELAY_S)
             if select.select([woken], [], [], min(waits_s, default=None))[0]:
                 os.read(woken, 4096)
@@ -134,11 +144,14 @@ class Supervisor:
         age_s = time.monotonic() - child.started_at
         if age_s < child.restart_delay_s:
             return child.restart_delay_s - age_s
-        with suppress(OSError):  # the output may be a file on a full disk
-            self._say(f"{child.service.name} stopped; starting it again. The logs are in {self._home.logs}")
-        kill_group(child.process.pid)
-        keeps_dying = age_s < 2 * MAX_RESTART_DELAY_S
-        delay_s = min(2 * child.restart_delay_s + 0.5, MAX_RESTART_DELAY_S) if keeps_dying else 0
+        delay_s = child.service.repeats_every_s
+        if not delay_s:
+            cause = "The disk is full." if self._home.is_full else f"The logs are in {self._home.logs}"
+            with suppress(OSError):  # the output may be a file on that disk
+                self._say(f"{child.service.name} stopped; starting it again. {cause}")
+            kill_group(child.process.pid)
+            if age_s < 2 * MAX_RESTART_DELAY_S:  # it keeps dying
+                delay_s = min(2 * child.restart_delay_s + 0.5, MAX_RESTART_DELAY_S)
         child.started_at = time.monotonic()
         with suppress(OSError):  # such as a lack of memory, which may pass
             child = self._spawn(child.service, child.source, child.output)
@@ -198,6 +211,9 @@ class Supervisor:
 
     def _failure(self, service: Service) -> StartError:
         self._end_log(service)
+        if self._home.is_full:
+            return StartError(f"{service.name} did not start. The disk of {self._home.root} is full; free some space.")
+        self._log(service).touch()
         last_lines = self._log(service).read_text(errors="replace").splitlines()[-12:]
         return StartError("\n  ".join([f"{service.name} did not start. The end of {self._log(service)}:", *last_lines]))
 

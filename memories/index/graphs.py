@@ -34,6 +34,15 @@ def create_graphs(space: Space, dimension: int) -> None:
     _drop(_stem(space))
 
 
+def distrust_graphs(space: Space) -> None:
+    """Have the worker build them again. The shared one serves meanwhile, under the name that `create_graphs` drops."""
+    shared, personal = graphs_of(space)
+    if fetch(SOUND_SQL, [[shared]]):
+        execute(f"drop index if exists {_stem(space)}")
+        execute(f"alter index {shared} rename to {_stem(space)}")
+    execute(f"drop index if exists {personal}")
+
+
 def drop_graphs(space: Space) -> None:
     for name in (_stem(space), *graphs_of(space)):
         _drop(name)

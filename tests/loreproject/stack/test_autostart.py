@@ -93,6 +93,7 @@ def test_launchd_gets_a_private_agent_and_a_second_install_replaces_it(machine):
     with socket.create_server(("127.0.0.1", machine.port)):  # the running service
         machine.service("install", HF_ENDPOINT="https://mirror.invalid")
     agent = plistlib.loads(machine.agent.read_bytes())
+    assert agent["ProcessType"] == "Interactive"
     assert agent["EnvironmentVariables"]["API_TOKEN"] == AWKWARD
     assert agent["EnvironmentVariables"]["HF_ENDPOINT"] == "https://mirror.invalid"
     assert stat.S_IMODE(machine.agent.stat().st_mode) == 0o600

@@ -29,7 +29,7 @@ def oldest_first(folder, name):
 @pytest.mark.parametrize("size", [0, 5_000, 25_000, 200_000])
 def test_the_files_hold_the_end_of_any_output_byte_for_byte_and_are_bounded(tmp_path, size):
     written = random.Random(size).randbytes(size)
-    logs.copy_to_log(io.BytesIO(written), tmp_path / "web.log", max_bytes=10_000)
+    logs.copy_to_log(io.BytesIO(written), str(tmp_path / "web.log"), max_bytes=10_000)
     pieces = [file.read_bytes() for file in oldest_first(tmp_path, "web.log")]
     kept = b"".join(pieces)
     assert written.endswith(kept)

@@ -1,0 +1,27 @@
+import pytest
+
+from common.db.sql import execute, fetch
+from memories.index import extension
+from memories.index.extension import Pgvector, pgvector, update_pgvector
+from tests.support.worker import catch_up
+
+GRAPHS = "select oid::bigint from pg_class where relname ~ '^view_vector_space_'"
+
+
+@pytest.mark.parametrize(("running", "count"), [("0.8.1", 3), ("0.8.3", 1), ("0.8.4", 0), ("0.8.10", 0), ("1.0", 0)])
+def test_the_faults_are_those_of_the_library_that_runs(running, count):
+    assert len(Pgvector("0.8.0", running).faults) == count
+
+
+def test_an_update_past_the_fix_of_corruption_rebuilds_the_graphs_while_recall_goes_on(api, endpoint, monkeypatch):
+    api.create("notes://a", "Zephyrpay refunds are approved by finance.")
+    catch_up()
+    suspect, running = set(fetch(GRAPHS)), pgvector().running
+    assert update_pgvector() is None
+    execute("update pg_extension set extversion = '0.8.0' where extname = 'vector'")
+    monkeypatch.setattr(extension, "SOUND_GRAPHS_SINCE", running)
+    assert (update_pgvector(), pgvector()) == (("0.8.0", running), (running, running))
+    assert len(suspect & set(fetch(GRAPHS))) == 1
+    assert api.shown("who approves zephyrpay refunds?") == ["notes://a"]
+    catch_up()
+    assert (len(fetch(GRAPHS)), suspect & set(fetch(GRAPHS))) == (2, set())
