@@ -1,5 +1,6 @@
 """What `lore doctor` looks at. Each finding comes with its fix."""
 
+import os
 import secrets
 import shutil
 import time
@@ -9,7 +10,6 @@ from enum import StrEnum
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db import connection
 from redis import RedisError
 
 from agents.settings import guidance
@@ -20,8 +20,10 @@ from client.hosts import HOSTS, hooked_hosts
 from common.errors import Refusal
 from common.jobs import enqueue
 from loreproject.stack.address import Address
-from loreproject.stack.servers import answers
+from loreproject.stack.programs import editions_in, takes_updates
+from loreproject.stack.servers import answers, health_at
 from loreproject.tasks import answer
+from memories.index.extension import FAULTS, SOUND_GRAPHS_SINCE, pgvector
 from memories.index.llm.writer import llm_status
 from memories.index.space_embedding import probe
 from memories.index.spaces import serving_space
@@ -33,7 +35,6 @@ from settings_app.services import current_settings, try_connection
 from web.replies import DATABASE_ERRORS
 
 MIN_FREE_BYTES = 500 * 1024**2
-MIN_PGVECTOR = (0, 8)
 ANSWER_WAIT_S = 6
 HOOK_FAILURE_HOURS = 24
 SENSIBLE_THRESHOLDS = (0.4, 0.85)
@@ -62,6 +63,7 @@ def check_everything() -> Iterator[Finding]:
     yield from check_hooks()
     if database.level == Level.OK:
         values = current_settings()
+        yield from check_pgvector()
         yield _embedder()
         yield from _index()
         yield from _view_llm(values)
@@ -107,17 +109,34 @@ def _database() -> Finding:
             return Finding(
                 Level.FAULT, "database", "It is older than this program. Restart `lore up`, which migrates it."
             )
-        with connection.cursor() as cursor:
-            cursor.execute("select extversion from pg_extension where extname = 'vector'")
-            (version,) = cursor.fetchone()
+        version = pgvector()
     except DATABASE_ERRORS as error:
         fix = f"Run `lore up`, and use its LORE_HOME or DATABASE_URL here. This home is {settings.HOME.root}."
         return Finding(Level.FAULT, "database", f"It does not answer ({str(error).splitlines()[0]}). {fix}")
-    if tuple(map(int, version.split(".")[:2])) < MIN_PGVECTOR:
-        return Finding(
-            Level.FAULT, "database", f"pgvector is {version}. Install 0.8, and run `ALTER EXTENSION vector UPDATE`."
-        )
-    return Finding(Level.OK, "database", f"It answers, with pgvector {version}.")
+    if version.is_too_old:
+        fix = "Install 0.8, and run `ALTER EXTENSION vector UPDATE`."
+        return Finding(Level.FAULT, "database", f"pgvector is {version.registered}. {fix}")
+    return Finding(Level.OK, "database", f"It answers, with pgvector {version.running}.")
+
+
+def check_pgvector() -> Iterator[Finding]:
+    """Notes rather than faults: they may never strike, and a later release may not be on offer."""
+    version = pgvector()
+    if not version.faults:
+        return
+    if os.environ.get("DATABASE_URL"):
+        fix = f"Install {max(FAULTS)} or later, and run `ALTER EXTENSION vector UPDATE`."
+        if FAULTS[SOUND_GRAPHS_SINCE] in version.faults:
+            fix += " Then run `REINDEX TABLE CONCURRENTLY memories_viewvector`."
+    elif any(
+        edition.versions().get("pgvector") != version.running for edition in editions_in(settings.HOME.cache)[-1:]
+    ):
+        fix = "A later release is downloaded. Restart `lore up` to use it."
+    elif takes_updates():
+        fix = "`lore up` looks for a later release every 30 days. If recall goes wrong before then, run `lore rebuild`."
+    else:
+        fix = "Unset LORE_UPDATE_PROGRAMS, and `lore up` will take a later release."
+    yield Finding(Level.NOTE, "pgvector", f"{version.running} has known faults: {'; '.join(version.faults)}. {fix}")
 
 
 def _worker() -> Finding:
@@ -132,10 +151,13 @@ def _worker() -> Finding:
 
 
 def _disk() -> Iterator[Finding]:
-    if settings.HOME.root.exists() and (free := shutil.disk_usage(settings.HOME.root).free) < MIN_FREE_BYTES:
-        yield Finding(
-            Level.FAULT, "disk", f"Only {free // 1024**2} MB are free in {settings.HOME.root}. Free some space."
-        )
+    home, effect = settings.HOME, "Recall is not logged, and writes are refused, until you free some space."
+    if home.is_full:
+        yield Finding(Level.FAULT, "disk", f"The disk of {home.root} is full. {effect}")
+    elif health_at(Address.from_environment()).get("disk") == "full":
+        yield Finding(Level.FAULT, "disk", f"A write has just failed because the database's disk is full. {effect}")
+    elif home.root.exists() and (free := shutil.disk_usage(home.root).free) < MIN_FREE_BYTES:
+        yield Finding(Level.FAULT, "disk", f"Only {free // 1024**2} MB are free in {home.root}. Free some space.")
 
 
 def _embedder() -> Finding:

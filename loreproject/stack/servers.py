@@ -1,5 +1,6 @@
 """Our own two processes: the web server, and the Celery worker with its scheduler."""
 
+import json
 import os
 import sys
 from contextlib import closing
@@ -53,10 +54,16 @@ def token_place(home: Home) -> str:
     return "the value of API_TOKEN" if os.environ.get("API_TOKEN", "").strip() else f"in {home.token_file}"
 
 
-def answers(address: Address) -> bool:
+def health_at(address: Address) -> dict[str, str]:
+    """Empty unless a server answers there, and has its database."""
     try:
         with closing(HTTPConnection(address.local.host, address.port, timeout=5)) as connection:
             connection.request("GET", "/api/health")
-            return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
+            reply = connection.getresponse()
+            return dict(json.load(reply)) if reply.status == 200 else {}
+    except (OSError, HTTPException, ValueError, TypeError):
+        return {}
+
+
+def answers(address: Address) -> bool:
+    return bool(health_at(address))

@@ -12,7 +12,8 @@ import psutil
 
 from loreproject.stack.folders import make_private, server_account
 from loreproject.stack.home import DATABASE_USER, Home
-from loreproject.stack.programs import install_programs
+from loreproject.stack.programs import DOWNLOADER, in_use, install_programs, takes_updates
+from loreproject.stack.reserve import spend_reserve_if_full
 from loreproject.stack.supervisor import Service, Supervisor, succeeds
 
 POSTGRES_OPTIONS = {
@@ -27,6 +28,7 @@ POSTGRES_OPTIONS = {
 MIN_BUFFERS_KB, MAX_SHARE_OF_RAM = 128 * 1024, 1 / 8
 # The user's locale may be one that these builds lack.
 PLAIN_LOCALE = {"LC_ALL": "C"}
+DAY_S = 24 * 3600
 
 
 def start_stores(home: Home, supervisor: Supervisor, say: Callable[[str], None]) -> None:
@@ -36,6 +38,7 @@ def start_stores(home: Home, supervisor: Supervisor, say: Callable[[str], None])
         return
     account = server_account(home)
     programs = install_programs(home.cache, say)
+    supervisor.hold(in_use(programs))
     make_private(home.sockets, account)
     if needs_postgres:
         if not home.database.exists():
@@ -45,6 +48,9 @@ def start_stores(home: Home, supervisor: Supervisor, say: Callable[[str], None])
         supervisor.start(_postgres(home, programs, account))
     if needs_redis:
         supervisor.start(_redis(home, programs, account))
+    if takes_updates():  # it ends at once, unless a check is due
+        command = ["nice", *DOWNLOADER, "update", str(home.cache)]
+        supervisor.repeat(Service("updates", command, repeats_every_s=DAY_S, in_own_session=False))
 
 
 def buffers_kb(home: Home) -> int:
@@ -76,12 +82,17 @@ def _postgres(home: Home, programs: Path, account: pwd.struct_passwd | None) -> 
         "postgres",
         [programs / "postgres", "-D", home.database, *(f"--{name}={value}" for name, value in options.items())],
         is_ready=lambda: succeeds(programs / "pg_isready", "--dbname", home.database_url),
-        before_start=lambda: _clear_stale_locks(home),
+        before_start=lambda: _clear_the_way(home),
         stop_signal=signal.SIGINT,  # "fast" shutdown: SIGTERM would wait for every client to leave
         stop_timeout_s=60,
         account=account,
         environment=PLAIN_LOCALE,
     )
+
+
+def _clear_the_way(home: Home) -> None:
+    spend_reserve_if_full(home)
+    _clear_stale_locks(home)
 
 
 def _clear_stale_locks(home: Home) -> None:

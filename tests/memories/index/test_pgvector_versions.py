@@ -1,6 +1,7 @@
 import pytest
 
 from common.db.sql import execute, fetch
+from loreproject.cli import checkup
 from memories.index import extension
 from memories.index.extension import Pgvector, pgvector, update_pgvector
 from tests.support.worker import catch_up
@@ -25,3 +26,12 @@ def test_an_update_past_the_fix_of_corruption_rebuilds_the_graphs_while_recall_g
     assert api.shown("who approves zephyrpay refunds?") == ["notes://a"]
     catch_up()
     assert (len(fetch(GRAPHS)), suspect & set(fetch(GRAPHS))) == (2, set())
+
+
+def test_the_doctor_names_the_faults_and_the_fix_for_a_postgresql_of_ones_own(monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgresql:///own")
+    monkeypatch.setattr(checkup, "pgvector", lambda: Pgvector("0.8.2", "0.8.2"))
+    (finding,) = checkup.check_pgvector()
+    assert all(words in finding.text for words in ("0.8.2 has", "corrupt", "Install 0.8.4", "REINDEX"))
+    monkeypatch.setattr(checkup, "pgvector", lambda: Pgvector("0.8.4", "0.8.4"))
+    assert not list(checkup.check_pgvector())
