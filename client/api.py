@@ -34,6 +34,8 @@ def call(server: Server, method: str, route: str, body: object = None, **query: 
         reply = {}
     if status == 200 and reply:
         return reply
+    if status == 403 and reply.get("code") == "forbidden":  # not a proxy's: the server says what is in the way
+        raise Forbidden(reply.get("detail"))
     if status in (401, 403):
         raise Forbidden(f"{server.base_url} refuses the token, and this needs one that may write. {RECONNECT}")
     if status == 409:

@@ -15,11 +15,12 @@ from memories.index.models import Stale, ViewVector
 from memories.index.spaces import serving_space
 from memories.index.views import ViewKind, views_by_node
 from memories.models import Change, FollowedRepository, Node, Revision
-from memories.services import Edit, update_memory
+from memories.services import Edit, move_memory, update_memory
 from memories.undo.services import undo
 from memories.uris import Uri
 from tests.backups.support import snapshot_json, take_snapshot
 from tests.support.api import refused
+from tests.support.people import add_teammate
 from tests.support.worker import catch_up
 
 pytestmark = pytest.mark.usefixtures("connected")
@@ -194,3 +195,19 @@ def test_short_gists_are_embedded_first_and_then_give_way_to_all_views(repo, api
     }
     assert set(ViewVector.objects.values_list("node", "kind", "digest")) == wanted
     assert not Stale.objects.exists()
+
+
+def test_a_teams_sync_stops_before_it_would_move_or_remove_a_rule(repo, api):
+    repo.commit({"docs/guide.md": GUIDE})
+    repo.sync()
+    api.create(rule := f"{ROOT}/docs/guide/deploy/freeze", "Never on Friday.", priority=0)
+    add_teammate("mate")
+    repo.commit({"docs/guide.md": GUIDE.replace("five", "six")})
+    assert "changed: 1" in repo.sync()
+
+    repo.commit({"docs/guide.md": None, "docs/manual.md": GUIDE})
+    assert "a rule for everyone" in repo.sync(fails=True)
+    assert api.exists(rule)
+    move_memory(Uri.parse(rule), Uri.parse("project://shop/freeze"), Author("owner"))
+    repo.sync()
+    assert set(sections()) == {"docs/manual/deploy", "docs/manual/refunds"}
