@@ -33,12 +33,15 @@ def place_people(tables: StagedTables) -> Placement:
     here = Person.objects.in_bulk()
     names = [row.name for row in tables.people] or [UNNAMED]
     found = {name: here[pk] for name, pk in _known_by_their_changes(tables).items()}
-    for person in here.values():
-        if person.name in names and person not in found.values():
-            found.setdefault(person.name, person)
-    if not found and len(names) == 1 and (len(here) == 1 or names[0] in (UNNAMED, NO_ACCOUNT_YET)):
-        found[names[0]] = here[FIRST_PERSON]
-    taken = {person.name for person in here.values()} | {NO_ACCOUNT_YET}
+    guessed = {person.name: person for person in here.values() if person.name in names}
+    if not (found or guessed) and len(names) == 1 and (len(here) == 1 or names[0] in (UNNAMED, NO_ACCOUNT_YET)):
+        guessed[names[0]] = here[FIRST_PERSON]
+    holders = {tables.holder_of(row) for row in (*tables.nodes, *tables.revisions)}
+    for name, person in guessed.items():
+        # Every owner can read a stand-in's memories, and these may be those of the removed person whom it replaced.
+        if person not in found.values() and not (person.is_stand_in and name in holders):
+            found.setdefault(name, person)
+    taken = {person.name for person in here.values()} | {NO_ACCOUNT_YET, UNNAMED}
     for name in sorted(set(names) - found.keys(), key=lambda name: (name in taken, name)):
         found[name] = Person(name=next(free for free in _spellings_of(name) if free not in taken))
         taken.add(found[name].name)
@@ -61,7 +64,7 @@ def _known_by_their_changes(tables: StagedTables) -> dict[str, int]:
 
 def _spellings_of(name: str) -> Iterator[str]:
     yield name
-    yield from (f"{name.strip('()')}-{number}" for number in count(2))
+    yield from (f"{name.strip('()') or 'server'}-{number}" for number in count(2))
 
 
 def _notes(tables: StagedTables, people: dict[str, Person]) -> Iterator[str]:

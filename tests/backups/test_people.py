@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 
 from access.acting import FIRST_PERSON, NOBODY, acting_as
 from access.models import Person
+from access.roster import remove_person
 from backups.services import back_up_if_due
 from memories.models import Change, Node, Revision
 from memories.personal import erase_personal_memories
@@ -156,3 +157,17 @@ def test_the_pages_are_for_owners(api):
     for page in ("", "/panel", "/new", "/export", "/a.json/download", "/a.json/restore"):
         for send in (member.console.get, member.console.post):
             assert send(f"/backups{page}").status_code == 403
+
+
+@pytest.mark.parametrize("written", [as_released, dict])
+def test_the_stand_in_gets_its_own_memories_back_and_never_a_removed_persons(api, written):
+    api.create("personal://a", "Herons.")
+    saved, owner = written(export(api)), add_teammate("owner", is_owner=True)
+    Person.objects.filter(pk=FIRST_PERSON).update(is_stand_in=True)  # as by an upgrade
+    restore(owner.api, saved)
+    assert held() == [("(server)", "Herons.")]
+
+    remove_person(Person.objects.get(pk=FIRST_PERSON), keep_export=False)
+    for _ in range(2):
+        restore(owner.api, saved)
+        assert held() == [("server-2", "Herons.")]
