@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from common.errors import Conflict, Invalid
+from common.errors import Conflict, Invalid, Proposed
 from memories.history import Author
 from memories.models import Node
 from memories.selectors import node_with_uuid
@@ -30,9 +30,14 @@ def teach_and_check(prompt: str, project: str, node_uuid: UUID, author: Author) 
     """What the owner teaches is also checked from then on. Neither is saved where an example could not help."""
     node, query = node_with_uuid(node_uuid), Query.in_project(project, as_saved(prompt))
     example = _example_for(node, query)
-    with writing():
-        check = save_check(Expectation(prompt, project, node_uuid, True))
-        return _add_example(example, node, query, author), check
+    expectation = Expectation(prompt, project, node_uuid, True)
+    try:
+        with writing():
+            check = save_check(expectation)
+            return _add_example(example, node, query, author), check
+    except Proposed:  # which took the check back too, though only the example needs an owner
+        save_check(expectation)
+        raise
 
 
 def _example_for(node: Node, query: Query) -> str:

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from access.acting import NOBODY, acting_as
+from memories.proposals.models import RuleProposal
 from memories.services import move_memory
 from memories.uris import Uri
 from recall.checks.forecast import forecast
@@ -103,3 +104,14 @@ def test_a_removed_person_takes_their_checks_along(kestrels):
     SavedCheck.objects.create(person=person, prompt=PROMPT, node_uuid=node(OURS).uuid, should=True)
     type(person).objects.filter(pk=person.pk).delete()
     assert not SavedCheck.everyones.exists()
+
+
+def test_a_member_who_teaches_a_rule_keeps_the_check_while_the_example_waits(kestrels, api, owner):
+    api.update(OURS, priority=0)
+    form = {"node_uuid": node(OURS).uuid}
+    page = add_teammate("mate").console.post(f"{reverse('check_teach')}?prompt=birds aloft", form, follow=True)
+    assert "waits as a proposal" in page.text
+    assert (SavedCheck.objects.get().prompt, node(OURS).examples) == ("birds aloft", [])
+
+    owner.post(reverse("rule_decide", args=[RuleProposal.objects.get().pk]), {"decision": "approve"})
+    assert (SavedCheck.objects.count(), node(OURS).examples) == (1, ["birds aloft"])
