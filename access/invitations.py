@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from access.acting import FIRST_PERSON
 from access.models import Invitation, Person
-from access.people import first_person_without_account, link_account, lock_people
+from access.people import first_accounts_person, first_person_without_account, link_account, lock_people
 from access.roster import check_name
 from access.tokens import digest_of
 from common.errors import Conflict, Forbidden
@@ -53,11 +53,8 @@ def accept_invitation(key: str, user: User) -> bool:
     lock_people()
     if not is_invited(key):
         return False
-    person = first_person_without_account().get()
-    if restored := Person.objects.filter(name=user.username, account=None).exclude(pk=person.pk).first():
-        first_person_without_account().update(is_stand_in=True)
-        Invitation.objects.filter(person=person).delete()
-        person, restored.is_owner = restored, True
+    if not (person := first_accounts_person(Person.objects.filter(name=user.username, account=None).first())):
+        return False
     check_name(user.username, of=person)
     link_account(person, user)
     return True

@@ -5,8 +5,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from access import belongings
 from access.acting import FIRST_PERSON, NOBODY, acting_person
-from access.models import Invitation, Person
+from access.models import Invitation, Person, Token
 from common.db.locks import Lock, lock_until_commit
 from common.errors import Forbidden, NotFound
 from common.text import clip
@@ -17,9 +18,17 @@ def is_team() -> bool:
 
 
 def sole_person() -> int:
-    """For whom work on what is shared is done. In a team that is nobody, so that its result can be shown to all."""
-    people = list(Person.objects.values_list("pk", flat=True)[:2])
+    """For whom work on what is shared is done. In a team that is nobody, so that its result can be shown to all.
+
+    A stand-in counts only while it has personal memories, which such work must not pair with another's.
+    """
+    rows = Person.objects.values_list("pk", "is_stand_in")[:3]
+    people = [pk for pk, is_stand_in in rows if not is_stand_in or count_memories(pk)]
     return people[0] if len(people) == 1 else NOBODY
+
+
+def count_memories(person_id: int) -> int:
+    return sum(count(person_id) for count in belongings.COUNTERS)
 
 
 def is_owner() -> bool:
@@ -68,6 +77,22 @@ def link_account(person: Person, account: User) -> None:
     Invitation.objects.filter(person=person).delete()
 
 
+def first_accounts_person(namesake: Person | None) -> Person | None:
+    """The first person, unless a restore has brought one of the account's name. None if there is a first account.
+
+    That one takes over the tokens, or the agents that `lore connect` sets up here would miss their memories.
+    """
+    first = first_person_without_account().first()
+    if not (first and namesake):
+        return first
+    first_person_without_account().update(is_stand_in=True)
+    Invitation.objects.filter(person=first).delete()
+    taken = Token.objects.filter(person=namesake).values("name")
+    Token.objects.filter(person=first).exclude(name__in=taken).update(person=namesake)
+    namesake.is_owner = True
+    return namesake
+
+
 @transaction.atomic
 def _adopt(account: User) -> Person:
     """For an account from the admin or from `createsuperuser`."""
@@ -77,8 +102,8 @@ def _adopt(account: User) -> Person:
     person = Person.objects.filter(name=account.username).first()
     if person and (person.account_id or person.is_stand_in):
         raise Forbidden(_("Another person is named `%s`. Ask an owner to rename this account.") % person.name)
-    if not person and (account.is_superuser or not User.objects.filter(is_staff=True).exclude(pk=account.pk).exists()):
-        person = first_person_without_account().first()
+    if account.is_superuser or not User.objects.filter(is_staff=True).exclude(pk=account.pk).exists():
+        person = first_accounts_person(person) or person
     person = person or Person()
     person.is_owner |= account.is_superuser
     link_account(person, account)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from access import belongings
 from access.acting import FIRST_PERSON
 from access.models import NO_NAME, FinalExport, Person, Scope, Token
-from access.people import first_person_without_account, lock_people, person_of
+from access.people import count_memories, first_person_without_account, lock_people, person_of
 from access.tokens import revoke_token
 from common.errors import Conflict, Invalid, NotFound
 from common.jobs import Cue, announce
@@ -74,10 +74,6 @@ def set_llm_consent(person: Person, *, agrees: bool) -> None:
     announce(Cue.LIBRARY)
 
 
-def count_memories(person: Person) -> int:
-    return sum(count(person.pk) for count in belongings.COUNTERS)
-
-
 def check_removal(person: Person) -> None:
     if person.is_owner:
         _require_an_owner_left(besides=person)
@@ -93,7 +89,7 @@ def remove_person(person: Person, *, keep_export: bool) -> FinalExport | None:
     if not (present := Person.objects.filter(pk=person.pk, name=person.name).first()):
         raise NotFound(_("%s has been removed already.") % person.name)
     check_removal(present)
-    export = _export(present) if keep_export and count_memories(present) else None
+    export = _export(present) if keep_export and count_memories(present.pk) else None
     for name in Token.objects.filter(person=present).values_list("name", flat=True):
         revoke_token(name, present.pk)
     for erase in belongings.ERASERS:

@@ -10,7 +10,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from access.handover import accept_token, decline_token, unclaimed_tokens
-from access.roster import count_memories, set_llm_consent
+from access.people import count_memories
+from access.roster import set_llm_consent
 from access.staff import signed_in
 from common.text import storable
 from web.forms import refusals_as_messages
@@ -26,7 +27,7 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, _("Changed your password. Your other sessions have ended."))
         return redirect("account")
     offers = unclaimed_tokens().filter(offered_to=person)
-    context = {"person": person, "form": form, "offers": offers, "memories": count_memories(person)}
+    context = {"person": person, "form": form, "offers": offers, "memories": count_memories(person.pk)}
     return render(request, "access/account.html", context)
 
 

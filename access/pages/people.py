@@ -17,8 +17,8 @@ from django.views.decorators.http import require_POST
 from access.handover import copy_old_memories, offer_token, unclaimed_tokens
 from access.invitations import VALID_DAYS, invite
 from access.models import FinalExport, Person, Token
-from access.people import person_named, stand_in
-from access.roster import add_person, check_removal, count_memories, remove_person, set_role
+from access.people import count_memories, person_named, stand_in
+from access.roster import add_person, check_removal, remove_person, set_role
 from access.staff import VISITS_STAND_IN, owners_only, signed_in
 from access.tokens import revoke_token
 from common.errors import NotFound
@@ -94,7 +94,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
     with refusals_as_messages(request):
         check_removal(person)
         if request.POST.get("name") != person.name:  # the first person's id passes on to the stand-in
-            context = {"person": person, "memories": count_memories(person)}
+            context = {"person": person, "memories": count_memories(person.pk)}
             tokens = Token.objects.filter(person=person).count()
             return render(request, "access/remove_person.html", context | {"tokens": tokens})
         export = remove_person(person, keep_export="discard" not in request.POST)

@@ -8,14 +8,17 @@ from django.contrib.auth.models import Permission, User
 from django.test import Client
 from django.utils import timezone
 
-from access.acting import FIRST_PERSON
+from access.acting import FIRST_PERSON, NOBODY
 from access.invitations import accept_invitation, invite, join, renew_invitation
 from access.models import FinalExport, Invitation, Person, Token
-from access.people import is_team, person_named
+from access.people import is_team, person_named, person_of, sole_person
 from access.roster import add_person, remove_person, set_role
 from access.tokens import ensure_first_token, grant_for
 from common.errors import Conflict
+from memories.history import Author
 from memories.models import Node
+from memories.services import Draft, create_memory
+from memories.uris import Uri
 from tests.support.api import Api, at_once, refused
 from tests.support.people import add_teammate
 
@@ -76,9 +79,14 @@ def test_the_first_account_can_still_be_made_after_a_member_has_joined(api):
     assert person_named("owner").pk == FIRST_PERSON
 
 
-def test_a_first_account_with_a_restored_persons_name_is_theirs(api):
+@pytest.mark.parametrize("by_link", [True, False])
+def test_a_first_account_with_a_restored_persons_name_is_theirs_and_so_are_the_tokens(api, by_link):
     restored = Person.objects.create(name="restored")
-    assert accept_invitation(renew_invitation(), User(username="restored"))
+    if by_link:
+        assert accept_invitation(renew_invitation(), User(username="restored"))
+    else:
+        person_of(User.objects.create_superuser("restored"))
+    assert api.ok("GET", "/tokens/self") == {"name": "test", "scope": "admin", "person": "restored"}
     assert Person.objects.get(account__is_superuser=True, is_owner=True) == restored
     assert (is_team(), renew_invitation()) == (False, None)
 
@@ -206,3 +214,12 @@ def test_a_removed_first_person_leaves_an_empty_stand_in_and_no_token(owner, api
 def test_one_person_has_no_new_link_in_the_header(owner):
     header = owner.get("/agents").text.partition("</header>")[0]
     assert ("/people" in header, "/account" in header) == (False, False)
+
+
+def test_whoever_is_left_beside_an_empty_stand_in_is_alone(owner):
+    left = add_teammate("left", is_owner=True)
+    remove_person(person_named("owner"), keep_export=False)
+    assert sole_person() == left.person.pk
+    assert "On this machine" not in left.console.get("/agents").text  # that line would use the stand-in's token
+    create_memory(Draft(Uri.parse("personal://"), "note"), Author("test"))
+    assert sole_person() == NOBODY

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from access import invitations
 from access.models import FinalExport, Person
-from access.people import person_named
-from access.roster import add_person, check_removal, count_memories, remove_person, set_role
+from access.people import count_memories, person_named
+from access.roster import add_person, check_removal, remove_person, set_role
 from common.errors import Invalid
 from common.text import storable
 from loreproject.cli.asking import can_ask
@@ -84,7 +84,7 @@ def remove(name: str, file: Path | None, no_export: bool, yes: bool) -> None:
     person = person_named(storable(name))
     check_removal(person)
     if can_ask() and not yes:
-        click.confirm(f"Remove {person}, with their {count_memories(person):,} personal memories?", abort=True)
+        click.confirm(f"Remove {person}, with their {count_memories(person.pk):,} personal memories?", abort=True)
     with transaction.atomic():  # nobody is removed unless the file is written
         if export := remove_person(person, keep_export=not no_export):
             _move_to_file(export, file := file or Path(export.file_name))
