@@ -1,6 +1,9 @@
 import pytest
 
-from memories.models import Node
+from access.acting import acting_as
+from memories.history import Author
+from memories.models import Change, Node
+from memories.undo.services import undo
 from tests.support.api import at_once, refused
 from tests.support.people import add_teammate
 
@@ -70,3 +73,16 @@ def test_sharing_a_personal_memory_needs_a_place(api, other):
     assert other.api.move("personal://theirs_0", "notes://theirs_0").status_code == 200
     api.create("notes://more", priority=1)
     assert "is full" in refused(other.api.move("personal://theirs_1", "notes://theirs_1"), 422)
+
+
+def test_undoing_a_move_from_shared_to_personal_needs_a_place(api):
+    member = add_teammate("member")
+    for number in range(15):
+        api.create(f"notes://{number}", priority=1)
+    member.api.move("notes://0", "personal://mine")
+    move = Change.everyones.latest("pk")
+    api.create("notes://more", priority=1)
+    with acting_as(member.person.pk):
+        plan = undo(Change.objects.filter(pk=move.pk), Author("member"))
+    assert "Priority 1 is full" in {str(left.uri): left.reason for left in plan.left}["notes://0"]
+    assert (member.api.exists("notes://0"), member.api.exists("personal://mine")) == (False, True)

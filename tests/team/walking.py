@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from django.urls import Resolver404, get_resolver, resolve
 
+from access.models import Person
 from access.runtimes import RUNTIMES
 from agents.lifecycle import HANDLERS
 from backups.compression import unpacked
@@ -112,7 +113,8 @@ def page_addresses(planted):
         "name": ["recall"],
         "app_label": ["memories"],
         **dict.fromkeys(("object_id", "finding_id"), (planted.query_id,)),
-        **dict.fromkeys(("id", "content_type_id", "check_id", "proposal_id", "change_id", "person_id", "version"), "1"),
+        **dict.fromkeys(("id", "content_type_id", "check_id", "proposal_id", "change_id", "version"), "1"),
+        "pk": Person.objects.values_list("pk", flat=True),
         "url": ["nothing"],
     }
     yield planted.tried

@@ -4,6 +4,7 @@ import pytest
 from access.acting import FIRST_PERSON, NOBODY, acting_as
 from access.models import Person
 from memories.models import Node
+from memories.proposals.models import RuleProposal
 from tests.support.people import add_teammate
 from tests.upkeep.findings.support import (
     PORT_8080,
@@ -148,3 +149,12 @@ def test_neighbours_are_the_nearest_that_a_memorys_readers_can_all_see(seed):
         seen = [other for other in places if other != node and places[other].person in (0, place.person)]
         close = sorted(((vectors[node] @ vectors[other], other) for other in seen), reverse=True)
         assert [other for _, other in found[node]] == [other for cosine, other in close if cosine > 0.5][:NEAREST]
+
+
+def test_a_members_fix_to_a_rule_waits_for_an_owner(api, mate):
+    note(api, "p://rule", PORT_8080, disclosure="")
+    Node.objects.update(priority=0)
+    (report,) = reports_for(mate.person.pk)
+    for action in ("disclose", "add_terms", "demote", "delete"):
+        assert "waits as a proposal" in act(mate.console, report, action, disclosure="When proxying", term="nginx")
+    assert (Node.objects.get().version, RuleProposal.objects.count()) == (1, 4)
