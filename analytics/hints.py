@@ -1,18 +1,18 @@
 """The hints to save that agents were given, and whether a write followed."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import UUID
 
 from access.acting import acting_person
 from analytics.conversations import NOT_CONVERSATIONS
 from analytics.models import SaveHint
+from analytics.sums import HINTS
 from common.db.disk import bookkeeping
 from common.db.sql import fetch
 from memories.history import Author
 
 MAX_HINTS = 3  # in a conversation
-SOON_AFTER_HINT = timedelta(minutes=30)
 
 # Of two at the same moment, the constraint lets one through.
 CLAIM = f"""
@@ -21,17 +21,9 @@ select %(person)s, now(), %(actor)s, %(client_type)s, %(session_id)s, count(*) +
 from analytics_savehint where person_id = %(person)s and session_id = %(session_id)s having count(*) < {MAX_HINTS}
 on conflict do nothing returning set_config('synchronous_commit', 'off', true)
 """
-# A write goes to the hint just before it. One that names no conversation is known by its token.
-FOLLOWED = """
-select client_type, reason, count(*), count(*) filter (where exists (
-    select from memories_change change
-    where change.person_id = hint.person_id and change.session_id in (hint.session_id, '') and change.actor = hint.actor
-        and change.operation in ('create', 'update') and change.created_at between hint.created_at and hint.until
-))
-from (
-    select *, least(created_at + %(soon)s, lead(created_at) over (partition by session_id order by number)) as until
-    from analytics_savehint where person_id = %(person)s and created_at >= %(since)s
-) hint group by 1, 2 order by 3 desc, 1, 2
+FOLLOWED = f"""
+select client_type, reason, sum(given), sum(followed) from {HINTS.everything}
+where person_id = %(person)s and created_at >= %(since)s group by 1, 2 order by 3 desc, 1, 2
 """
 
 
@@ -51,5 +43,5 @@ def claim_hint(agent: Author, reason: SaveHint.Reason, close_uuid: UUID | None) 
 
 
 def hint_tallies(since: datetime) -> list[HintTally]:
-    rows = fetch(FOLLOWED, {"person": acting_person(), "since": since, "soon": SOON_AFTER_HINT})
+    rows = fetch(FOLLOWED, {"person": acting_person(), "since": since})
     return [HintTally(client_type, SaveHint.Reason(reason), *counts) for client_type, reason, *counts in rows]

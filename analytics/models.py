@@ -237,3 +237,60 @@ class SentText(Personal):
                 fields=["person", "day", "actor", "client_type", "occasion"], name="sent_text_is_unique"
             )
         ]
+
+
+class DailySums(Personal):
+    """What is left of a day's rows once they are old; `analytics.sums` says what is counted."""
+
+    day = models.DateTimeField(help_text="Its midnight, in UTC.")
+    client_type = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class DailyRecalls(DailySums):
+    phase = models.TextField(choices=Phase)
+    recalls = models.IntegerField()
+    silent = models.IntegerField()
+    degraded = models.IntegerField()
+    timed_out = models.IntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "day", "client_type", "phase"], name="daily_recalls_are_unique")
+        ]
+
+
+class DailyLines(DailySums):
+    node_uuid = models.UUIDField(db_index=True)
+    on_tool_call = models.BooleanField()
+    shown = models.IntegerField()
+    used = models.IntegerField()
+    without_ids = models.IntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["person", "day", "client_type", "node_uuid", "on_tool_call"], name="daily_lines_are_unique"
+            )
+        ]
+
+
+class DailyOpens(DailySums):
+    opens = models.IntegerField()
+    from_map = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "day", "client_type"], name="daily_opens_are_unique")]
+
+
+class DailyHints(DailySums):
+    reason = models.TextField(choices=SaveHint.Reason)
+    given = models.IntegerField()
+    followed = models.IntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "day", "client_type", "reason"], name="daily_hints_are_unique")
+        ]

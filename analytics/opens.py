@@ -14,6 +14,7 @@ from analytics.conversations import NOT_CONVERSATIONS, context_of, note_opened
 from analytics.log import as_query_id
 from analytics.models import Client, LoggedRecall, Opening, Outcome, Phase, ProbableMiss, SentMap, ShownLine
 from analytics.settings import STORE_PROMPTS
+from analytics.sums import LATEST_OPENS
 from common.db.disk import bookkeeping
 from common.db.sql import fetch
 from credentials.spotting import masked
@@ -28,8 +29,8 @@ SOON_AFTER_MAP = timedelta(days=1)  # for an open that does not name its convers
 SAME_OPEN = timedelta(seconds=5)
 MAX_SEARCH_CHARS = 500
 MOST_OPENED = 200
-LATEST_OPENS = """
-select node.id from (select node_uuid from analytics_opening order by created_at desc limit 2000) latest
+OPENED_LATELY = f"""
+select node.id from (select node_uuid from analytics_opening order by created_at desc limit {LATEST_OPENS}) latest
 join memories_node node on node.uuid = latest.node_uuid where node.person_id is null or node.person_id = %s
 """
 
@@ -77,7 +78,7 @@ def note_open(node: Node, reader: Author) -> None:
 
 def times_opened() -> dict[int, int]:
     """By node id, among everyone's latest opens, so that a newcomer's map has what the team reads."""
-    return dict(Counter(node_id for (node_id,) in fetch(LATEST_OPENS, [acting_person()])).most_common(MOST_OPENED))
+    return dict(Counter(node_id for (node_id,) in fetch(OPENED_LATELY, [acting_person()])).most_common(MOST_OPENED))
 
 
 @bookkeeping

@@ -23,7 +23,8 @@ from analytics.team_counts import team_counts
 from analytics.timeline import timeline
 from settings_app.services import current_settings
 
-PERIODS, USUAL_PERIOD = (7, 30, 90), 30
+PERIODS, USUAL_PERIOD = (7, 30, 90, 365), 30
+PERIOD_OF_MEMORY = 90
 ENTRIES_PER_PAGE = 50
 DEGRADED = "degraded"
 
@@ -135,7 +136,11 @@ def by_memory(request: HttpRequest) -> HttpResponse:
 
 
 def of_memory(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
-    context = {"by_runtime": reports.use_of(node_uuid, max(PERIODS)), "days": max(PERIODS), "node_uuid": node_uuid}
+    context = {
+        "by_runtime": reports.use_of(node_uuid, PERIOD_OF_MEMORY),
+        "days": PERIOD_OF_MEMORY,
+        "node_uuid": node_uuid,
+    }
     return render(request, "analytics/of_memory.html", context)
 
 

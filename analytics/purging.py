@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from analytics.models import Opening, ProbableMiss, ShownLine
+from analytics.models import DailyLines, Opening, ProbableMiss, ShownLine
 from common.db.sql import execute
 
 # A block's line is `score | URI | cues`, with a middle dot of the URI written as a bullet.
@@ -43,5 +43,6 @@ def clear_from_log(node_uuids: Sequence[UUID]) -> None:
     for statement in (CLEAR_BLOCKS, CLEAR_RANKINGS):
         execute(statement, {"uuids": list(node_uuids)})
     ShownLine.everyones.filter(node_uuid__any=node_uuids).delete()
+    DailyLines.everyones.filter(node_uuid__any=node_uuids).delete()
     Opening.everyones.filter(node_uuid__any=node_uuids).delete()
     ProbableMiss.everyones.filter(node_uuid__any=node_uuids).delete()

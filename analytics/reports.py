@@ -10,6 +10,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from access.acting import acting_person
+from analytics import sums
 from analytics.models import ProbableMiss, ToolCalls
 from common.db.sql import fetch
 from memories.models import Node
@@ -20,21 +21,19 @@ MEMORIES_LISTED = 10
 ENOUGH_SHOWN, LOW_RATE = 10, 0.1
 
 OWN = "person_id = %(person)s and created_at >= %(since)s"
-USE = "count(*), count(used_at), count(opened_at) filter (where used_at is null) from analytics_shownline"
-RECALLS = """
-count(*), count(*) filter (where outcome = 'silent'), count(*) filter (where degraded <> ''),
-count(*) filter (where outcome = 'timed_out') from analytics_loggedrecall
-"""
+USE = f"sum(shown), sum(used), sum(without_ids) from {sums.LINES.everything}"
+RECALLS = f"sum(recalls), sum(silent), sum(degraded), sum(timed_out) from {sums.RECALLS.everything}"
 DAY = "date_bin('1 day', created_at, %(since)s)"
 RECALLS_BY_DAY = f"select {DAY}, client_type, {RECALLS} where {OWN} and phase <> 'tool' group by 1, 2"
 USE_BY_DAY = f"select {DAY}, client_type, {USE} where {OWN} group by 1, 2"
-FROM_MAP_BY_DAY = f"select {DAY}, client_type, count(*) from analytics_opening where {OWN} and from_map group by 1, 2"
-ON_TOOL_CALLS = """
-select recall.client_type, count(distinct query_id), count(*), count(used_at),
-    count(opened_at) filter (where used_at is null)
-from analytics_loggedrecall recall join analytics_shownline on recall_id = query_id
-where recall.person_id = %(person)s and recall.created_at >= %(since)s and phase = 'tool' group by 1
+FROM_MAP_BY_DAY = f"""
+select {DAY}, client_type, sum(from_map) from {sums.OPENS.everything} where {OWN} and from_map > 0 group by 1, 2
 """
+ANSWERED_TOOL_CALLS = f"""
+select client_type, sum(recalls - silent - timed_out) from {sums.RECALLS.everything}
+where {OWN} and phase = 'tool' group by 1
+"""
+USE_ON_TOOL_CALLS = f"select client_type, {USE} where {OWN} and on_tool_call group by 1"
 LATENCY = f"""
 select percentile_cont(array[0.5, 0.95]) within group (order by duration_ms) from (
     select duration_ms from analytics_loggedrecall where {OWN} and phase <> 'tool'
@@ -110,11 +109,12 @@ def overview(days: int) -> Overview:
 
 def _on_tool_calls(since: datetime) -> dict[str, Tally]:
     counted = ToolCalls.objects.filter(day__gte=since.date()).values_list("client_type").annotate(sent=Sum("calls"))
-    spoken = {runtime: counts for runtime, *counts in fetch(ON_TOOL_CALLS, _own_since(since))}
+    answered = dict(fetch(ANSWERED_TOOL_CALLS, _own_since(since)))
+    use = {runtime: counts for runtime, *counts in fetch(USE_ON_TOOL_CALLS, _own_since(since))}
     tallies = {}
     for runtime, calls in counted.order_by("-sent"):
-        answered, shown, used, without_ids = spoken.get(runtime, (0, 0, 0, 0))
-        tallies[runtime] = Tally(shown, used, without_ids, recalls=calls, silent=calls - answered)
+        shown, used, without_ids = use.get(runtime, (0, 0, 0))
+        tallies[runtime] = Tally(shown, used, without_ids, recalls=calls, silent=calls - answered.get(runtime, 0))
     return tallies
 
 

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from access.acting import NOBODY, acting_as
 from access.people import sole_person
-from analytics.models import LoggedRecall
+from analytics.models import DailyRecalls, LoggedRecall
 from common.db.sql import fetch
 from memories.advice import telling_terms
 from memories.index.lexicon import rarity, related
@@ -168,8 +168,8 @@ def _idle_priorities(since: datetime) -> Iterator[Flaw]:
 
     @cache
     def is_long_logged(reader: int) -> bool:
-        old = LoggedRecall.everyones.filter(created_at__lt=long_ago)
-        return (old.filter(person=reader) if reader else old).exists()
+        old = LoggedRecall.everyones.filter(created_at__lt=long_ago), DailyRecalls.everyones.all()
+        return any((rows.filter(person=reader) if reader else rows).exists() for rows in old)
 
     favoured = ordinary_memories().filter(priority__lt=DEFAULT_PRIORITY, updated_at__lt=long_ago)
     for uuid, version, person in favoured.values_list("uuid", "version", "person"):
