@@ -13,6 +13,7 @@ from loreproject.stack.home import Home
 
 OWN_LIBRARIES = Path(__file__).parent / "libraries" / "own"
 MARK = "benchmark-home"
+KEEPING_PARTS = ("history", "import", "large")
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 HOME = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 SPEED_PARTS = ("start", "prompts", "throughput", "hook", "console", "api", "docs", "writes", "rest")
@@ -136,11 +137,13 @@ def people(data: Path, size: int, count: int, own: tuple[int, ...]) -> None:
 
 
 @main.command()
-def keeping() -> None:
-    """Time import, backup and restore of 10,000 memories, embedding aside."""
+@click.option("--part", "parts", type=click.Choice(KEEPING_PARTS), multiple=True, default=KEEPING_PARTS)
+@click.option("--size", type=click.IntRange(1), default=100_000, show_default=True, help="Of the part `large`.")
+def keeping(parts: tuple[str, ...], size: int) -> None:
+    """Measure the time and peak memory of import, backup and restore, embedding aside."""
     from benchmarks.keeping import measure_keeping
 
-    measure_keeping(OWN_LIBRARIES)
+    measure_keeping(OWN_LIBRARIES, parts, size)
 
 
 @main.command()
