@@ -7,8 +7,9 @@ from itertools import accumulate, pairwise
 from math import ceil, inf
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from common.markdown import blocks_of
 
 DEEPEST_CUT = 4
 # In bytes of UTF-8, which go with tokens in any script.
@@ -35,12 +36,12 @@ class Piece(NamedTuple):
 
 def headings_in(content: str) -> dict[int, Heading]:
     """By line, from 0. Those in code, quotes and lists do not count."""
-    return _headings(_blocks(content))
+    return _headings(blocks_of(content))
 
 
 def cut_into_pieces(content: str) -> Iterator[Piece]:
     """At every heading, and within a long section between its blocks. Only a heading with no text is in no piece."""
-    blocks, lines = _blocks(content), content.split("\n")
+    blocks, lines = blocks_of(content), content.split("\n")
     headings = _headings(blocks)
     text_starts = {token.map[0]: token.map[1] for token in blocks if token.type == "heading_open" and token.map}
     depths = {token.map[0]: token.level for token in reversed(blocks) if token.map}
@@ -78,10 +79,6 @@ def _even_cuts(start: int, end: int, offsets: Sequence[int], depths: Mapping[int
         low = bisect_left(offsets, offsets[start] + LARGEST_SECTION // 4, start + 1, end)
         high = bisect_right(offsets, offsets[start] + LARGEST_SECTION, low, end)
         start = min(range(low, high), key=lambda line: (depths.get(line, inf), abs(offsets[line] - ideal)), default=low)
-
-
-def _blocks(content: str) -> list[Token]:
-    return MarkdownIt().disable("inline").parse(content)  # what is within a line takes most of the time
 
 
 def _headings(blocks: Sequence[Token]) -> dict[int, Heading]:

@@ -144,7 +144,7 @@ class Versioned(forms.Form):
         try:
             yield
         except Conflict:
-            self.missed = differences(self.opened, self.node)
+            self.missed = differences(self.opened, self.node, whole=True)
             self.data = {**self.data.dict(), "seen": self.node.version}  # type: ignore[attr-defined]
             raise
 

@@ -17,6 +17,7 @@ from memories.visibility import EVERYTHING, Visibility, visibility_in
 
 SNAPSHOT_FIELDS = [field.attname for field in Memory._meta.fields]
 ROWS_PER_INSERT = 1000  # a statement takes at most 65,535 parameters
+REVISIONS_PER_FETCH = 20  # each may hold 256 KB
 
 HIDE_EARLIER_REVISIONS = """
 update memories_revision earlier set person_id = later.person_id from memories_revision later

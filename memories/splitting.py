@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import count
 from uuid import UUID
 
-from markdown_it import MarkdownIt
-
+from common.markdown import blocks_of
 from common.sections import between_lines, cut_by_heading
 from common.text import clip, one_line, with_newlines
 from memories.heirs import hand_down_prompts
@@ -104,7 +103,7 @@ def _sections(content: str) -> tuple[str, list[tuple[str, str]]]:
     opening, sections = cut_by_heading(content)
     if sections:
         return opening, sections
-    tokens = MarkdownIt().parse(content)
+    tokens = blocks_of(content)
     # Code and lists stay with the paragraph that leads into them, unless the list is all there is.
     for opener, depth in (("paragraph_open", 0), ("list_item_open", 1)):
         starts = [token.map[0] for token in tokens if (token.type, token.level) == (opener, depth) and token.map]

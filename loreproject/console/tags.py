@@ -6,8 +6,8 @@ from django import template
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
-from markdown_it import MarkdownIt
 
+from common.markdown import html_of
 from memories.pages.browsing import page_of
 from memories.uris import Uri
 from providers.troubles import translated
@@ -16,10 +16,6 @@ from recall.checks.selectors import Marks, marks_in_log
 register = template.Library()
 register.simple_tag(marks_in_log)
 register.filter(translated)
-
-# HTML in a memory stays text, and an image stays a link, so that opening a page sends nothing anywhere.
-MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
-
 
 LABELS = {
     "meaning": _("Meaning"),
@@ -86,7 +82,8 @@ def label(name: str) -> str:
 
 @register.filter
 def markdown(text: str) -> SafeString:
-    return SafeString(MARKDOWN.render(text))
+    html = html_of(text)
+    return format_html("<pre>{}</pre>", text) if html is None else SafeString(html)
 
 
 @register.filter

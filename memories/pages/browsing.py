@@ -21,7 +21,6 @@ from settings_app.services import current_settings
 
 CHILDREN_PER_PAGE = 50
 REVISIONS_PER_PAGE = 5
-MAX_RENDERED_CHARS = 30_000  # Markdown beyond this takes longer than a page may
 
 
 def page_of(uri: Uri) -> str:
@@ -37,8 +36,7 @@ def memories(request: HttpRequest) -> HttpResponse:
         return _library(request)
     node = node_or_root(Uri.parse(request.GET["uri"]))
     children = Paginator(children_of(node), CHILDREN_PER_PAGE).get_page(request.GET.get("page"))
-    as_source = len(node.content) > MAX_RENDERED_CHARS
-    return render_beside_tree(request, "memory", node.uri, node=node, children=children, as_source=as_source)
+    return render_beside_tree(request, "memory", node.uri, node=node, children=children)
 
 
 def history(request: HttpRequest, node_uuid: UUID) -> HttpResponse:

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from common.errors import Refusal
 from memories.diffs import differences
-from memories.history import SNAPSHOT_FIELDS
+from memories.history import REVISIONS_PER_FETCH, SNAPSHOT_FIELDS
 from memories.models import Change, Node, Revision
 from memories.services import WRITABLE
 from memories.sources import SYNCED_FIELDS, check_edit
@@ -42,7 +42,7 @@ def why_left_alone(node: Node, note: Note, fields: list[str], source: Source) ->
         as_read = write_note(_with(node, {name: getattr(note, name) for name in WRITABLE}))
         is_edited = source.checksums.isdisjoint(checksum(text.encode()) for text in (source.texts[note.file], as_read))
     else:
-        is_edited = all(differing_fields(revision, note) for revision in history.iterator())
+        is_edited = all(differing_fields(revision, note) for revision in history.iterator(REVISIONS_PER_FETCH))
     if not is_edited:
         return _("%(uri)s differs in: %(fields)s. The library has the newer version.") % values
     if source.checksums and not any(checksum(write_note(each).encode()) in source.checksums for each in _bases(node)):
@@ -56,7 +56,10 @@ def _bases(node: Node) -> list[Node | Revision]:
     """The memory as it is, and as it was before each of the edits that imports have just applied to it."""
     bases: list[Node | Revision] = [node]
     for revision in (
-        Revision.objects.filter(node_uuid=node.uuid).select_related("change").order_by("-version").iterator()
+        Revision.objects.filter(node_uuid=node.uuid)
+        .select_related("change")
+        .order_by("-version")
+        .iterator(REVISIONS_PER_FETCH)
     ):
         bases.append(revision)
         change = revision.change

@@ -61,7 +61,7 @@ def _files(nodes: NodeQuerySet) -> dict[str, bytes]:
     untouched = ~Q(source_file="") & Q(glossary=[], examples=[], likely_prompts=[], priority=DEFAULT_PRIORITY)
     return {
         "/".join(map(_file_name, [node.domain, *node.path.split("/")])) + ".md": write_note(node).encode()
-        for node in nodes.exclude(untouched).order_by("domain", "path")
+        for node in nodes.exclude(untouched).order_by("domain", "path").iterator(100)
     }
 
 

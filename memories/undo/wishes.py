@@ -74,6 +74,13 @@ class Stretch:
     operations: list[str] = field(default_factory=list)
 
 
+class Snapshots(dict[int, Revision]):
+    """Those in the middle of a history are read when reached, and not kept: one long text may have hundreds."""
+
+    def __missing__(self, pk: int) -> Revision:
+        return Revision.objects.get(pk=pk)
+
+
 def changed_later() -> str:
     return _("It was changed again later. Undo that change first, or restore a version from its history.")
 
@@ -100,10 +107,14 @@ def wishes_for(change_ids: Collection[int]) -> dict[UUID, Wish]:
 
     stretches = {node_uuid: list(_stretches(history)) for node_uuid, history in histories.items()}
     needed = {
-        pk for of_node in stretches.values() for stretch in of_node for pk in (stretch.before, stretch.after) if pk
+        pk
+        for of_node in stretches.values()
+        for stretch in (of_node[0], of_node[-1])
+        for pk in (stretch.before, stretch.after)
+        if pk
     }
     needed |= {history[-1].pk for history in histories.values()}
-    snapshots = {revision.pk: revision for revision in Revision.objects.filter(pk__any=needed)}
+    snapshots = Snapshots((revision.pk, revision) for revision in Revision.objects.filter(pk__any=needed))
     live: dict[UUID, Memory] = {node.uuid: node for node in Node.objects.filter(uuid__any=touched)}
     return {
         node_uuid: _wish(live.get(node_uuid) or snapshots[history[-1].pk], stretches[node_uuid], snapshots)
@@ -120,7 +131,7 @@ def _stretches(history: list[Entry]) -> Iterator[Stretch]:
         before = entries[-1].pk
 
 
-def _wish(latest: Memory, stretches: list[Stretch], snapshots: dict[int, Revision]) -> Wish:
+def _wish(latest: Memory, stretches: list[Stretch], snapshots: Snapshots) -> Wish:
     now = replace(State.of(latest), exists=isinstance(latest, Node))
     state, placed = now, not now.exists
     original = now
@@ -142,7 +153,7 @@ def _wish(latest: Memory, stretches: list[Stretch], snapshots: dict[int, Revisio
     return Wish(now, state, latest.version, placed or state.uri != now.uri)
 
 
-def _before(stretch: Stretch, snapshots: dict[int, Revision], latest: Memory) -> State:
+def _before(stretch: Stretch, snapshots: Snapshots, latest: Memory) -> State:
     if stretch.before:
         refuse_sharing(snapshots[stretch.before], latest)
         return State.of(snapshots[stretch.before])

@@ -9,7 +9,7 @@ from uuid import UUID
 from analytics.models import LoggedRecall
 from common.errors import NotFound
 from memories.diffs import Difference, differences
-from memories.history import latest_revision
+from memories.history import REVISIONS_PER_FETCH, latest_revision
 from memories.models import Memory, Revision
 from memories.uris import Uri
 from recall.checks.expectations import saved_expectations
@@ -81,7 +81,7 @@ class Card:
         if self.proposal.second and left == _wording(source):  # a merge that only deleted the copy
             source, left = self.proposal.second, None
         later = Revision.objects.filter(node_uuid=source.node_uuid, version__gt=source.version).order_by("-version")
-        for revision in later.iterator():
+        for revision in later.iterator(REVISIONS_PER_FETCH):
             if (wording := None if revision.deleted else _wording(revision)) in (left, _wording(source)):
                 return wording != left
         return False

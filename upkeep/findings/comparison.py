@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 
+from common.matching import Matcher
 from upkeep.findings.subjects import COMPARED_CHARS
 
 PIECE = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+\s*|.\s*", re.DOTALL)
@@ -20,7 +20,7 @@ class Comparison:
 
 def compare(one: str, two: str) -> Comparison:
     ours, theirs = PIECE.findall(one[:COMPARED_CHARS]), PIECE.findall(two[:COMPARED_CHARS])
-    steps = SequenceMatcher(None, list(map(str.strip, ours)), list(map(str.strip, theirs))).get_opcodes()
+    steps = Matcher(list(map(str.strip, ours)), list(map(str.strip, theirs))).get_opcodes()
     return Comparison(
         [(tag != "equal", "".join(ours[start:end])) for tag, start, end, _, _ in steps if end > start],
         [(tag != "equal", "".join(theirs[start:end])) for tag, _, _, start, end in steps if end > start],
