@@ -6,6 +6,8 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loreproject.settings")
+# A recall makes some thousand short-lived objects, and at the default several collections. Loading makes hundreds.
+gc.set_threshold(20_000)
 
 application = get_wsgi_application()
 
@@ -23,4 +25,3 @@ connection.close()
 release_freed_memory()
 keep_fetching_models()
 gc.freeze()  # else every full collection walks the dictionaries again, in the middle of a prompt
-gc.set_threshold(20_000)  # a recall makes some thousand short-lived objects, and at the default several collections

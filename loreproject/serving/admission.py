@@ -1,19 +1,16 @@
 """What the server decides about a request before Django sees it: its lane, and whether its body may be large."""
 
-from functools import lru_cache
-from typing import Any
-
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 from django.http import HttpRequest, parse_cookie
-from django.urls import Resolver404, resolve
 
 from access.authentication import grant_in, scope_needed
 from access.models import Scope
 from agents.mcp.transport import McpApi, only_reads
 from loreproject.serving.lanes import Lane
+from web.routing import api_route
 
 # Only a slow embedding endpoint keeps this many readers busy. Writers take turns anyway.
 READING = Lane("reading", 12, kept_threads=1)
@@ -27,18 +24,10 @@ def lane_for(method: str, path: str, small_body: bytes | None) -> Lane:
     """What needs only the read scope never waits for the library's lock."""
     if not path.startswith("/api/"):
         return CONSOLE
-    view = _view_at(path)
+    view = getattr(route.func, "view_class", None) if (route := api_route(path)) else None
     if view is McpApi:
         return READING if small_body is not None and only_reads(small_body) else WRITING
     return READING if view is None or scope_needed(view, method) == Scope.READ else WRITING
-
-
-@lru_cache(maxsize=64)
-def _view_at(path: str) -> Any:
-    try:
-        return getattr(resolve(path).func, "view_class", None)
-    except Resolver404:
-        return None
 
 
 def is_upload(path: str, headers: dict[str, str]) -> bool:
