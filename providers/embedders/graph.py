@@ -18,7 +18,7 @@ from providers.embedders.base import Vectors
 from providers.embedders.prepared import PROBE_WIDTH
 
 CONTRIB = "com.microsoft"  # ONNX Runtime's fused operators
-INT8_PRODUCT = "DynamicQuantizeMatMul"
+ATTENTION, INT8_PRODUCT = "MultiHeadAttention", "DynamicQuantizeMatMul"
 # It may be left out. But where ONNX Runtime 1.23 makes the weights unsigned to avoid an overflow, it then goes wrong.
 ZERO_POINT = np.zeros((), np.int8)
 
@@ -51,7 +51,7 @@ class Graph:
 
     def _layer(self, states: str, name: str) -> str:
         projected = (self._linear(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value"))
-        attended = self._add("MultiHeadAttention", *projected, num_heads=self._config["num_attention_heads"])
+        attended = self._add(ATTENTION, *projected, num_heads=self._config["num_attention_heads"])
         mixed = self._linear(attended, f"{name}.attention.output.dense")
         states = self._residual(mixed, states, f"{name}.attention.output.LayerNorm")
         hidden = self._add("Gelu", self._linear(states, f"{name}.intermediate.dense"))
@@ -90,6 +90,23 @@ def with_zero_points(file: Path) -> bytes:
         if node.op_type == INT8_PRODUCT and not node.input[3]:
             node.input[3] = f"{node.output[0]}_zero"
             model.graph.initializer.append(numpy_helper.from_array(ZERO_POINT, node.input[3]))
+    return bytes(model.SerializeToString())
+
+
+def for_pooling(file: Path, first_token_only: bool) -> bytes:
+    """The same graph, less what pooling would throw away: a seventh of the work in a model of six layers."""
+    model = onnx.load(file)
+    if first_token_only:
+        # In the last layer the other tokens are still attended to, but need no states of their own.
+        nodes = list(model.graph.node)
+        attention = [node for node in nodes if node.op_type == ATTENTION][-1]
+        place, query = next((place, node) for place, node in enumerate(nodes) if node.output[0] == attention.input[0])
+        states = query.input[0]
+        residual = next(node for node in nodes if node.op_type == "Add" and node.input[1] == states)
+        query.input[0] = residual.input[1] = "first_token"
+        for name, value in (("zero", 0), ("one", 1)):
+            model.graph.initializer.append(numpy_helper.from_array(np.array([value], np.int64), name))
+        model.graph.node.insert(place, helper.make_node("Slice", [states, "zero", "one", "one"], ["first_token"]))
     return bytes(model.SerializeToString())
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import time
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -24,16 +25,18 @@ from providers.troubles import Trouble
 CACHED_TOKENS = 8192
 CANNOT_WRITE = (errno.ENOSPC, errno.EACCES, errno.EROFS)
 KNOWN_TEXT, KNOWN_VECTOR = "A quick red fox asks whether the nightly backup ran. 备份完成了吗", "known.npy"
+POOLING_GRAPH = "pooling.onnx"
 MIN_KNOWN_COSINE = 0.9  # int8 arithmetic gives over 0.99 with the default model, and a faulty runtime about 0.5
 
 _loader = ThreadPoolExecutor(1, "model-loader")
+_encoders: "weakref.WeakKeyDictionary[LocalEmbedder, Future[Encoder]]" = weakref.WeakKeyDictionary()
 
 
 class Encoder:
     def __init__(self, folder: Path, session: Any) -> None:
         description = json.loads((folder / "description.json").read_text())
         self._prefixes: dict[str, str] = description["prefixes"]
-        self._first_token_pooling: bool = description["first_token_pooling"]
+        self.first_token_pooling: bool = description["first_token_pooling"]
         self._tokens = _token_table(folder / "tokens.npy")
         self._positions = np.load(folder / "positions.npy")[: description["max_tokens"]]
         self._tokenize = _tokenizer(folder)
@@ -45,7 +48,7 @@ class Encoder:
         ids = [*ids[: len(self._positions) - 1], closing]
         inputs = {"tokens": self._tokens(ids)[None], "positions": self._positions[None, : len(ids)]}
         states = self._session.run(None, inputs)[0][0]
-        vector: Vectors = states[0] if self._first_token_pooling else states.mean(axis=0)
+        vector: Vectors = states[0] if self.first_token_pooling else states.mean(axis=0)
         return vector
 
 
@@ -53,21 +56,24 @@ def _checked_encoder(folder: Path) -> Encoder:
     """Checked at each start, since the folder may outlive the runtime, or be copied to another machine."""
     ones = np.ones((1, 1, PROBE_WIDTH), np.float32)
     overflows = abs(_session(folder / "probe.onnx").run(None, {"ones": ones})[0].item() - PROBE_WIDTH) > 1
-    encoder = Encoder(folder, _session(folder / "encoder.onnx", avoid_overflow=overflows))
+    encoder = Encoder(folder, _session(folder / POOLING_GRAPH, avoid_overflow=overflows))
     if not unit(encoder.encode(KNOWN_TEXT, Role.PROMPT)) @ np.load(folder / KNOWN_VECTOR) >= MIN_KNOWN_COSINE:
         raise EmbedderError(Trouble.MISCOMPUTED.told(folder=folder))
     return encoder
 
 
-def _add_known_vector(folder: Path) -> None:
-    """The last step of preparing. It needs only the folder, so it completes one from an older version offline."""
-    from providers.embedders.graph import in_floats, with_zero_points  # heavy, and needed once
+def _complete(folder: Path) -> None:
+    """The last steps of preparing. They need only the folder, so they complete one from an older version offline."""
+    from providers.embedders.graph import for_pooling, in_floats, with_zero_points  # heavy, and needed once
 
     graph, draft = folder / "encoder.onnx", folder / "draft.npy"  # other processes may be reading
     draft.write_bytes(with_zero_points(graph))
     draft.replace(graph)
-    np.save(draft, unit(Encoder(folder, _session(in_floats(graph))).encode(KNOWN_TEXT, Role.PROMPT)))
+    reference = Encoder(folder, _session(in_floats(graph)))
+    np.save(draft, unit(reference.encode(KNOWN_TEXT, Role.PROMPT)))
     draft.replace(folder / KNOWN_VECTOR)
+    draft.write_bytes(for_pooling(graph, reference.first_token_pooling))
+    draft.replace(folder / POOLING_GRAPH)
 
 
 def _token_table(file: Path) -> Callable[[Sequence[int]], Vectors]:
@@ -79,10 +85,13 @@ def _token_table(file: Path) -> Callable[[Sequence[int]], Vectors]:
     def row(token: int) -> bytes:
         return os.pread(stream.fileno(), size, start + token * size)
 
+    weakref.finalize(row, stream.close)
     return lambda ids: np.frombuffer(b"".join(map(row, ids)), dtype).reshape(len(ids), -1).astype(np.float32)
 
 
 def _session(graph: Path | bytes, *, avoid_overflow: bool = False) -> Any:
+    # Else the import alone gives this machine an identifier, and starts reporting to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -109,17 +118,21 @@ def _tokenizer(folder: Path) -> Callable[[str], list[int]]:
     return lambda text: [0, *(piece + 1 if piece else 3 for piece in pieces.encode(text)), 2]
 
 
+def unload_models() -> None:
+    """Whoever is embedding carries on, and the next text loads its model again."""
+    _encoders.clear()
+
+
 class LocalEmbedder:
     def __init__(self, model: str) -> None:
         self._model = model
         name = re.sub(r"[^\w.-]+", "-", model)[-60:].strip("-.")
         digest = hashlib.sha256(f"{PREPARED_FORMAT} {model}".encode()).hexdigest()[:8]
         self._folder: Path = settings.MODELS_DIR / f"{name}-{digest}"
-        self._encoder: Future[Encoder] | None = None
 
     @property
     def is_prepared(self) -> bool:
-        return (self._folder / KNOWN_VECTOR).exists()
+        return (self._folder / POOLING_GRAPH).exists()
 
     def prepare(self) -> None:
         if not self.is_prepared:
@@ -136,7 +149,7 @@ class LocalEmbedder:
                     prepare_model(self._model, self._model.startswith(("/", "~")), self._folder)
                 if not self.is_prepared:
                     with self._read_failures():
-                        _add_known_vector(self._folder)
+                        _complete(self._folder)
         except OSError as error:
             raise EmbedderError(Trouble.CANNOT_STORE.told(quote=error)) from error
 
@@ -150,16 +163,17 @@ class LocalEmbedder:
         return unit(np.array(vectors))
 
     def _loaded(self, timeout_s: float | None) -> Encoder:
-        if self._encoder is None:
+        if (encoder := _encoders.get(self)) is None:
             if not self.is_prepared:
                 raise EmbedderError(Trouble.NOT_DOWNLOADED.told(model=self._model))
-            self._encoder = _loader.submit(self._load)  # on another thread, so that a prompt can stop waiting
+            # On another thread, so that a prompt can stop waiting.
+            encoder = _encoders[self] = _loader.submit(self._load)
         try:
-            return self._encoder.result(timeout_s)
+            return encoder.result(timeout_s)
         except TimeoutError:
             raise EmbedderTimeout(Trouble.LOADING.told()) from None
         except EmbedderError:
-            self._encoder = None
+            _encoders.pop(self, None)
             raise
 
     def _load(self) -> Encoder:

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import onnx
@@ -9,7 +12,7 @@ from scipy.special import erf, softmax
 
 from providers.embedders import checkpoints
 from providers.embedders.base import DEFAULT_MODEL, DEFAULT_REVISION, EmbedderError, Role
-from providers.embedders.local import LocalEmbedder
+from providers.embedders.local import LocalEmbedder, unload_models
 
 WIDTH, HEADS = 32, 2
 VOCABULARY = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "query", "passage", ":", "red", "fox"]
@@ -183,6 +186,7 @@ def test_a_model_prepared_with_no_zero_points_is_completed_without_its_source(fo
         node.input[:] = ["" if name in names else name for name in node.input]
     onnx.save(graph, file)
     file.with_name("known.npy").unlink()
+    file.with_name("pooling.onnx").unlink()
     shutil.rmtree(folder)
     assert cosine(embed(folder, "red fox"), vector) > 0.9999
     assert [bool(name) for name in zero_points(onnx.load(file))] == [True] * 6
@@ -207,3 +211,25 @@ def test_only_the_default_model_is_pinned(folder, monkeypatch):
     embed(DEFAULT_MODEL, "fox")
     embed("other/model", "fox")
     assert revisions == [DEFAULT_REVISION, DEFAULT_REVISION, None, None]
+
+
+def test_an_unloaded_model_is_read_again_for_the_next_text(folder, settings):
+    embedder = LocalEmbedder(str(folder))
+    embedder.prepare()
+    before = embedder.embed(["red fox"], Role.PROMPT)
+    unload_models()
+    np.testing.assert_array_equal(embedder.embed(["red fox"], Role.PROMPT), before)
+    next(settings.MODELS_DIR.glob("*/tokens.npy")).unlink()
+    unload_models()
+    with pytest.raises(EmbedderError, match="tokens.npy"):
+        embedder.embed(["red fox"], Role.PROMPT)
+
+
+def test_the_runtime_keeps_no_telemetry(folder, settings, tmp_path):
+    embed(folder, "fox")
+    (probe,), home = settings.MODELS_DIR.glob("*/probe.onnx"), tmp_path / "user"
+    home.mkdir()
+    code = f"from providers.embedders.local import _session; _session({str(probe)!r})"
+    environment = {"HOME": str(home), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert not list(home.iterdir())
