@@ -7,6 +7,7 @@ import lzma
 from functools import cache, lru_cache
 from pathlib import Path
 
+from memories.index.packed import PackedTable
 from memories.index.scripts import piece_zipf
 
 LEXICON_FILE = Path(__file__).parent / "data" / "lexicon.tsv.xz"
@@ -16,30 +17,28 @@ MIN_RARITY = 0.02
 
 
 def is_known(term: str) -> bool:
-    return term in entries()
+    return entries().get(term) is not None
 
 
+@lru_cache(maxsize=10_000)
 def rarity(term: str) -> float:
     """From 0.02 for "the" to 1 for a word seen less than once in a million."""
     if term.isdigit() and len(term) < 3:
         zipf = SMALL_NUMBER_ZIPF
     else:
-        zipf = float(entries()[term][:3]) if is_known(term) else piece_zipf(term) or RAREST_ZIPF
+        zipf = float(entry[:3]) if (entry := entries().get(term)) else piece_zipf(term) or RAREST_ZIPF
     return min(1.0, max(MIN_RARITY, (COMMONEST_ZIPF - zipf) / (COMMONEST_ZIPF - RAREST_ZIPF)))
 
 
 @lru_cache(maxsize=2000)
 def related(term: str) -> dict[str, float]:
     """The synonyms and translations of a term or of two terms with a space between, each with a strength of up to 1."""
-    pairs = entries().get(term, "").split()[1:]
+    pairs = (entries().get(term) or "").split()[1:]
     return {pair[1:]: (int(pair[0]) + 1) / 10 for pair in pairs}
 
 
 @cache
-def entries() -> dict[str, str]:
-    """A line is a term, a tab, its Zipf value, and related terms, each after a digit for its strength.
-
-    Lines are parsed when needed: as dictionaries they would take five times the memory.
-    """
-    with lzma.open(LEXICON_FILE, "rt", encoding="utf-8") as lines:
-        return dict(line.split("\t") for line in lines)
+def entries() -> PackedTable:
+    """A line is a term, a tab, its Zipf value, and related terms, each after a digit for its strength."""
+    with lzma.open(LEXICON_FILE) as lines:
+        return PackedTable(lines)

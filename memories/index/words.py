@@ -12,6 +12,7 @@ import Stemmer
 from click import unstyle
 
 from memories.index import scripts
+from memories.index.packed import Frequencies
 
 HAN = re.compile(r"[\u3400-\u9fff]")
 LETTER_OR_DIGIT = rf"[^\W_\u3400-\u9fff{scripts.LETTERS}]"
@@ -85,6 +86,8 @@ def segmenter() -> Any:
 
     tokenizer = jieba.Tokenizer()
     # jieba's `initialize` would trust a cache file in the shared temporary folder, and loads it no faster than this.
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    with tokenizer.get_dict_file() as lines:
+        tokenizer.FREQ = Frequencies(lines)
+    tokenizer.total = tokenizer.FREQ.total
     tokenizer.initialized = True
     return tokenizer
