@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from client.connect.hooks import hook_command
 from client.hook.refresh import synced_clones
 from memories.models import FollowedRepository, Node
 from tests.client.hook.conftest import LORE
@@ -94,7 +95,7 @@ def test_a_sessions_start_refreshes_it_in_the_background(repo):
     repo.sync()
     repo.commit({"a.md": "Second."})
     event = {"hook_event_name": "SessionStart", "session_id": "s1", "cwd": str(repo.root)}
-    subprocess.run([LORE, "hook", "claude-code"], input=json.dumps(event).encode(), cwd=repo.root, check=True)
+    subprocess.run(hook_command("claude-code"), shell=True, input=json.dumps(event).encode(), cwd=repo.root, check=True)
     deadline = time.monotonic() + 60
     while stored() != ["Second."] and time.monotonic() < deadline:
         time.sleep(0.1)
