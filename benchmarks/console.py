@@ -17,16 +17,27 @@ ROUNDS = 10
 
 def time_pages(server: Server, filler: Filler) -> Iterator[tuple[str, Timing]]:
     """For each part of the console, its slowest page."""
-    browser, agent = Client(), server.agent()
-    user, _ = User.objects.get_or_create(username="benchmark", is_staff=True, is_superuser=True)
-    browser.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    headers = {"Cookie": browser.cookies.output(attrs=[], header="", sep=";").strip()}
+    agent, headers = server.agent(), _signed_in()
 
     def time_page(page: str) -> Timing:
         return time_calls(lambda _: agent.send("GET", page, None, headers), ROUNDS, warm_up=1)
 
     for part, pages in _pages(filler).items():
         yield f"Console: {part}", max(map(time_page, pages))
+
+
+def visit_pages(server: Server, filler: Filler) -> None:
+    agent, headers = server.agent(), _signed_in()
+    for pages in _pages(filler).values():
+        for page in pages:
+            agent.send("GET", page, None, headers)
+
+
+def _signed_in() -> dict[str, str]:
+    browser = Client()
+    user, _ = User.objects.get_or_create(username="benchmark", is_staff=True, is_superuser=True)
+    browser.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return {"Cookie": browser.cookies.output(attrs=[], header="", sep=";").strip()}
 
 
 def _pages(filler: Filler) -> dict[str, list[str]]:

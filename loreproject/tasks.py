@@ -6,14 +6,11 @@ from common.db.statistics import analyze_changed_tables
 from common.jobs import Cue, job
 from common.timetable import timetable
 from loreproject.stack.heap import release_freed_memory
-from memories.index import lexicon
 from memories.index.state import index_kb
-from memories.index.words import segmenter
+from providers.embedders.local import unload_models
 
-RELEASE_AFTER_S = 15
+RELEASE_AFTER_S = 30
 ANSWER_KEPT_S = 60
-
-_dictionary_uses = {segmenter: 0, lexicon.entries: 0}
 
 
 @shared_task  # type: ignore[untyped-decorator]
@@ -23,18 +20,13 @@ def answer(key: str) -> None:
 
 
 def release_memory_soon() -> None:
-    timetable.within(RELEASE_AFTER_S, release_memory)
+    timetable.after_quiet(RELEASE_AFTER_S, release_memory)
 
 
 def release_memory() -> None:
-    """The worker needs the dictionaries only for surveys and checks. They take 90 MB, and load in under a second."""
-    for dictionary, uses in _dictionary_uses.items():
-        if dictionary.cache_info().hits == uses:
-            dictionary.cache_clear()
-        _dictionary_uses[dictionary] = dictionary.cache_info().hits
+    """No prompt waits for the worker's copy of the model, which takes over 60 MB and loads in half a second."""
+    unload_models()
     release_freed_memory()
-    if any(dictionary.cache_info().currsize for dictionary in _dictionary_uses):
-        release_memory_soon()
 
 
 @job({Cue.LIBRARY: 10, Cue.VECTORS: 10})

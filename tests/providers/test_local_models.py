@@ -221,7 +221,7 @@ def test_an_unloaded_model_is_read_again_for_the_next_text(folder, settings):
     np.testing.assert_array_equal(embedder.embed(["red fox"], Role.PROMPT), before)
     next(settings.MODELS_DIR.glob("*/tokens.npy")).unlink()
     unload_models()
-    with pytest.raises(EmbedderError, match="tokens.npy"):
+    with pytest.raises(EmbedderError, match=r"tokens\.npy"):
         embedder.embed(["red fox"], Role.PROMPT)
 
 

@@ -3,7 +3,6 @@ import pytest
 from loreproject import tasks
 from loreproject.stack.home import Home
 from loreproject.stack.stores import MIN_BUFFERS_KB, buffers_kb
-from memories.index import lexicon
 
 
 @pytest.mark.parametrize("noted", [None, "", "many", "100"])
@@ -30,12 +29,3 @@ def test_the_worker_notes_the_size_for_the_next_start(api, settings):
     before = noted()
     api.create("notes://1", " ".join(f"kestrel{number}" for number in range(5000)))
     assert before < noted() < MIN_BUFFERS_KB
-
-
-def test_a_dictionary_is_unloaded_only_after_a_period_without_use():
-    for _ in range(2):
-        assert lexicon.rarity("the") < lexicon.rarity("kestrel")
-        tasks.release_memory()
-        assert lexicon.entries.cache_info().currsize == 1
-    tasks.release_memory()
-    assert lexicon.entries.cache_info().currsize == 0
