@@ -178,5 +178,27 @@ def findings(folders: tuple[Path, ...], **options: Any) -> None:
     measure_findings(folders, Options(**options))
 
 
+@main.command()
+@data_option
+@click.option("--beside", type=FOLDER, required=True, help="A checkout of the commit to compare with.")
+@click.option("--turns", type=click.IntRange(1), default=8, show_default=True)
+@click.option("--worker/--no-worker", default=True, help="Whether to time the way through the worker too.")
+def embedding(data: Path, beside: Path, turns: int, worker: bool) -> None:
+    """Embed the same texts here and in another checkout, in turns: by the model alone, and through the worker."""
+    from benchmarks.embedding import measure_embedding
+
+    measure_embedding(data, beside, turns, worker)
+
+
+@main.command()
+@data_option
+@click.option("--size", type=click.IntRange(100), default=10_000, show_default=True)
+def memory(data: Path, size: int) -> None:
+    """Use every interface, let the server rest, and print the memory of each process."""
+    from benchmarks.memory import measure_memory
+
+    measure_memory(data, size)
+
+
 if __name__ == "__main__":
     main()

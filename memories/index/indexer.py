@@ -41,7 +41,8 @@ from providers.endpoints import without_reply
 logger = logging.getLogger(__name__)
 
 BATCH_NODES = 64
-LOCAL_SHARE_NODES, ENDPOINT_SHARE_NODES = 16, 32
+# A processor idles while the last shares of a batch are stored, so local ones are small.
+LOCAL_SHARE_NODES, ENDPOINT_SHARE_NODES = 4, 32
 MAX_THREADS = 4
 
 INSERT = """
