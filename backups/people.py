@@ -36,7 +36,7 @@ def place_people(tables: StagedTables) -> Placement:
     guessed = {person.name: person for person in here.values() if person.name in names}
     if not (found or guessed) and len(names) == 1 and (len(here) == 1 or names[0] in (UNNAMED, NO_ACCOUNT_YET)):
         guessed[names[0]] = here[FIRST_PERSON]
-    holders = {tables.holder_of(row) for row in (*tables.nodes, *tables.revisions)}
+    holders = tables.holders()
     for name, person in guessed.items():
         # Every owner can read a stand-in's memories, and these may be those of the removed person whom it replaced.
         if person not in found.values() and not (person.is_stand_in and name in holders):
