@@ -68,7 +68,8 @@ def write_into(folder: Path, kind: BackupKind, keep: int) -> BackupFile:
     for leftover in folder.glob(f".lore-backup-*-{mark}.json.*.part"):  # of a process that was killed
         leftover.unlink()
     write_backup(path, now)
-    older = [file for file in files_in(folder) if file.is_ours and file.kind == kind and file.path != path]
+    # One that is dated ahead, since the clock was set back, neither goes nor takes the place of a later one.
+    older = [file for file in files_in(folder) if file.is_ours and file.kind == kind and file.created_at < now]
     for file in older[keep - 1 :]:
         file.path.unlink(missing_ok=True)
     return BackupFile(path, now, kind, path.stat().st_size, is_ours=True)

@@ -38,7 +38,9 @@ class BackupStatus:
 
     @property
     def last(self) -> BackupFile | None:
-        return next((file for file in self.files if file.is_ours), None)
+        """One that is dated ahead was written before the clock was set back."""
+        ours, now = [file for file in self.files if file.is_ours], timezone.now()
+        return next((file for file in ours if file.created_at <= now), ours[0] if ours else None)
 
 
 def backup_status() -> BackupStatus:

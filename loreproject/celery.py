@@ -49,7 +49,7 @@ def tidy_up(**_: Any) -> None:
 def start_threads(**_: Any) -> None:
     from loreproject.stack.model_copies import keep_fetching_models
 
-    stay_present(on_connect=sweeper.sweep)
+    stay_present(sweeper.sweep)
     keep_fetching_models()
 
 

@@ -1,4 +1,4 @@
-"""Our own two processes: the web server, and the Celery worker with its scheduler."""
+"""Our own two processes: the web server, and the Celery worker."""
 
 import json
 import os

@@ -10,6 +10,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from analytics.models import LoggedRecall
+from backups.folder import BackupKind
+from backups.services import back_up, backup_status
 from common import jobs
 from common.db.sql import execute, fetch
 from loreproject import tasks
@@ -20,6 +22,7 @@ from memories.index.queue import due_marks
 from memories.index.spaces import serving_space, spaces
 from memories.index.waiting import has_work, next_look_s
 from memories.tasks import sweep_index, tend_space
+from tests.backups.test_backups import age
 from tests.support.worker import catch_up
 from tests.upkeep.findings.support import add_twins, log
 from upkeep.findings.models import Finding, Survey
@@ -158,6 +161,15 @@ def test_indexing_goes_on_after_the_clock_is_set_back(api, endpoint):
     for space in (serving, retired):
         tend_space(space.pk)
     assert (api.index()["pending"], [next_look_s(space) for space in spaces()]) == (0, [None])
+
+
+def test_a_backup_from_before_the_clock_was_set_back_displaces_no_later_one(api):
+    api.configure({"backup.retention_count": 2})
+    ahead = age(back_up(BackupKind.MANUAL), hours=-1)
+    later = [back_up(BackupKind.MANUAL).path for _ in range(3)]
+    status = backup_status()
+    assert {file.path for file in status.files if file.kind == BackupKind.MANUAL} == {ahead, *later[1:]}
+    assert status.last.path == later[-1]
 
 
 def test_the_view_llm_s_pause_ends_when_the_clock_is_set_back(api):

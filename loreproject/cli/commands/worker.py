@@ -6,7 +6,7 @@ from loreproject.stack.home import Home
 
 @click.command()
 def worker() -> None:
-    """Run only the worker and its scheduler, against DATABASE_URL and REDIS_URL."""
+    """Run only the worker, against DATABASE_URL and REDIS_URL."""
     team.check_stores_are_named()
     home = Home.from_environment()
     with team.joining(home):

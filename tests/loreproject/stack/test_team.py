@@ -6,6 +6,7 @@ from collections import Counter
 import httpx
 import pytest
 
+from common.db.locks import Lock
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
 from providers.embedders.base import DEFAULT_MODEL
@@ -60,6 +61,14 @@ def test_either_link_works_on_either_server_once_and_so_does_the_session(team):
         assert browser.get(one + links[1]).status_code == 302
 
 
+def a_survivor_takes_up_work_that_no_message_announces(team):
+    workers = f"select from pg_locks join pg_database on oid = database where classid = {Lock.WORKER.value}"
+    eventually(lambda: len(team.query(f"{workers} and datname = 'team'")) == 2)
+    team.query("update memories_storedterms set recipe = 0 returning 1")
+    team.workers.pop().process.kill()
+    eventually(team.apis[0].is_healthy)
+
+
 def test_a_model_change_reaches_both_and_embeds_each_text_once(team, new_endpoint):
     endpoint = new_endpoint()
     team.apis[0].configure(endpoint.settings)
@@ -68,6 +77,8 @@ def test_a_model_change_reaches_both_and_embeds_each_text_once(team, new_endpoin
     for number, api in enumerate(team.apis):
         assert URI in api.scores(prompt := f"when do we deploy release {number}?")
         assert prompt in endpoint.texts
+
+    a_survivor_takes_up_work_that_no_message_announces(team)
 
     endpoint.fault = lambda request: HANG
     team.apis[0].create("notes://stuck", "A job hangs on this.")
