@@ -32,10 +32,13 @@ def disk_is_full() -> bool:
 def is_lack_of_space(error: BaseException | None) -> bool:
     """Whether that is the error's cause. If so, health reports it for a while."""
     global _full_until
-    if error is None or not (
+    if error is None:
+        return False
+    if settings.HOME.is_full and isinstance(error, OperationalError):  # perhaps PostgreSQL has stopped over it
+        return True
+    if not (
         isinstance(error.__cause__, psycopg.errors.DiskFull)
         or (isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT))
-        or (isinstance(error, OperationalError) and settings.HOME.is_full)  # PostgreSQL has stopped over it
     ):
         return False
     if time.monotonic() >= _full_until:

@@ -4,7 +4,7 @@ It is a process of its own so that a service can still write when the supervisor
 file that the service holds would need no process, but loses what is written between the two.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH105, PTH110, PTH123, PTH202
 import io
 import os
 import signal
