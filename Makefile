@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# scripts/make_venv.py chooses a Python, unless one is named: make run PYTHON=python3.13
+ANY_PYTHON = $(or $(PYTHON),$(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p -c '' 2>/dev/null && echo $$p && break; done),$(error Python is needed. Install Python 3.13, and run make again))
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
@@ -23,11 +25,11 @@ lock: .venv/installed-dev
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml -o requirements.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header pyproject.toml --extra dev \
 		-c requirements.txt --no-annotate -o requirements-dev.txt
+	$(BIN)/python scripts/check_wheels.py
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name one: make run PYTHON=python3.12")'
+	@"$(ANY_PYTHON)" scripts/make_venv.py .venv $(if $(PYTHON),--this-python)
 	@echo "Installing Python packages into .venv ..."
-	@$(PYTHON) -m venv .venv
 	@$(INSTALL) --requirement requirements.txt
 	@$(INSTALL) --no-deps --editable .
 	@touch $@
