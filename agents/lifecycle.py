@@ -32,7 +32,7 @@ from recall.block import render_block, timeout_notice
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.wrappers import typed_text
-from recall.services import LOG_GRACE_MS, Answer, Caller, recall
+from recall.services import LOG_GRACE_MS, Answer, Caller, ready_to_recall, recall
 from recall.settings import ON_TOOL_CALLS, TIMEOUT_MS
 from recall.tools.services import recall_on_call
 from recall.tools.watch import tool_watch
@@ -57,12 +57,13 @@ def handle_event(event: Event) -> Injection:
         return Injection()
     settings = current_settings()
     deadline = Deadline(settings[TIMEOUT_MS])
-    try:
-        event = _in_its_conversation(event, deadline)
-        injection = HANDLERS[event.name](event, settings, deadline)
-    except OutOfTime:
-        return Injection("" if event.name == TOOL_DONE else render_block([timeout_notice(deadline.limit_ms)]))
-    return replace(injection, tool_watch=_tool_watch(event, settings, deadline))
+    with ready_to_recall(event.session_id, deadline):
+        try:
+            event = _in_its_conversation(event)
+            injection = HANDLERS[event.name](event, settings, deadline)
+        except OutOfTime:
+            return Injection("" if event.name == TOOL_DONE else render_block([timeout_notice(deadline.limit_ms)]))
+        return replace(injection, tool_watch=_tool_watch(event, settings))
 
 
 def session_start_text(
@@ -91,49 +92,43 @@ def prompt_text(settings: Values, block: str, max_bytes: int | None, hint: str =
     return fitted(pieces, max_bytes)
 
 
-def _in_its_conversation(event: Event, deadline: Deadline) -> Event:
+def _in_its_conversation(event: Event) -> Event:
     if not event.parent_session_id:
         return event
-    with deadline.over_queries():
-        return replace(event, visibility=inherited(event.parent_session_id, event.visibility))
+    return replace(event, visibility=inherited(event.parent_session_id, event.visibility))
 
 
 def _turn(event: Event, settings: Values, deadline: Deadline) -> Injection:
     """A prompt, after the session-start text if the host has dropped that."""
-    if event.context_mark is not None:
-        with deadline.over_queries():
-            is_lost = has_lost_its_start(event.session_id, event.context_mark)
-        if is_lost:
-            start = _session_start(event, settings, deadline)
-            left = event.max_bytes and event.max_bytes - len(f"{start.text}\n\n".encode())
-            prompt = _prompt(replace(event, max_bytes=left), settings, deadline)
-            return replace(prompt, text=paragraphs(start.text, prompt.text), uris=start.uris + prompt.uris)
+    if event.context_mark is not None and has_lost_its_start(event.session_id, event.context_mark):
+        start = _session_start(event, settings, deadline)
+        left = event.max_bytes and event.max_bytes - len(f"{start.text}\n\n".encode())
+        prompt = _prompt(replace(event, max_bytes=left), settings, deadline)
+        return replace(prompt, text=paragraphs(start.text, prompt.text), uris=start.uris + prompt.uris)
     return _prompt(event, settings, deadline)
 
 
 def _prompt(event: Event, settings: Values, deadline: Deadline) -> Injection:
     query = Query(event.prompt, visibility=event.visibility)
-    with deadline.over_queries():
-        answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
-        hint = hint_for_prompt(event, answer.trace, settings, deadline)
-        text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes, hint)
-        _bill(text, SentText.Occasion.PROMPT, event, deadline)
+    answer = recall(query, Caller(event.actor, event.runtime, event.session_id, is_host=True), settings, deadline)
+    hint = hint_for_prompt(event, answer.trace, settings, deadline)
+    text = prompt_text(settings, _block(answer, event, Phase.PROMPT), event.max_bytes, hint)
+    _bill(text, SentText.Occasion.PROMPT, event, deadline)
     return Injection(text, answer.query_id, answer.uris)
 
 
 def _session_start(event: Event, settings: Values, deadline: Deadline) -> Injection:
     try:
-        with deadline.over_queries():
-            start_conversation(event.session_id, event.visibility)
-            if event.context_mark is not None:
-                note_context_mark(event.session_id, event.context_mark)
-            if event.context_mark == UNHEARD:
-                return Injection()
-            visibility = context_of(event.session_id).applied_to(event.visibility)  # a resumed one may name no project
-            boot = boot_for(event.runtime, visibility)
-            left_off = _left_off(event, visibility)
-            interval = RUNTIMES[event.runtime].startup_interval
-            repeated = interval and had_startup_recall(event.session_id, interval)
+        start_conversation(event.session_id, event.visibility)
+        if event.context_mark is not None:
+            note_context_mark(event.session_id, event.context_mark)
+        if event.context_mark == UNHEARD:
+            return Injection()
+        visibility = context_of(event.session_id).applied_to(event.visibility)  # a resumed one may name no project
+        boot = boot_for(event.runtime, visibility)
+        left_off = _left_off(event, visibility)
+        interval = RUNTIMES[event.runtime].startup_interval
+        repeated = interval and had_startup_recall(event.session_id, interval)
     except OutOfTime:
         notice = render_block([timeout_notice(deadline.limit_ms)])
         return Injection(session_start_text(settings, Boot([], [], []), "", notice, event.session_id, event.max_bytes))
@@ -157,17 +152,17 @@ def _tool_done(event: Event, settings: Values, deadline: Deadline) -> Injection:
     return Injection(text, answer.query_id, [lead.uri for lead in answer.shown])
 
 
-def _tool_watch(event: Event, settings: Values, deadline: Deadline) -> dict[str, Any] | None:
+def _tool_watch(event: Event, settings: Values) -> dict[str, Any] | None:
     is_start = event.name in (SESSION_START, SUBAGENT_START)
     if event.wants_tool_watch or (is_start and TOOL_DONE in RUNTIMES[event.runtime].formats):
-        with suppress(OutOfTime), deadline.over_queries():
+        with suppress(OutOfTime):
             return tool_watch(context_of(event.session_id).applied_to(event.visibility), settings)
     return None
 
 
 def _turn_end(event: Event, settings: Values, deadline: Deadline) -> Injection:
     if not event.parent_session_id:
-        with suppress(OutOfTime), deadline.over_queries():
+        with suppress(OutOfTime):
             visibility = context_of(event.session_id).applied_to(event.visibility)
             note_turn_end(replace(event.author, visibility=visibility), event.branch, event.answer, settings)
     return Injection()
@@ -186,15 +181,14 @@ def _map_beside(rest: str, event: Event, visibility: Visibility, settings: Value
     room = limit and limit - len(f"{rest}\n\n".encode())
     deadline.allow_at_least(MAP_GRACE_MS)
     try:
-        with deadline.over_queries():
-            return send_map(replace(event.author, visibility=visibility), settings, room)
+        return send_map(replace(event.author, visibility=visibility), settings, room)
     except OutOfTime:
         return NO_MAP
 
 
 def _bill(text: str, occasion: SentText.Occasion, event: Event, deadline: Deadline) -> None:
     deadline.allow_at_least(LOG_GRACE_MS)
-    with suppress(OutOfTime), deadline.over_queries():
+    with suppress(OutOfTime):
         note_sent(event.actor, event.runtime, occasion, text)
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from access.acting import acting_person
 from analytics.models import Conversation
 from common.db.disk import bookkeeping
-from common.db.sql import fetch
+from common.db.sql import Read
 from memories.models import Node
 from memories.visibility import EVERYTHING, Visibility
 
@@ -32,9 +32,13 @@ class Context:
         return asked if asked.only_own or (asked.project_names and not self.visibility.only_own) else self.visibility
 
 
+def conversation_row(session_id: str) -> Read:
+    return Read(LOOK_UP, (acting_person(), session_id))
+
+
 def context_of(session_id: str) -> Context:
     if session_id not in NOT_CONVERSATIONS:
-        for projects, only_projects, prompt_count, opened in fetch(LOOK_UP, [acting_person(), session_id]):
+        for projects, only_projects, prompt_count, opened in conversation_row(session_id).rows():
             return Context(
                 Visibility(tuple(projects), only_projects),
                 {uuid: version for uuid, (version, _) in _recent(json.loads(opened), prompt_count).items()},
@@ -80,6 +84,7 @@ def _save(session_id: str, visibility: Visibility, renewed: list[str]) -> None:
             unique_fields=["person", "session_id"],
             update_fields=[*renewed, *(["projects", "only_projects"] if visibility != EVERYTHING else [])],
         )
+        conversation_row(session_id).outdate()
 
 
 @transaction.atomic
@@ -91,6 +96,7 @@ def note_opened(session_id: str, nodes: Iterable[Node]) -> None:
             str(node.uuid): [node.version, now] for node in nodes
         }
         conversation.save(update_fields=["opened"])
+        conversation_row(session_id).outdate()
 
 
 def _recent(opened: Mapping[str, list[int]], prompt_count: int) -> dict[str, list[int]]:

@@ -158,6 +158,12 @@ class FollowedRepository(models.Model):
     synced_at = models.DateTimeField(default=timezone.now)
 
 
+class Edition(models.Model):
+    """One row, whose stamp changes whenever a node is indexed or taken out. See `memories.index.edition`."""
+
+    stamp = models.UUIDField()
+
+
 def by_level(nodes: Iterable[Node]) -> list[list[Node]]:
     """From the top down, for saving: a child needs its parent's id."""
     levels: dict[int, list[Node]] = {}

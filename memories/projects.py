@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
+from memories.index.edition import fetch_of_edition
 from memories.index.words import JOINT
-from memories.models import Node
 from memories.uris import MAX_URI_CHARS, PROJECT_DOMAIN, Uri, title_words
 
 MAX_NAME_PARTS = 12
+# Nothing in a project is personal.
+STORED_SQL = f"select path from memories_node where domain = '{PROJECT_DOMAIN}' and path = any(%(titles)b::text[])"
 ACCENT = re.compile("[\u0300-\u036f]")
 
 
@@ -51,7 +53,7 @@ def project_at_hand(names: Sequence[str], *, whole_names: bool = False) -> list[
         choices += map(_ascii_spellings_of, names)
     if not (wanted := [title for titles in choices for title in titles]):
         return []
-    stored = set(Node.objects.filter(domain=PROJECT_DOMAIN, path__any=wanted).values_list("path", flat=True))
+    stored = {title for (title,) in fetch_of_edition(STORED_SQL, {"titles": wanted})}
     return next(filter(None, (sorted(stored.intersection(titles)) for titles in choices)), [])
 
 

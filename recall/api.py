@@ -20,7 +20,7 @@ from recall.block import Line
 from recall.pipeline.deadline import Deadline
 from recall.pipeline.query import Query
 from recall.pipeline.selection import Verdict
-from recall.services import Caller, recall
+from recall.services import Caller, ready_to_recall, recall
 from recall.settings import MAX_DISPLAY_ITEMS, TIMEOUT_MS
 from settings_app.services import current_settings
 from web.shapes import Clamped, Fraction, Shape, Text
@@ -128,7 +128,9 @@ class RecallApi(APIView):
             show_boot=not asked["exclude_boot_from_results"],
         )
         caller = Caller(grant_of(request).name, client_type_of(request), asked["session_id"])
-        answer = recall(query, caller, settings, Deadline(settings[TIMEOUT_MS]))
+        deadline = Deadline(settings[TIMEOUT_MS])
+        with ready_to_recall(caller.session_id, deadline):
+            answer = recall(query, caller, settings, deadline)
 
         trace = answer.trace
         ranking = trace.candidates if trace else []

@@ -15,6 +15,7 @@ from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.run import run_pipeline
 from recall.pipeline.selection import Candidate
+from recall.services import ready_to_recall
 from settings_app.services import current_settings
 
 RESULTS, MAX_RESULTS = 10, 100
@@ -51,7 +52,7 @@ def search(text: str, domain: str, limit: int, content_limit: int, reader: Autho
     query = Query(text, domain.strip(), visibility, candidates=max(limit, CANDIDATES), show_boot=True, literal=True)
     deadline = Deadline(TIME_LIMIT_MS)
     try:
-        with deadline.over_queries():
+        with ready_to_recall(reader.session_id, deadline):
             settings = current_settings()
             trace = run_pipeline(query, settings, deadline)
             best = trace.candidates[:limit]

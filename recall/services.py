@@ -1,13 +1,19 @@
 """A recall for an agent: the pipeline under its deadline, in the light of the conversation, and logged."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
-from analytics.conversations import context_of, follow_project
+from analytics.conversations import context_of, conversation_row, follow_project
 from analytics.log import log_recall
 from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
 from analytics.settings import STORE_PROMPTS
+from common.db.sql import reading_ahead
+from memories.index.edition import EDITION
+from memories.index.shelves import docs_roots
+from memories.index.spaces import SERVING_SPACE
 from recall.block import MAX_CUES, Line, render_block, slow_embedder_notice, timeout_notice, truncation_notice
 from recall.pipeline.cleaning import clean_prompt
 from recall.pipeline.deadline import Deadline, OutOfTime
@@ -40,6 +46,15 @@ class Answer:
     @property
     def uris(self) -> list[str]:
         return [line.uri for line in self.lines if line.score is not None]
+
+
+@contextmanager
+def ready_to_recall(session_id: str, deadline: Deadline) -> Iterator[None]:
+    """Bounds the queries inside, and reads at once what any recall would read one by one."""
+    with deadline.over_queries(), ExitStack() as ahead:
+        with suppress(OutOfTime):  # the next query raises it again, where it is answered and logged
+            ahead.enter_context(reading_ahead(conversation_row(session_id), docs_roots(), SERVING_SPACE, EDITION))
+        yield
 
 
 def recall(query: Query, caller: Caller, settings: Values, deadline: Deadline) -> Answer:

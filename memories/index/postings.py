@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from common.db.locks import Lock, lock_until_commit
 from common.db.sql import execute
 from memories.history import ROWS_PER_INSERT
+from memories.index.edition import renew_edition
 from memories.index.mentions import mention_postings
 from memories.index.models import Posting, StoredTerms, TermCount
 from memories.index.node_terms import TERMS_RECIPE, read_terms
@@ -40,6 +41,7 @@ def write_postings(nodes: Sequence[Node]) -> None:
     StoredTerms.objects.bulk_create(stored, batch_size=ROWS_PER_INSERT)
     execute(INSERT_POSTINGS, [[row[column] for row in rows] for column in range(3)])
     _count(((row.shelf, row.terms) for row in stored), +1)
+    renew_edition()
 
 
 def remove_postings(node_ids: Sequence[int]) -> None:
@@ -48,6 +50,7 @@ def remove_postings(node_ids: Sequence[int]) -> None:
     TermCount.objects.filter(term__any=lessened, nodes=0).delete()
     Posting.objects.filter(node__id__any=node_ids).delete()
     stored.delete()
+    renew_edition()
 
 
 def outdated_postings() -> QuerySet[StoredTerms]:

@@ -16,12 +16,13 @@ from pgvector import HalfVector
 from access.acting import acting_person
 from common.db.sql import fetch
 from memories.index.calibration import EXAMPLE_CLOSENESS, calibration_of
+from memories.index.edition import fetch_of_edition
 from memories.index.graphs import MAX_HNSW_DIMENSIONS
 from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
-from memories.index.retrieval_sql import Nearest, are_few_sql, candidates_sql, postings_sql
+from memories.index.retrieval_sql import OWN_SQL, Among, Nearest, Own, candidates_sql, few_sql, postings_sql
 from memories.index.shelves import WRITTEN, docs_shelves, end_of, has_ends, in_sight, with_ends
 from memories.models import Node, place_in
 from memories.uris import Uri
@@ -73,9 +74,12 @@ class Scope:
         return written if self.docs is False else written + in_sight(self.every_docs_shelf, self.visibility)
 
     @cached_property
-    def has_own(self) -> bool:
-        """Whether personal memories may be among them."""
-        return any(map(has_ends, self.shelves))
+    def own(self) -> Own:
+        """How many of them are the caller's personal memories."""
+        if not any(map(has_ends, self.shelves)):
+            return Own.NONE
+        person = self.visibility.person
+        return Own(fetch_of_edition(OWN_SQL, {"person": person, "own_end": end_of(person)})[0][0])
 
     def apart(self) -> list["Scope"]:
         """The written memories, and the docs if any are in sight."""
@@ -83,7 +87,7 @@ class Scope:
         return [scope for docs in kinds if (scope := replace(self, docs=docs)).shelves]
 
     @cached_property
-    def among(self) -> tuple[str, dict[str, Any]]:
+    def among(self) -> tuple[Among, dict[str, Any]]:
         """The condition that a node in the scope meets, which may be none, and its parameters.
 
         It leaves out no one's personal memories: their postings and vectors lie apart, and are never read.
@@ -96,15 +100,17 @@ class Scope:
             "own_projects": visibility.own_projects if visibility.only_own else [],
             "docs_projects": visibility.docs_projects,
         }
-        conditions = (
+        on_its_shelves = [
             ("domain = %(domain)s", self.domain),
             (VISIBLE_SQL, visibility.only_own),
-            # Any condition slows the search, so there is none while it would leave nothing out.
-            ("source_file = ''", self.docs is False and self.every_docs_shelf),
             ("source_line > 0", self.docs),
+        ]
+        # Any condition slows the search, so there is none while it would leave nothing out.
+        shelved_there = [
+            ("source_file = ''", self.docs is False and self.every_docs_shelf),
             (RECALLED_SQL, self.docs is not False and not set(self.every_docs_shelf) <= set(self.shelves)),
-        )
-        return " and ".join(condition for condition, applies in conditions if applies), parameters
+        ]
+        return Among(_all_of([*on_its_shelves, *shelved_there]), _all_of(on_its_shelves)), parameters
 
 
 def term_counts(terms: Iterable[str], shelves: Sequence[str]) -> tuple[int, dict[str, int]]:
@@ -127,7 +133,7 @@ def postings_of(keys: Collection[str], scope: Scope) -> dict[str, list[tuple[int
     among, parameters = scope.among
     found: dict[str, list[tuple[int, float]]] = {}
     stored = _on_shelves(sorted(keys), scope.shelves)
-    sql = postings_sql(among, scope.candidates, has_own=scope.has_own)
+    sql = postings_sql(among.on_shelves, scope.candidates, has_own=scope.own != Own.NONE)
     rows = fetch(sql, parameters | {"keys": list(stored)}) if keys else []
     for key, node_id, impact in rows:
         found.setdefault(stored[key], []).append((node_id, impact / IMPACT_STEPS))
@@ -150,19 +156,24 @@ def retrieval_query(
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
         parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
-        small = bool(among) and fetch(are_few_sql(among, FEW_NODES), parameters)[0][0]
+        few = among.anywhere and fetch_of_edition(few_sql(among.anywhere, FEW_NODES), scope.among[1])[0][0]
+        parameters["few"] = few
         exact = scope.exact or space.dimension > MAX_HNSW_DIMENSIONS
         example_cosine = calibration_of(space).cosine_at(EXAMPLE_CLOSENESS)
-        nearest = Nearest(space.pk, space.dimension, exact, exact or small, example_cosine)
+        nearest = Nearest(space.pk, space.dimension, exact, bool(few), example_cosine)
     sql = candidates_sql(
         nearest,
         scope.candidates,
         among=among,
-        has_own=scope.has_own,
+        own=scope.own,
         has_projects=bool(visibility.projects),
         all_postings=scope.exact,
     )
     return sql, parameters
+
+
+def _all_of(conditions: Iterable[tuple[str, object]]) -> str:
+    return " and ".join(condition for condition, applies in conditions if applies)
 
 
 def _on_shelves(keys: Iterable[str], shelves: Sequence[str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The text of retrieval's one query."""
 
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,33 +16,46 @@ FEW_OWN = 250  # scanning the views of so many memories takes about as long as o
 
 # As a subquery, so that the plan does not depend on who asks, and PostgreSQL keeps one for all.
 OWN = "person_id = (select %(person)s::bigint)"
-# Whether their own are many, and a quarter of all personal memories. Else that graph has too many others' to pass.
-OWN_FILL_THE_GRAPH = f"""coalesce((
-    select nodes > {FEW_OWN} and not exists (select from memories_node where {PERSONAL} offset 4 * nodes)
-    from memories_termcount where term = %(own_end)s
-), false)"""
+
+
+class Own(IntEnum):
+    NONE = 0
+    FEW = 1
+    MANY = 2  # and a quarter of all personal memories. Else that graph has too many others' to pass
+
+
+OWN_SQL = f"""
+select case when exists (
+    select from memories_termcount where term = %(own_end)s and nodes > {FEW_OWN}
+        and not exists (select from memories_node where {PERSONAL} offset 4 * nodes)
+) then {Own.MANY} when exists (select from memories_node where {OWN}) then {Own.FEW} else {Own.NONE} end
+"""
+
+
+class Among(NamedTuple):
+    """A condition on a node. Each route applies it before its limit, so that other nodes take no places."""
+
+    anywhere: str
+    on_shelves: str  # what is left to ask of one that was found by the postings of the scope's shelves
 
 
 class Nearest(NamedTuple):
     space_id: int
     dimension: int
     exact: bool
-    scans_shared: bool
+    are_few: bool  # the shared nodes that meet the condition, whose ids are then given
     example_cosine: float  # a further example counts for nothing, so it must not take a rival's place either
 
 
 @lru_cache(maxsize=64)
 def candidates_sql(
-    nearest: Nearest | None, candidates: int, *, among: str, has_own: bool, has_projects: bool, all_postings: bool
+    nearest: Nearest | None, candidates: int, *, among: Among, own: Own, has_projects: bool, all_postings: bool
 ) -> str:
-    """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id.
-
-    `among` is a condition on a node. Each route applies it before its limit, so that other nodes take no places.
-    """
+    """Numbers go into the text: a generic plan uses a space's partial index only if it can see the space's id."""
     if nearest:
         near = f"""
             select node_id, -min(distance) as closeness
-            from ({_nearest_views(nearest, among, has_own, candidates * VIEWS_PER_CANDIDATE)}) views
+            from ({_nearest_views(nearest, among.anywhere, own, candidates * VIEWS_PER_CANDIDATE)}) views
             where kind <> {ViewKind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         cosines = f"""
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
@@ -69,12 +83,12 @@ def candidates_sql(
     ]
     postings_read = "all" if all_postings else candidates * POSTINGS_PER_CANDIDATE
     # Each `offset 0` holds its subquery to one index lookup a candidate, however stale the planner's statistics are.
-    return f"""
+    sql = f"""
         with near as ({near}),
         worded as (
             select node_id, sum(weight * impact) as closeness
             from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
-                {_strongest("asked.term", among, has_own, postings_read)}
+                {_strongest("asked.term", among.on_shelves, own != Own.NONE, postings_read)}
             ) postings group by node_id
         ),
         by_meaning as (
@@ -100,6 +114,7 @@ def candidates_sql(
         ) node
         left join lateral ({cosines}) cosines on true
         order by id"""
+    return " ".join(sql.split())  # psycopg parses a text of over 4 KB anew each time
 
 
 def postings_sql(among: str, candidates: int, *, has_own: bool) -> str:
@@ -108,12 +123,16 @@ def postings_sql(among: str, candidates: int, *, has_own: bool) -> str:
         lateral ({_strongest("key", among, has_own, candidates)}) postings"""
 
 
-def are_few_sql(among: str, most: int) -> str:
-    """Whether at most so many shared nodes meet the condition, and under a quarter. Else the graph has few to pass."""
-    shared = f"select from memories_node where {SHARED}"
+def few_sql(among: str, most: int) -> str:
+    """The shared nodes that meet the condition, if at most so many and under a quarter. Else the graph has few to pass.
+
+    Their ids come as one text, which costs nothing to send back.
+    """
+    shared = f"select id from memories_node where {SHARED}"
     return f"""
-        select met <= {most} and exists ({shared} offset 4 * met)
-        from (select count(*) as met from ({shared} and {among} limit {most + 1}) meeting) counted"""
+        select case when met <= {most} and exists ({shared} offset 4 * met) then coalesce(ids, '{{}}')::text end
+        from (select count(*) as met, array_agg(id) as ids from ({shared} and {among} limit {most + 1}) meeting) counted
+    """
 
 
 def _strongest(key: str, among: str, has_own: bool, count: int | str) -> str:
@@ -131,7 +150,7 @@ def _narrowed(among: str) -> str:
     return f"and (select {among} from memories_node where id = node_id)" if among else ""
 
 
-def _nearest_views(nearest: Nearest, among: str, has_own: bool, count: int) -> str:
+def _nearest_views(nearest: Nearest, among: str, own: Own, count: int) -> str:
     def ordered(vector: str, condition: str) -> str:
         return f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
             where space_id = {nearest.space_id} and {condition} order by distance limit {count}"""
@@ -151,11 +170,13 @@ def _nearest_views(nearest: Nearest, among: str, has_own: bool, count: int) -> s
             with walked as ({walk})
             select * from walked union select * from ({scan}) scanned where (select count(*) from walked) < {count}"""
 
-    if nearest.scans_shared:
+    if nearest.are_few:
+        shared = ordered("vector", f"{SHARED} and node_id = any((select %(few)s::text::bigint[])::bigint[])")
+    elif nearest.exact:
         shared = by_scan(SHARED)
     else:
         shared = filled_up(by_graph(SHARED), by_scan(SHARED)) if among else by_graph(SHARED)
-    if not has_own:
+    if own == Own.NONE:
         return shared
-    own = by_scan(OWN) if nearest.exact else filled_up(by_graph(f"{OWN} and {OWN_FILL_THE_GRAPH}"), by_scan(OWN))
-    return f"({shared}) union all ({own}) order by distance limit {count}"
+    personal = by_scan(OWN) if nearest.exact or own == Own.FEW else filled_up(by_graph(OWN), by_scan(OWN))
+    return f"({shared}) union all ({personal}) order by distance limit {count}"

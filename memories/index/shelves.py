@@ -10,7 +10,7 @@ personal words move another's scores.
 from collections.abc import Iterable
 
 from access.acting import acting_person
-from common.db.sql import fetch
+from common.db.sql import Read
 from memories.models import Node
 from memories.projects import project_of
 from memories.uris import Uri
@@ -50,13 +50,17 @@ def with_ends(shelves: Iterable[str], *people: int) -> list[str]:
     ]
 
 
+def docs_roots() -> Read:
+    return Read(ROOTS_SQL, (acting_person(),))
+
+
 def docs_shelves() -> list[str]:
-    return sorted({_docs_of(project_of(Uri(*root))) for root in fetch(ROOTS_SQL, [acting_person()])})
+    return sorted({_docs_of(project_of(Uri(*root))) for root in docs_roots().rows()})
 
 
 def in_sight(shelves: list[str], visibility: Visibility) -> list[str]:
     """Of the shelves of docs."""
-    own = set(map(_docs_of, visibility.docs_projects))
+    own = set(map(_docs_of, visibility.docs_projects if shelves else ()))
     return [shelf for shelf in shelves if visibility.all_docs or shelf in own]
 
 

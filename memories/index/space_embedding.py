@@ -16,6 +16,7 @@ from common.errors import ConnectionTestFailed
 from common.jobs import Cue, announce
 from memories.index.calibration import background_prompts, calibration_of
 from memories.index.models import Space
+from memories.index.spaces import SERVING_SPACE
 from providers.embedders.base import LOCAL, EmbedderError, EmbedderTimeout, InputRefused, Role, Vectors
 from providers.embedders.factory import embedder_for
 from providers.embedders.settings import EMBEDDING, embedder_config
@@ -135,6 +136,7 @@ def _note(space: Space, **trouble: object) -> None:
     """For health, and for the worker, which finds out when it is over."""
     Space.objects.filter(pk=space.pk).update(**trouble)
     announce(Cue.EMBEDDER_TROUBLE)
+    SERVING_SPACE.outdate()
 
 
 def _answers(space: Space, timeout_s: float) -> bool:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from common.db.locks import Lock, lock_until_commit
-from common.db.sql import fetch
+from common.db.sql import Read
 from common.errors import Conflict
 from common.jobs import Cue, announce
 from memories.index.graphs import drop_graphs
@@ -29,6 +29,9 @@ MAX_REFUSED_SHARE = 0.05
 RETIRED_GRACE = timedelta(seconds=5)  # for recalls that began before the switch
 
 State = Space.State
+SERVING_SPACE = Read(
+    "select id, uuid, embedder::text, dimension, error, too_slow_for_s from memories_space where state = 'serving'"
+)
 
 
 def spaces() -> QuerySet[Space]:
@@ -37,10 +40,7 @@ def spaces() -> QuerySet[Space]:
 
 def serving_space() -> Space | None:
     """With the fields that recall reads."""
-    sql = (
-        "select id, uuid, embedder::text, dimension, error, too_slow_for_s from memories_space where state = 'serving'"
-    )
-    for pk, uuid, embedder, *rest in fetch(sql):
+    for pk, uuid, embedder, *rest in SERVING_SPACE.rows():
         names = ["id", "uuid", "embedder", "dimension", "error", "too_slow_for_s"]
         return Space.from_db(DEFAULT_DB_ALIAS, names, [pk, uuid, json.loads(embedder), *rest])
     return None

@@ -71,5 +71,6 @@ class Deadline:
 
 
 def _set_statement_timeout(value: str) -> None:
+    """Past psycopg's cursor, which takes longer than the round trip. If this fails, so does the next query."""
     with connection.wrap_database_errors:
-        connection.connection.execute(f"set statement_timeout = {value}", prepare=False)
+        connection.connection.pgconn.exec_(f"set statement_timeout = {value}".encode())

@@ -22,6 +22,7 @@ from recall.pipeline.sections import agreement
 MAX_GLOSSARY_WEIGHT = 1.5
 MAX_LENGTH = 400
 LIKELY_FLOOR = 2  # in units of noise: a likely prompt that is further from the ask says nothing
+NO_EVIDENCE: dict[str, float] = {feature.name: 0 for feature in FEATURES}  # in the order of the columns
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def gather_evidence(
     *,
     of_docs: bool,
 ) -> Evidence:
-    of_ask: dict[str, float] = {"line": ask.source == Source.LINE, "mixed": ask.source == Source.MIXED}
+    of_ask = NO_EVIDENCE | {"line": ask.source == Source.LINE, "mixed": ask.source == Source.MIXED}
     of_ask["sentence"] = of_docs and ask.source == Source.PART
     if meaning:
         calibration = meaning.calibration
@@ -70,6 +71,7 @@ def gather_evidence(
     kept: list[Hit] = []
     matches, rows = [], []
     likenesses: dict[int, Likeness] = {}
+    of_kept: list[Standing] = []
     for hit in hits:
         match = matcher.match(hit.terms)
         standing = standings.get(hit.uri, Standing.NEUTRAL)
@@ -98,15 +100,15 @@ def gather_evidence(
             if hit.closeness.likely is not None:
                 row["likely_meaning"] = max(meaning.calibration.above_noise(hit.closeness.likely) - LIKELY_FLOOR, 0)
         kept.append(hit)
+        of_kept.append(standing)
         matches.append(match)
-        rows.append([row.get(feature.name, 0) for feature in FEATURES])
+        rows.append([*row.values()])
     table = np.array(rows, float).reshape(len(rows), len(FEATURES))
     successors: dict[int, list[int]] = {}
     if of_docs:
         allies = agreement(kept)
         rivals = 1 - allies - np.eye(len(kept))
     else:
-        of_kept = [standings.get(hit.uri, Standing.NEUTRAL) for hit in kept]
         flags, successors = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
         rivals, allies = flags.astype(float), np.zeros(flags.shape)
     return Evidence(ask, matcher, kept, matches, table, rivals, allies, successors, likenesses, meaning, of_docs)

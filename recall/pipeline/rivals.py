@@ -1,7 +1,6 @@
 """Which candidates of an ask compete with which."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -84,10 +83,8 @@ def _closeness(hits: Sequence[Hit], calibration: Calibration | None) -> Table:
     closeness = np.full((len(hits), len(hits)), np.nan)
     embedded = {place: hit.closeness.gist_vector for place, hit in enumerate(hits) if hit.closeness}
     if calibration and embedded:
-        gists = np.array(list(embedded.values()), np.float32)
-        closeness[np.ix_(list(embedded), list(embedded))] = (gists @ gists.T - calibration.floor) / (
-            1 - calibration.floor
-        )
+        gists, places = np.array(list(embedded.values()), np.float32), np.array(list(embedded))
+        closeness[places[:, None], places] = (gists @ gists.T - calibration.floor) / (1 - calibration.floor)
     return closeness
 
 
@@ -104,10 +101,13 @@ def _stands_in(hits: Sequence[Hit], matches: Sequence[Match], ask_terms: Iterabl
     rare = {term for term in ask_terms if rarity(term) >= MIN_CUE_WEIGHT}
     telling = [match.terms & rare for match in matches]
     in_text = [terms & hit.terms.text for terms, hit in zip(telling, hits, strict=True)]
-    content = cache(lambda place: hits[place].terms.content)
-    for one, two in np.argwhere(np.triu(alike, 1)).tolist():
-        # Comparing whole contents is the cost, and is needless where the ask's words already set the two well apart.
-        if len(in_text[one] ^ in_text[two]) <= 1 and say_the_same(content(one), content(two)):
+    # Comparing whole contents is the cost, and is needless where the ask's words already set the two well apart.
+    pairs = [
+        (one, two) for one, two in np.argwhere(alike).tolist() if one < two and len(in_text[one] ^ in_text[two]) <= 1
+    ]
+    content = {place: hits[place].terms.content for place in set().union(*pairs)}
+    for one, two in pairs:
+        if say_the_same(content[one], content[two]):
             for row, column in ((one, two), (two, one)):
                 has_as_much = matches[column].covered - matches[row].covered < MIN_CUE_WEIGHT
                 stands_in[row, column] = has_as_much and telling[column] <= telling[row]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from common.db.sql import fetch
+from memories.index.edition import fetch_of_edition
 from memories.index.retrieval import Scope
 from memories.index.shelves import with_ends
 from memories.models import Node
@@ -51,12 +52,12 @@ def keys_under(sign: str, scope: Scope, limit: int | None = None) -> list[str]:
     among, parameters = scope.among
     sql = f"""
         select distinct term from memories_posting
-        where term > %(start)s and term < %(end)s and (select {among} from memories_node where id = node_id)
+        where term > %(start)s and term < %(end)s and (select {among.anywhere} from memories_node where id = node_id)
         order by term limit %(limit)s"""
-    keys = []
+    keys, rows_of = [], fetch if limit else fetch_of_edition  # names may be thousands, and the watch keeps its own
     for shelf in with_ends(scope.shelves, scope.visibility.person):
         span = {"start": shelf + sign, "end": shelf + chr(ord(sign) + 1), "limit": limit}
-        keys += [term.removeprefix(shelf + sign) for (term,) in fetch(sql, parameters | span)]
+        keys += [term.removeprefix(shelf + sign) for (term,) in rows_of(sql, parameters | span)]
     return sorted(set(keys))
 
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from memories.index.edition import once_an_edition
 from memories.index.mentions import COMMAND_KEY, GLOB_KEY, NAME_KEY
+from memories.index.shelves import docs_shelves
 from memories.visibility import Visibility
 from recall.settings import ON_TOOL_CALLS
 from recall.tools.leads import keys_under, own_scopes
@@ -13,7 +15,14 @@ EVERY_FILE = "**"
 
 
 def tool_watch(visibility: Visibility, settings: Values) -> dict[str, Any]:
-    scopes = own_scopes(visibility) if settings[ON_TOOL_CALLS] else []
+    if not settings[ON_TOOL_CALLS]:
+        return {"on": False, "globs": [], "names": [], "commands": []}
+    return {"on": True, **_watched_once(visibility, *docs_shelves())}
+
+
+def _watched(visibility: Visibility, *_shelves: str) -> dict[str, list[str]]:
+    """The shelves of docs are an argument because the answer depends on them, and they are no part of the edition."""
+    scopes = own_scopes(visibility)
 
     def listed(sign: str, most: int) -> list[str]:
         return list(dict.fromkeys(key for scope in scopes for key in keys_under(sign, scope, most + 1)))
@@ -21,5 +30,7 @@ def tool_watch(visibility: Visibility, settings: Values) -> dict[str, Any]:
     globs, names = listed(GLOB_KEY, MAX_GLOBS), listed(NAME_KEY, MAX_NAMES)
     if len(globs) > MAX_GLOBS or len(names) > MAX_NAMES:
         globs, names = [EVERY_FILE], []
-    commands = listed(COMMAND_KEY, MAX_COMMANDS)[:MAX_COMMANDS]
-    return {"on": settings[ON_TOOL_CALLS], "globs": globs, "names": names, "commands": commands}
+    return {"globs": globs, "names": names, "commands": listed(COMMAND_KEY, MAX_COMMANDS)[:MAX_COMMANDS]}
+
+
+_watched_once = once_an_edition(_watched, kept=32)  # the hook asks with every prompt

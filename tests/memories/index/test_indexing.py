@@ -8,6 +8,7 @@ from memories.index import postings, retrieval
 from memories.index.graphs import graphs_of
 from memories.index.models import Posting, Space, StoredTerms, TermCount, ViewVector
 from memories.index.retrieval import Scope, retrieval_query
+from memories.index.retrieval_sql import Own
 from memories.index.space_embedding import embed_in
 from memories.index.spaces import serving_space
 from memories.index.views import passages, views_by_node
@@ -108,7 +109,8 @@ def test_an_upgrade_that_changes_a_recipe_reindexes_by_itself(api, endpoint):
     assert_vectors_match_the_nodes()
 
 
-def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint):
+def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint, monkeypatch):
+    monkeypatch.setattr(Scope, "own", Own.MANY)
     for number in range(20):
         api.create(f"notes://{number}", f"Note {number}.")
     catch_up()

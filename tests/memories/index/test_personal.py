@@ -11,10 +11,11 @@ from agents.map.drawing import draw_map
 from common.db.sql import execute, fetch
 from common.tool_calls import COMMAND, ToolCall
 from memories.history import Author
-from memories.index import postings, retrieval_sql
+from memories.index import postings
 from memories.index.graphs import drop_graphs, graphs_of, lacks_graphs
 from memories.index.models import Posting, StoredTerms, TermCount, ViewVector
 from memories.index.retrieval import Scope, postings_of
+from memories.index.retrieval_sql import Own
 from memories.index.shelves import WRITTEN
 from memories.index.spaces import serving_space
 from memories.index.updates import rebuild_index
@@ -99,8 +100,7 @@ def all_that_is_read(api, prompts):
 @pytest.mark.parametrize(("seed", "walks"), [(1, False), (2, False), (3, True)])
 def test_other_peoples_memories_change_nothing_that_a_person_reads(api, endpoint, other, monkeypatch, seed, walks):
     if walks:  # as for a person with hundreds of their own
-        monkeypatch.setattr(retrieval_sql, "OWN_FILL_THE_GRAPH", "true")
-        monkeypatch.setattr("memories.index.retrieval.candidates_sql", retrieval_sql.candidates_sql.__wrapped__)
+        monkeypatch.setattr(Scope, "own", Own.MANY)
     rng = random.Random(seed)
     own = notes(rng, "personal", 6)
     write(FIRST_PERSON, own + notes(rng, "notes", 24))
