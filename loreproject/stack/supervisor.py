@@ -147,8 +147,7 @@ class Supervisor:
         delay_s = child.service.repeats_every_s
         if not delay_s:
             cause = "The disk is full." if self._home.is_full else f"The logs are in {self._home.logs}"
-            with suppress(OSError):  # the output may be a file on that disk
-                self._say(f"{child.service.name} stopped; starting it again. {cause}")
+            self._say(f"{child.service.name} stopped; starting it again. {cause}")
             kill_group(child.process.pid)
             if age_s < 2 * MAX_RESTART_DELAY_S:  # it keeps dying
                 delay_s = min(2 * child.restart_delay_s + 0.5, MAX_RESTART_DELAY_S)

@@ -1,4 +1,5 @@
 import signal
+from contextlib import suppress
 from types import FrameType
 
 import click
@@ -24,17 +25,22 @@ def up() -> None:
     prepare_home(home)
     _stop_on_signals()
     try:
-        with Supervisor(home, click.echo) as supervisor:
+        with Supervisor(home, _say) as supervisor:
             address.check_free()
-            start_stores(home, supervisor, click.echo)
+            start_stores(home, supervisor, _say)
             supervisor.run(servers.preparation(), on_terminal=True)
             supervisor.start(servers.worker())
             supervisor.start(servers.web(address))
             ways_in = servers.ways_in(url, home.invitation_file.read_text(), servers.token_place(home))
-            click.echo(f"Ready at {url}\n{ways_in}\n  Logs:    {home.logs}\nCtrl-C stops it.")
+            _say(f"Ready at {url}\n{ways_in}\n  Logs:    {home.logs}\nCtrl-C stops it.")
             supervisor.watch()
     except Stopped:
-        click.echo("Stopped.")
+        _say("Stopped.")
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):  # the output may be a file on a full disk
+        click.echo(text)
 
 
 def _stop_on_signals() -> None:
