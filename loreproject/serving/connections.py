@@ -136,11 +136,11 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
         connection.requests[0].lane.submit(connection.service)
 
     def handle_accept(self) -> None:
+        super().handle_accept()  # first, or it could get the closed socket's number, and that one's pending event
         if len(self._map) > MAX_CONNECTIONS:
             unserved = [client for client in self._clients() if not client.requests]
             if len(unserved) > MAX_CONNECTIONS // 2:  # else it is the server that is slow, and not its clients
                 min(unserved, key=lambda client: client.heard_at).handle_close()
-        super().handle_accept()
 
     def run(self) -> None:
         """Until `stop`. Requests that have arrived then get a moment to be answered."""
