@@ -20,9 +20,10 @@ from client.connect.hooks import OR_ELSE, hook_command
 
 ROUNDS, WARM_UP = 60, 3
 BARE, ISOLATED = "Floor: bare Python", "Floor: Python with -I -S"
+ROUTINE_FILE = "shopfront/cart_totals.py"  # no memory names it or its folder, so it is not sent
 ROUTINE_COMMANDS = (
-    *("ls -la src", "git status --short", "pytest -q tests/test_cart.py 2>&1 | tail -n 5"),
-    *('grep -rn "def total" src', "cd src && wc -l *.py", "git commit -am 'Round the total once'"),
+    *("ls -la shopfront", "git status --short", "pytest -q tests/test_cart.py 2>&1 | tail -n 5"),
+    *('grep -rn "def total" shopfront', "cd shopfront && wc -l *.py", "git commit -am 'Round the total once'"),
 )
 FAILURE = "Exit code 2\nmaking ship\nerror: the lock on /var/lib/shop/ledger.db is held\nmake: *** [ship] Error 2"
 
@@ -51,6 +52,8 @@ def time_hook(server: Server, filler: Filler, rounds: int = ROUNDS) -> Iterator[
                 took_ms[name].append(seconds(run) * 1000)
             if failures.exists():
                 raise SystemExit(failures.read_text())
+        if sent := sum(file.read_text().count("sent") for file in Path(home).glob(".lore/conversations/*.calls")):
+            click.echo(f"{sent} routine calls were sent, since a memory speaks of them.", err=True)
     for name, times in took_ms.items():
         yield name, Timing.of(times[WARM_UP:])
 
@@ -66,7 +69,7 @@ def _turn(number: int, prompts: Iterator[str], filler: Filler) -> dict[str, tupl
         "Hook: session start": (hook, event("SessionStart", source="startup")),
         BARE: ([sys.executable, "-c", "pass"], {}),
         "Hook: prompt": (hook, event("UserPromptSubmit", prompt=next(prompts))),
-        "Hook: routine read": (hook, event("PostToolUse", tool_name="Read", tool_input={"file_path": "src/cart.py"})),
+        "Hook: routine read": (hook, event("PostToolUse", tool_name="Read", tool_input={"file_path": ROUTINE_FILE})),
         "Hook: routine command": (
             hook,
             event("PostToolUse", tool_name="Bash", tool_input=routine, tool_response={"stdout": "done\n" * 20}),
@@ -86,8 +89,8 @@ def _connected_repository(home: Path, server: Server) -> Path:
     connection = {"base_url": f"http://127.0.0.1:{server.port}", "api_token": server.token}
     (home / ".lore/hosts/claude-code.json").write_text(json.dumps(connection))
     folder = home / "work/shop"
-    (folder / "src").mkdir(parents=True)
-    (folder / "src/cart.py").touch()
+    (folder / ROUTINE_FILE).parent.mkdir(parents=True)
+    (folder / ROUTINE_FILE).touch()
     for arguments in (["init"], ["remote", "add", "origin", "git@example.com:acme/shop.git"]):
         subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
     return folder
