@@ -9,7 +9,10 @@ from pathlib import Path
 import click
 import psutil
 
+from benchmarks.library import wait_until_indexed
 from benchmarks.server import Server
+from common.db.locks import Lock, wait_for_lock
+from upkeep.findings.survey import last_survey, run_survey
 
 ROLES = {"celery": "worker", "logs.py": "log writers", "loreproject up": "supervisor"}
 
@@ -20,6 +23,7 @@ def measure_idle(servers: Mapping[str, Server], settle_s: int, seconds: int) -> 
     with ExitStack() as running:
         for server in servers.values():
             running.enter_context(server)
+        _finish_upkeep()
         time.sleep(settle_s)  # the jobs that follow a start or a write come within two minutes
         before = [_spent(server) for server in servers.values()]
         time.sleep(seconds)
@@ -33,6 +37,13 @@ def measure_idle(servers: Mapping[str, Server], settle_s: int, seconds: int) -> 
     header = [f"% of a core (wake-ups a second), over {seconds} s", *servers]
     for cells in (header, ["---"] * len(header), *(row(role, [role]) for role in roles), row("all", roles)):
         click.echo(f"| {' | '.join(cells)} |")
+
+
+def _finish_upkeep() -> None:
+    """What our start has made due is work, and on a busy machine it would last into the measurement."""
+    wait_until_indexed()
+    with wait_for_lock(Lock.FINDINGS):
+        run_survey(last_survey())
 
 
 def _spent(server: Server) -> Spent:
