@@ -7,6 +7,7 @@ from django.db import transaction
 from access.acting import FIRST_PERSON, NOBODY, acting_as
 from access.models import Person
 from access.people import person_of
+from common.db.sql import fetch
 from tests.support.people import Teammate, add_teammate
 from tests.team.planting import KINDS, MARKER, PROJECT, dream, plant, rows_of
 from tests.team.walking import Visit, api_calls, crawl, guesses, page_addresses, routes, text_of, tool_calls
@@ -37,13 +38,13 @@ def test_a_second_person_finds_no_marker_on_any_route_tool_or_page(first, llm, w
         planted = plant(author, llm)
         dream(first)
     starts = [Visit(address) for address in page_addresses(planted)]
-    pages, forms = crawl(author.console, starts)
+    pages, forms, forbidden = crawl(author.console, starts)
     left_off = re.search(r"left-off://\d+", author.api.start("a-later-conversation", **PROJECT))[0]
     seen_by_author = "".join([*pages.values(), author.api.tool("lore_get_node", uri=left_off)])
     assert set(MARKER.findall(seen_by_author)) == {f"zqx{kind}" for kind in KINDS}
 
     walk = Walk(author, other)
-    own_pages, own_forms = crawl(other.console, starts)
+    own_pages, own_forms, own_forbidden = crawl(other.console, starts)
     for visit, text in own_pages.items():
         walk.read(visit.route, repr(visit), text)
     query = urlencode({name: value for name, value in next(guesses(planted)).items() if name != "prompt"})
@@ -51,16 +52,16 @@ def test_a_second_person_finds_no_marker_on_any_route_tool_or_page(first, llm, w
     for visit in dict.fromkeys([*pages, *guessed.values(), *forms, *own_forms]):
         if visit not in own_pages and not (visit.form and FAREWELLS.match(visit.route)):
             walk.send(visit.route, visit.make, other.console, asked=repr(visit))
-    for method, route, body, query in [
-        *api_calls(first.api.ok("GET", "/schema"), planted),
-        ("GET", "/schema", None, {}),
-    ]:
+    schema = other.api.ok("GET", "/schema")
+    walk.read("api/schema", "", repr(schema))
+    for method, route, body, query in api_calls(schema, planted):
         walk.send(f"api{route}", other.api.send, method, route, body, **query)
     for params, runtime in tool_calls(other.api, planted, [left_off]):
         walk.send("api/mcp", other.api.rpc, "tools/call", params, client_type=runtime)
 
     assert walk.leaks == {}
     assert set(routes()) - walk.routes == set()
+    assert forbidden | own_forbidden == {}  # no page links to one that its reader may not open
 
 
 class Walk:
@@ -80,5 +81,6 @@ class Walk:
         """And roll it back, so that each request meets the whole of what was planted."""
         asked = asked or repr((arguments, options))
         self.read(route, asked, text_of(request(*arguments, **options)))
-        assert rows_of(self.author.person) == self.theirs, asked
+        if fetch("select pg_current_xact_id_if_assigned()")[0][0]:  # it wrote something
+            assert rows_of(self.author.person) == self.theirs, asked
         transaction.set_rollback(True)

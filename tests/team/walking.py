@@ -6,9 +6,10 @@ import re
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from html.parser import HTMLParser
 from itertools import product
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qsl, urldefrag, urlencode, urljoin, urlsplit
 
 from django.urls import Resolver404, get_resolver, resolve
 
@@ -18,7 +19,15 @@ from agents.lifecycle import HANDLERS
 from backups.compression import unpacked
 from tests.team.planting import PROJECT, SESSION, TOPIC, URIS
 
-PER_SHAPE = 3  # addresses of one route with the same parameters
+PER_FEATURE = 3  # visits that have it; further ones only combine the same filters and orderings anew
+
+
+@cache
+def _route_at(path):
+    try:
+        return resolve(path).route
+    except Resolver404:
+        return None
 
 
 @dataclass(frozen=True)
@@ -28,18 +37,15 @@ class Visit:
 
     @property
     def route(self):
-        try:
-            return resolve(urlsplit(self.address).path).route
-        except Resolver404:
-            return None
+        return _route_at(urlsplit(self.address).path)
 
     @property
-    def shape(self):
-        return (
-            self.route,
-            self.form is None,
-            frozenset(dict([*parse_qsl(urlsplit(self.address).query), *(self.form or ())])),
-        )
+    def features(self):
+        """Its route, each of its parameters, and the button that it presses."""
+        names = {"", *dict([*parse_qsl(urlsplit(self.address).query), *(self.form or ())])}
+        if self.form and (action := re.match(r"[a-z_]+(?=:|$)", self.form[-1][1])):
+            names.add((self.form[-1][0], action[0]))
+        return {(self.route, self.form is None, name) for name in names}
 
     def make(self, console):
         if self.form is None:
@@ -54,20 +60,23 @@ class Leads(HTMLParser):
         super().__init__()
         self.address, self.visits, self._form, self._fields, self._buttons = address, [], {}, [], []
 
+    def _resolved(self, link):
+        return urldefrag(urljoin(self.address, link)).url
+
     def handle_starttag(self, tag, attrs):
         given = {name: value or "" for name, value in attrs}
         field = (given.get("name"), given.get("value", ""))
-        self.visits += [Visit(urljoin(self.address, given[name])) for name in ("href", "hx-get") if name in given]
+        self.visits += [Visit(self._resolved(given[name])) for name in ("href", "hx-get") if name in given]
         if tag == "form":
             self._form, self._fields, self._buttons = given, [], []
         elif "hx-post" in given:
-            self.visits.append(Visit(urljoin(self.address, given["hx-post"]), (*self._fields, field)))
+            self.visits.append(Visit(self._resolved(given["hx-post"]), (*self._fields, field)))
         elif field[0] and field[0] != "csrfmiddlewaretoken":
             (self._buttons if tag == "button" else self._fields).append(field)
 
     def handle_endtag(self, tag):
         if tag == "form" and ("hx-post" in self._form or self._form.get("method") == "post"):
-            address = urljoin(self.address, self._form.get("hx-post") or self._form.get("action", ""))
+            address = self._resolved(self._form.get("hx-post") or self._form.get("action", ""))
             self.visits += [Visit(address, (*self._fields, button)) for button in self._buttons or [("", "")]]
 
 
@@ -82,21 +91,25 @@ def text_of(reply):
 
 
 def crawl(console, starts):
-    """Follows every link. Returns the text of each page, and the forms that were seen but not sent."""
-    pages, forms, shapes = {}, [], Counter()
+    """Follows every link. Returns each page's text, the forms that it saw but did not send, and forbidden links."""
+    pages, forms, counts, linked, forbidden = {}, [], Counter(), {}, set()
     queue, seen = list(starts), set(starts)
     for visit in queue:
         if visit.form is not None:
             forms.append(visit)
             continue
-        pages[visit] = text_of(visit.make(console))
+        pages[visit] = text_of(reply := visit.make(console))
+        if reply.status_code == 403:
+            forbidden.add(visit)
+            continue
         (leads := Leads(visit.address)).feed(pages[visit])
         for lead in leads.visits:
-            if lead not in seen and lead.route and shapes[lead.shape] < PER_SHAPE:
-                shapes[lead.shape] += 1
+            linked[lead] = visit
+            if lead not in seen and lead.route and any(counts[each] < PER_FEATURE for each in lead.features):
+                counts.update(lead.features)
                 seen.add(lead)
                 queue.append(lead)
-    return pages, forms
+    return pages, forms, {visit: linked[visit] for visit in forbidden & linked.keys()}
 
 
 def routes(patterns=None, prefix=""):
