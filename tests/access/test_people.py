@@ -98,8 +98,8 @@ def test_a_member_manages_nothing_of_the_server(member):
     member.person.account.user_permissions.set(Permission.objects.all())
     User.objects.update(is_superuser=True)  # neither counts: the person does
     assert {page: member.console.post(page).status_code for page in pages} == dict.fromkeys(pages, 403)
-    setup = member.console.get("/setup").text
-    assert [page for page in pages if f'"{page}' in setup] == []
+    seen = "".join(member.console.get(page).text for page in ("/setup", "/sign-in", "/no-such-page"))
+    assert [page for page in pages if f'"{page}' in seen] == []
 
 
 def test_a_demotion_takes_the_admin_scope_away(owner):
