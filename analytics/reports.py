@@ -109,7 +109,7 @@ def overview(days: int) -> Overview:
 
 def _on_tool_calls(since: datetime) -> dict[str, Tally]:
     counted = ToolCalls.objects.filter(day__gte=since.date()).values_list("client_type").annotate(sent=Sum("calls"))
-    answered = dict(fetch(ANSWERED_TOOL_CALLS, _own_since(since)))
+    answered: dict[str, int] = dict(fetch(ANSWERED_TOOL_CALLS, _own_since(since)))
     use = {runtime: counts for runtime, *counts in fetch(USE_ON_TOOL_CALLS, _own_since(since))}
     tallies = {}
     for runtime, calls in counted.order_by("-sent"):

@@ -93,7 +93,8 @@ class BackupApi(APIView):
 
 def _read_order(upload: Upload) -> tuple[dict[str, Any], Document]:
     """With what it has as `data`, whose checks have better messages than a serializer's."""
-    body, document = {}, Document()
+    body: dict[str, Any] = {}
+    document = Document()
     with upload.parsing(when_blank=b"{}") as cursor:
         if not cursor.at_object:
             raise Invalid("The body is JSON, but not an object. Send one JSON object.")
