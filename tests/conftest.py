@@ -8,11 +8,11 @@ from django.test import Client
 from access.acting import FIRST_PERSON, acting_as
 from access.models import Person, Scope
 from access.tokens import save_token
-from common.db.sql import execute
+from common.db.sql import execute, fetch
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
-from memories.index.graphs import create_graphs, drop_graphs
+from memories.index.graphs import create_graphs
 from memories.index.indexer import open_space
 from memories.index.models import Space
 from memories.index.spaces import follow_settings, serving_space
@@ -58,15 +58,16 @@ def transactional_db(django_db_setup, django_db_blocker):
         with transaction.atomic():  # foreign keys are checked at the commit
             for table in sorted(tables):
                 execute(f"delete from {table}")
+        # By name, since a test may have deleted the row of their space.
+        for (graph,) in fetch("select relname::text from pg_class where starts_with(relname, 'view_vector_space_')"):
+            execute(f"drop index if exists {graph}")
 
 
 @pytest.fixture
 def api(transactional_db):
     """A client with an admin token. Until a test asks for `model` or `endpoint`, recall has only keywords."""
     save_token("test", Scope.ADMIN, "secret")
-    yield Api("secret")
-    for space in Space.objects.only("pk"):
-        drop_graphs(space)
+    return Api("secret")
 
 
 @pytest.fixture(scope="session")
