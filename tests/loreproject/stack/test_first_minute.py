@@ -70,6 +70,7 @@ def test_manage_py_reaches_the_same_database(stack):
 
 def test_settings_status_doctor_and_rebuild_follow_a_failing_model_change(stack, new_endpoint):
     stack.api.create("notes://kept")
+    eventually(stack.api.is_healthy)  # the model may still be loading
     assert "FAULT" not in stack.lore("doctor")
     endpoint = new_endpoint(fault=lambda request: (404, {"error": "no such model"}))
     pairs = [f"{key}={value}" for key, value in endpoint.settings.items()]
