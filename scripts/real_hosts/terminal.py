@@ -12,8 +12,6 @@ from pathlib import Path
 
 from tests.support.stack import eventually
 
-KEY_GAP_S = 0.5  # an Enter that comes sooner counts as part of a paste
-
 
 class Terminal:
     def __init__(self, command: list[str], folder: Path, environment: dict[str, str]) -> None:
@@ -38,8 +36,9 @@ class Terminal:
         time.sleep(2)  # for the program to take keys again
 
     def enter(self, line: str, until: str) -> None:
+        self.screen = ""
         os.write(self._keyboard, line.encode())
-        time.sleep(KEY_GAP_S)
+        self.wait_for(line)  # an Enter that is read together with the line counts as part of a paste
         self.screen = ""
         os.write(self._keyboard, b"\r")
         self.wait_for(until)
