@@ -12,9 +12,10 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial, wraps
-from typing import Any, NamedTuple
+from typing import Any
 
 from celery import current_app, shared_task
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -42,7 +43,8 @@ class Cue(Enum):
     DREAM_WANTED = auto()
 
 
-class Message(NamedTuple):
+@dataclass(frozen=True)
+class Message:
     task: str
     arguments: tuple[int | str, ...] = ()
 
