@@ -28,6 +28,7 @@ def measure_memory(data: Path, size: int) -> None:
         with ThreadPoolExecutor(load.CLIENTS) as pool:
             list(pool.map(lambda number: _work_as_agent(server, filler, number), range(load.CLIENTS)))
         console.visit_pages(server, filler)
+        server.agent().call("GET", "/backup", action="export")
         wait_until_indexed()
         for number, write in product(range(load.CLIENTS), range(WRITES_EACH)):
             server.agent().delete(WRITTEN.child(f"agent_{number}_{write}"))

@@ -3,9 +3,9 @@ import threading
 from typing import Any
 
 from celery import Celery, bootsteps
-from celery.signals import task_postrun, task_prerun, worker_ready, worker_shutting_down
-from django.db import close_old_connections
+from celery.signals import task_postrun, task_prerun, worker_init, worker_ready, worker_shutting_down
 
+from common.db.spare_connections import spare_connections
 from loreproject.stack.presence import stay_present
 from loreproject.stack.scheduler import Sweeper
 
@@ -32,10 +32,10 @@ class SweepOnConnect(bootsteps.StartStopStep):  # type: ignore[misc]
 app.steps["consumer"].add(SweepOnConnect)
 
 
-@task_prerun.connect  # type: ignore[untyped-decorator]
-def check_connection(**_: Any) -> None:
-    """As before a request: a thread keeps its connection, and must notice that the database was restarted."""
-    close_old_connections()
+@worker_init.connect  # type: ignore[untyped-decorator]
+def share_connections(**_: Any) -> None:
+    task_prerun.connect(spare_connections.borrow)
+    task_postrun.connect(spare_connections.give_back)
 
 
 @task_postrun.connect  # type: ignore[untyped-decorator]

@@ -2,11 +2,14 @@ from celery import shared_task
 from django.conf import settings
 from django.core.cache import cache
 
+from common.db.spare_connections import spare_connections
 from common.db.statistics import analyze_changed_tables
 from common.jobs import Cue, job
 from common.timetable import timetable
 from loreproject.stack.heap import release_freed_memory
+from memories.index import lexicon
 from memories.index.state import index_kb
+from memories.index.words import segmenter
 from providers.embedders.local import unload_models
 
 RELEASE_AFTER_S = 30
@@ -24,8 +27,11 @@ def release_memory_soon() -> None:
 
 
 def release_memory() -> None:
-    """No prompt waits for the worker's copy of the model, which takes over 60 MB and loads in half a second."""
+    """No prompt waits for the worker's copies of the model and the dictionaries: 90 MB, which load in a second."""
     unload_models()
+    segmenter.cache_clear()
+    lexicon.entries.cache_clear()
+    spare_connections.close_all_but_one()
     release_freed_memory()
 
 
