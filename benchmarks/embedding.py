@@ -18,7 +18,7 @@ import psycopg
 
 from benchmarks.memory import role_of
 from benchmarks.server import Server
-from common.batches import batches_by_size
+from common.batches import batches, batches_by_size
 from common.sections import cut_into_pieces
 from loreproject.stack.home import Home
 from loreproject.stack.servers import ENVIRONMENT
@@ -32,7 +32,8 @@ from recall.evaluation.labelled import libraries_under
 HERE = Path(__file__).parent.parent
 ROOT = Uri("embedded", "")
 LONG_BYTES = 800
-ALONE_BYTES, WORKER_BYTES = 5000, 60_000  # of content in a turn
+ALONE_BYTES, WORKER_BYTES = 15_000, 40_000  # of content in a turn
+TEXTS_AT_ONCE = 8  # other work on the machine changes within a second
 QUIET_SHARE = 0.1  # of a processor
 
 Kinds = dict[str, list[Draft]]
@@ -42,11 +43,11 @@ def measure_embedding(data: Path, beside: Path, turns: int, through_worker: bool
     kinds = _kinds(data)
     click.echo("| The model alone | kB a processor second, here | Beside | Ratio | Least cosine |\n" + "|---" * 5 + "|")
     prompts = [case.query for library in libraries_under(data) for case in library.cases]
-    texts = {kind: [_views(turn) for turn in _turns(drafts, ALONE_BYTES, turns)] for kind, drafts in kinds.items()}
-    texts["Prompts"] = [random.Random(turn).choices(prompts, k=50) for turn in range(turns)]
+    texts = {kind: _views(_turns(drafts, ALONE_BYTES * turns, 1)[0]) for kind, drafts in kinds.items()}
+    texts["Prompts"] = random.Random(0).choices(prompts, k=200 * turns)
     with _lone_embedder(HERE) as ours, _lone_embedder(beside) as theirs:
-        for kind, batches in texts.items():
-            click.echo(f"| {kind} | {_alone([ours, theirs], batches)} |")
+        for kind, sample in texts.items():
+            click.echo(f"| {kind} | {_alone([ours, theirs], sample)} |")
     if through_worker:
         click.echo("\n| Through the worker | kB a second, here | Beside | Ratio | In processor time |")
         click.echo("|---" * 5 + "|")
@@ -92,9 +93,9 @@ def _lone_embedder(checkout: Path) -> subprocess.Popen[str]:
     return subprocess.Popen(command, cwd=checkout, env=environment, stdin=pipe, stdout=pipe, text=True)
 
 
-def _alone(embedders: Sequence[subprocess.Popen[str]], batches: Sequence[Sequence[str]]) -> str:
+def _alone(embedders: Sequence[subprocess.Popen[str]], sample: Sequence[str]) -> str:
     took_s, vectors = np.zeros(2), (list[list[float]](), list[list[float]]())
-    for turn, texts in enumerate(batches):
+    for turn, texts in enumerate(batches(sample, TEXTS_AT_ONCE)):
         for side in _in_turn(turn):
             source, reply = embedders[side].stdin, embedders[side].stdout
             assert source and reply
@@ -102,7 +103,7 @@ def _alone(embedders: Sequence[subprocess.Popen[str]], batches: Sequence[Sequenc
             seconds, rows = json.loads(reply.readline())
             took_s[side] += seconds
             vectors[side].extend(rows)
-    here, beside = sum(len(text.encode()) for texts in batches for text in texts) / 1000 / took_s
+    here, beside = sum(len(text.encode()) for text in sample) / 1000 / took_s
     return f"{here:.0f} | {beside:.0f} | {here / beside:.2f} | {np.prod(vectors, axis=0).sum(axis=1).min():.4f}"
 
 
@@ -115,11 +116,11 @@ def _through_workers(beside: Path, kinds: Kinds, turns: int) -> None:
             servers.append(stack.enter_context(server))
             _index(server, "first", [Draft(ROOT, "first", "This one has the worker load its model.")] * 2)
         for number, (kind, drafts) in enumerate(kinds.items()):
-            took_s, batches = np.zeros((2, 2)), _turns(drafts, WORKER_BYTES, turns)
-            for turn, batch in enumerate(batches):
+            took_s, shares = np.zeros((2, 2)), _turns(drafts, WORKER_BYTES, turns)
+            for turn, batch in enumerate(shares):
                 for side in _in_turn(turn + number):
                     took_s[side] += _index(servers[side], f"kind_{number}_{turn}", batch)
-            here, other = sum(_size(draft) for batch in batches for draft in batch) / 1000 / took_s[:, 0]
+            here, other = sum(_size(draft) for batch in shares for draft in batch) / 1000 / took_s[:, 0]
             ratio, processor_ratio = took_s[1] / took_s[0]
             click.echo(f"| {kind} | {here:.1f} | {other:.1f} | {ratio:.2f} | {processor_ratio:.2f} |")
 
