@@ -16,10 +16,11 @@ import click
 import numpy as np
 import psycopg
 
-from benchmarks.memory import role_of
+from benchmarks.memory import role_of, wait_for_quiet
 from benchmarks.server import Server
 from common.batches import batches, batches_by_size
 from common.sections import cut_into_pieces
+from credentials.spotting import masked
 from loreproject.stack.home import Home
 from loreproject.stack.servers import ENVIRONMENT
 from memories.index.views import views_of
@@ -34,7 +35,6 @@ ROOT = Uri("embedded", "")
 LONG_BYTES = 800
 ALONE_BYTES, WORKER_BYTES = 15_000, 40_000  # of content in a turn
 TEXTS_AT_ONCE = 8  # other work on the machine changes within a second
-QUIET_SHARE = 0.1  # of a processor
 
 Kinds = dict[str, list[Draft]]
 
@@ -59,6 +59,7 @@ def _kinds(data: Path) -> Kinds:
     drafts = [memory.draft() for library in libraries_under(data) for memory in library.memories or []]
     for page in sorted(HERE.glob("docs/*.md")):
         drafts += [Draft(ROOT, page.stem, piece.text) for piece in cut_into_pieces(page.read_text())]
+    drafts = [draft for draft in drafts if masked(draft.content) == draft.content]  # else it is refused
     random.Random(0).shuffle(drafts)
     kinds = defaultdict(list)
     for draft in drafts:
@@ -141,14 +142,5 @@ def _index(server: Server, title: str, drafts: Sequence[Draft]) -> tuple[float, 
         while database.execute("select from memories_stale limit 1").rowcount:
             time.sleep(0.02)
         took = time.perf_counter() - started, server.processor_s() - used_s
-    _wait_for_quiet(server)
+    wait_for_quiet(server)  # the jobs that follow a write must not run in the other's turn
     return took
-
-
-def _wait_for_quiet(server: Server) -> None:
-    """The jobs that follow a write must not run in the other's turn."""
-    while True:
-        used_s = server.processor_s()
-        time.sleep(1)
-        if server.processor_s() - used_s < QUIET_SHARE:
-            return

@@ -14,9 +14,11 @@ from benchmarks import console, load
 from benchmarks.interfaces import WRITTEN
 from benchmarks.library import Filler, grow_to, wait_until_indexed
 from benchmarks.server import Server
+from loreproject.tasks import RELEASE_AFTER_S
 
 PROMPTS_EACH, WRITES_EACH = 40, 4
-REST_S = 100  # the jobs that follow the last write, and the quiet after them
+LAST_JOB_S = 65  # by then every job that follows a write has begun
+QUIET_SHARE = 0.03  # of a processor
 ROLES = {"loreproject.serving": "Web server", "worker": "Worker", "up": "Supervisor"}  # by a word of the command
 
 
@@ -33,7 +35,9 @@ def measure_memory(data: Path, size: int) -> None:
         for number, write in product(range(load.CLIENTS), range(WRITES_EACH)):
             server.agent().delete(WRITTEN.child(f"agent_{number}_{write}"))
         columns["Just after use"] = _by_role(server)
-        time.sleep(REST_S)
+        time.sleep(LAST_JOB_S)
+        wait_for_quiet(server)
+        time.sleep(RELEASE_AFTER_S + 5)
         columns["At rest"] = resting = _by_role(server)
     click.echo(f"| PSS in MB | {' | '.join(columns)} | Processes at rest |\n|{'---|' * (len(columns) + 2)}")
     for role, sizes in resting.items():
@@ -70,3 +74,11 @@ def role_of(process: psutil.Process) -> str:
     if stored := {"postgres": "PostgreSQL", "redis-server": "Redis"}.get(process.name()):
         return stored
     return next((ROLES[word] for word in process.cmdline() if word in ROLES), "Log writers")
+
+
+def wait_for_quiet(server: Server) -> None:
+    while True:
+        used_s = server.processor_s()
+        time.sleep(1)
+        if server.processor_s() - used_s < QUIET_SHARE:
+            return
