@@ -20,7 +20,7 @@ from benchmarks.memory import role_of, wait_for_quiet
 from benchmarks.server import Server
 from common.batches import batches, batches_by_size
 from common.sections import cut_into_pieces
-from credentials.spotting import masked
+from credentials.spotting import without_credentials
 from loreproject.stack.home import Home
 from loreproject.stack.servers import ENVIRONMENT
 from memories.index.views import views_of
@@ -59,7 +59,7 @@ def _kinds(data: Path) -> Kinds:
     drafts = [memory.draft() for library in libraries_under(data) for memory in library.memories or []]
     for page in sorted(HERE.glob("docs/*.md")):
         drafts += [Draft(ROOT, page.stem, piece.text) for piece in cut_into_pieces(page.read_text())]
-    drafts = [draft for draft in drafts if masked(draft.content) == draft.content]  # else it is refused
+    drafts = [draft for draft in drafts if without_credentials(draft.content) == draft.content]
     random.Random(0).shuffle(drafts)
     kinds = defaultdict(list)
     for draft in drafts:

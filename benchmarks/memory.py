@@ -14,10 +14,10 @@ from benchmarks import console, load
 from benchmarks.interfaces import WRITTEN
 from benchmarks.library import Filler, grow_to, wait_until_indexed
 from benchmarks.server import Server
+from common.jobs import JOBS
 from loreproject.tasks import RELEASE_AFTER_S
 
 PROMPTS_EACH, WRITES_EACH = 40, 4
-LAST_JOB_S = 65  # by then every job that follows a write has begun
 QUIET_SHARE = 0.03  # of a processor
 ROLES = {"loreproject.serving": "Web server", "worker": "Worker", "up": "Supervisor"}  # by a word of the command
 
@@ -35,7 +35,7 @@ def measure_memory(data: Path, size: int) -> None:
         for number, write in product(range(load.CLIENTS), range(WRITES_EACH)):
             server.agent().delete(WRITTEN.child(f"agent_{number}_{write}"))
         columns["Just after use"] = _by_role(server)
-        time.sleep(LAST_JOB_S)
+        time.sleep(max(delay_s for cues in JOBS.values() for delay_s in cues.values()))  # until the last job begins
         wait_for_quiet(server)
         time.sleep(RELEASE_AFTER_S + 5)
         columns["At rest"] = resting = _by_role(server)
