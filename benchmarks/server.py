@@ -1,5 +1,6 @@
 """A real `lore up` in the benchmark's home."""
 
+import math
 import os
 import secrets
 import socket
@@ -17,6 +18,7 @@ from django.db import connection
 from benchmarks.agent import Agent
 
 START_TIMEOUT_S = 900  # the first start downloads
+QUIET_S, QUIET_SHARE = 5, 0.05  # of a core
 
 
 def free_port() -> int:
@@ -85,6 +87,15 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 total += sum(process.cpu_times()[:4])
         return total
+
+    def wait_until_quiet(self) -> None:
+        """After a start or a fill the worker surveys the library, which would count as the cost of prompts."""
+        deadline, before_s = time.monotonic() + START_TIMEOUT_S, -math.inf
+        while (spent_s := self.processor_s()) - before_s > QUIET_SHARE * QUIET_S:
+            if time.monotonic() > deadline:
+                raise SystemExit("The server stays busy with no requests. See its worker's log.")
+            before_s = spent_s
+            time.sleep(QUIET_S)
 
     def _recalls(self) -> bool:
         agent = self.agent()

@@ -56,6 +56,8 @@ def _figures(server: Server, filler: Filler, size: int, run: Run) -> Iterator[tu
     with run.other or nullcontext() as other:
         if other:
             beside.fill(other, run.data, size)
+            other.wait_until_quiet()
+        server.wait_until_quiet()
         if "prompts" in parts:
             yield from interfaces.time_prompts(server, filler, other)
         if "throughput" in parts:
