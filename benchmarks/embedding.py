@@ -16,11 +16,11 @@ import click
 import numpy as np
 import psycopg
 
+from benchmarks.agent import Agent, BadReply
 from benchmarks.memory import role_of, wait_for_quiet
 from benchmarks.server import Server
 from common.batches import batches, batches_by_size
 from common.sections import cut_into_pieces
-from credentials.spotting import without_credentials
 from loreproject.stack.home import Home
 from loreproject.stack.servers import ENVIRONMENT
 from memories.index.views import views_of
@@ -59,7 +59,6 @@ def _kinds(data: Path) -> Kinds:
     drafts = [memory.draft() for library in libraries_under(data) for memory in library.memories or []]
     for page in sorted(HERE.glob("docs/*.md")):
         drafts += [Draft(ROOT, page.stem, piece.text) for piece in cut_into_pieces(page.read_text())]
-    drafts = [draft for draft in drafts if without_credentials(draft.content) == draft.content]
     random.Random(0).shuffle(drafts)
     kinds = defaultdict(list)
     for draft in drafts:
@@ -115,32 +114,43 @@ def _through_workers(beside: Path, kinds: Kinds, turns: int) -> None:
             home = stack.enter_context(tempfile.TemporaryDirectory(prefix="lore-benchmark-", dir="/tmp"))
             server = Server(checkout, LORE_HOME=home, PYTHONPATH=str(checkout), ORT_DISABLE_TELEMETRY="1")
             servers.append(stack.enter_context(server))
-            _index(server, "first", [Draft(ROOT, "first", "This one has the worker load its model.")] * 2)
+            _index(server, "first", [Draft(ROOT, "first", "This one has the worker load its model.")])
         for number, (kind, drafts) in enumerate(kinds.items()):
-            took_s, shares = np.zeros((2, 2)), _turns(drafts, WORKER_BYTES, turns)
-            for turn, batch in enumerate(shares):
+            sums = np.zeros((2, 3))
+            for turn, batch in enumerate(_turns(drafts, WORKER_BYTES, turns)):
                 for side in _in_turn(turn + number):
-                    took_s[side] += _index(servers[side], f"kind_{number}_{turn}", batch)
-            here, other = sum(_size(draft) for batch in shares for draft in batch) / 1000 / took_s[:, 0]
-            ratio, processor_ratio = took_s[1] / took_s[0]
+                    sums[side] += _index(servers[side], f"kind_{number}_{turn}", batch)
+            (here, other), (here_busy, other_busy) = sums[:, 0] / sums[:, 1], sums[:, 0] / sums[:, 2]
+            ratio, processor_ratio = here / other, here_busy / other_busy
             click.echo(f"| {kind} | {here:.1f} | {other:.1f} | {ratio:.2f} | {processor_ratio:.2f} |")
 
 
-def _index(server: Server, title: str, drafts: Sequence[Draft]) -> tuple[float, float]:
-    """Writes while the worker is held. Returns how long it then takes to empty the queue, and the processor time."""
+def _index(server: Server, title: str, drafts: Sequence[Draft]) -> tuple[float, float, float]:
+    """Writes while the worker is held. Returns the kB written, the time to empty the queue, and processor time."""
     agent, parent = server.agent(), ROOT.child(title)
     worker = next(process for process in server.processes() if role_of(process) == "Worker")
     home = Home(Path(server.environment["LORE_HOME"]), Path())
     worker.suspend()
     try:
-        for number, draft in enumerate(drafts):
-            agent.create(parent.child(f"n{number:03}") if number else parent, draft)
+        agent.create(parent, Draft(ROOT, title, "One turn."))
+        kb = sum(_write(agent, parent.child(f"n{number:03}"), draft) for number, draft in enumerate(drafts)) / 1000
     finally:
         worker.resume()
     with psycopg.connect(home.database_url, autocommit=True) as database:
         started, used_s = time.perf_counter(), server.processor_s()
         while database.execute("select from memories_stale limit 1").rowcount:
             time.sleep(0.02)
-        took = time.perf_counter() - started, server.processor_s() - used_s
+        took = kb, time.perf_counter() - started, server.processor_s() - used_s
     wait_for_quiet(server)  # the jobs that follow a write must not run in the other's turn
     return took
+
+
+def _write(agent: Agent, uri: Uri, draft: Draft) -> int:
+    """The bytes written. Two commits may differ on what looks like a credential."""
+    try:
+        agent.create(uri, draft)
+    except BadReply as refusal:
+        if "holds a credential" not in str(refusal):
+            raise
+        return 0
+    return _size(draft)
