@@ -14,11 +14,16 @@ from common.db.locks import waiting_at_most
 logger = logging.getLogger(__name__)
 
 Job = Callable[[], None]
+Inbox = SimpleQueue[tuple[Job, float]]  # a thread's next job, and when that arrived
 
 # Counted from a request's arrival, so a long queue of writers gives up together rather than one after another.
 LOCK_WAIT_S = 10
 LEAST_LOCK_WAIT_S = 0.25  # enough for its turn in a queue that moves
 IDLE_S = 20
+# Python runs one thread at a time, and about half of a recall is Python. With eight at once, the switching between
+# them cost a quarter of the prompts a second.
+AT_ONCE = 3
+STALLED_S = 0.06  # a job that takes longer is probably waiting, as for an endpoint, and gives up its place
 
 
 class Lane:
@@ -30,26 +35,45 @@ class Lane:
     def __init__(self, name: str, most_threads: int, kept_threads: int = 0, idle_s: float = IDLE_S) -> None:
         self._name, self.most_threads, self._kept_threads, self._idle_s = name, most_threads, kept_threads, idle_s
         self._lock = threading.Lock()
-        self._threads = 0
         self._waiting: deque[tuple[Job, float]] = deque()
-        self._idle: list[SimpleQueue[tuple[Job, float]]] = []
+        self._idle: list[Inbox] = []
+        self._busy_since: dict[Inbox, float] = {}
+        self._will_look_again = False
 
     def submit(self, job: Job) -> None:
-        arrival = job, time.monotonic()
         with self._lock:
-            if self._idle:
-                self._idle.pop().put(arrival)
-            elif self._threads < self.most_threads:
-                threading.Thread(target=self._work, args=[arrival], name=self._name, daemon=True).start()
-                self._threads += 1
-            else:
-                self._waiting.append(arrival)
+            self._waiting.append((job, time.monotonic()))
+            self._hand_out()
 
-    def _work(self, arrival: tuple[Job, float] | None) -> None:
-        inbox: SimpleQueue[tuple[Job, float]] = SimpleQueue()
-        while arrival:
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._busy_since) < self.most_threads:
+            now = time.monotonic()
+            if sum(now - since < STALLED_S for since in self._busy_since.values()) >= AT_ONCE:
+                if not self._will_look_again:
+                    threading.Timer(STALLED_S, self._look_again).start()
+                    self._will_look_again = True
+                return
+            inbox = self._idle.pop() if self._idle else self._new_thread()
+            self._busy_since[inbox] = now
+            inbox.put(self._waiting.popleft())
+
+    def _look_again(self) -> None:
+        with self._lock:
+            self._will_look_again = False
+            self._hand_out()
+
+    def _new_thread(self) -> Inbox:
+        inbox: Inbox = SimpleQueue()
+        threading.Thread(target=self._work, args=[inbox], name=self._name, daemon=True).start()
+        return inbox
+
+    def _work(self, inbox: Inbox) -> None:
+        while arrival := self._next(inbox):
             self._run(*arrival)
-            arrival = self._next(inbox)
+            with self._lock:
+                del self._busy_since[inbox]
+                self._idle.append(inbox)
+                self._hand_out()
         connections.close_all()
 
     def _run(self, job: Job, arrived_at: float) -> None:
@@ -59,17 +83,12 @@ class Lane:
         except BaseException:  # even SystemExit, or the lane would be a thread short for good
             logger.exception("A request failed outside Django")
 
-    def _next(self, inbox: SimpleQueue[tuple[Job, float]]) -> tuple[Job, float] | None:
-        with self._lock:
-            if self._waiting:
-                return self._waiting.popleft()
-            self._idle.append(inbox)
+    def _next(self, inbox: Inbox) -> tuple[Job, float] | None:
         while True:
             try:
                 return inbox.get(timeout=self._idle_s)
             except Empty:
                 with self._lock:
-                    if inbox in self._idle and self._threads > self._kept_threads:
+                    if inbox in self._idle and len(self._idle) + len(self._busy_since) > self._kept_threads:
                         self._idle.remove(inbox)
-                        self._threads -= 1
                         return None

@@ -1,6 +1,9 @@
 import threading
+import time
 from queue import SimpleQueue
+from types import SimpleNamespace
 
+from loreproject.serving import lanes
 from loreproject.serving.lanes import Lane
 from tests.support.stack import eventually
 
@@ -24,3 +27,15 @@ def test_a_job_that_fails_costs_no_thread():
     lane.submit(lambda: 1 / 0)
     lane.submit(done.set)
     assert done.wait(30)
+
+
+def test_only_a_few_jobs_run_at_once_until_they_stall(monkeypatch):
+    monkeypatch.setattr(lanes, "STALLED_S", 0.01)
+    monkeypatch.setattr(lanes, "time", clock := SimpleNamespace(monotonic=lambda: 0))
+    lane, go = Lane("taking turns", 12, idle_s=0.05), threading.Event()
+    for _ in range(12):
+        lane.submit(go.wait)
+    assert len(threads_of("taking turns")) == lanes.AT_ONCE
+    clock.monotonic = time.monotonic
+    eventually(lambda: len(threads_of("taking turns")) == 12)
+    go.set()
