@@ -22,8 +22,10 @@ admin.site.unregister([Group, User])
 class AccountForm(UserChangeForm):  # type: ignore[type-arg]
     class Meta:
         help_texts = {
-            "is_active": gettext_lazy("Without this and staff status, neither their sign-in nor their tokens work."),
-            "is_superuser": gettext_lazy("An owner, who manages people, settings and backups."),
+            "is_active": gettext_lazy(
+                "A person can sign in and use their tokens only while both this and staff status are ticked."
+            ),
+            "is_superuser": gettext_lazy("Makes this person an owner, who manages people, settings and backups."),
         }
 
     def _post_clean(self) -> None:

@@ -67,14 +67,14 @@ def invite(person: Person, *, may_reset: bool = False) -> str:
     person.refresh_from_db()
     if person.is_first and not person.account:
         raise Conflict(
-            _("%s takes no invitation. The first account is made by the link that `lore up` prints.") % person
+            _("%s cannot be invited. To create the first account, open the link that `lore up` prints.") % person
         )
     if person.account and not may_reset:
         text = _("%(name)s has joined already. On the server, `lore people invite %(name)s` resets a password.")
         raise Forbidden(text % {"name": person})
     if person.account and not person.can_sign_in:
         raise Conflict(
-            _("The account of %s is turned off. Give it active and staff status under /admin/ first.") % person
+            _("The account of %s is turned off. Tick Active and Staff status for it under /admin/ first.") % person
         )
     key = secrets.token_urlsafe(24)
     Invitation.objects.filter(person=person).delete()

@@ -17,7 +17,7 @@ class Scope(models.TextChoices):
 
     READ = "read", _("Read")
     WRITE = "write", _("Read and write")
-    ADMIN = "admin", _("Do everything")
+    ADMIN = "admin", _("Full access")
 
 
 class Person(models.Model):

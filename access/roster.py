@@ -23,7 +23,7 @@ def check_name(name: str, *, of: Person | None = None) -> None:
     try:
         User._meta.get_field("username").clean(name, None)
     except ValidationError:
-        raise Invalid(_("Write the name with up to 150 letters, digits and `@.+-_`, and no spaces.")) from None
+        raise Invalid(_("A name can have up to 150 letters, digits and `@.+-_`, and no spaces.")) from None
     people, accounts = Person.objects.filter(name__iexact=name), User.objects.filter(username__iexact=name)
     if of:
         people, accounts = people.exclude(pk=of.pk), accounts.exclude(pk=of.account_id or 0)
@@ -43,7 +43,10 @@ def add_person(name: str, *, is_owner: bool = False) -> Person:
 def set_role(person: Person, *, is_owner: bool) -> None:
     lock_people()
     if person.is_first and not is_owner:
-        text = _("%s is the first person, who stays an owner: `API_TOKEN` and the server's commands act as them.")
+        text = _(
+            "%s is the server's first person and must stay an owner, because `API_TOKEN` and the server's commands "
+            "act in their name."
+        )
         raise Conflict(text % person.name)
     Person.objects.filter(pk=person.pk).update(is_owner=is_owner)
     User.objects.filter(person=person).update(is_superuser=is_owner)
@@ -113,4 +116,4 @@ def _export(person: Person) -> FinalExport:
 def _require_an_owner_left(besides: Person | None = None) -> None:
     owners = Person.objects.filter(is_owner=True, account__is_active=True, account__is_staff=True)
     if not (owners | first_person_without_account()).exclude(pk=besides.pk if besides else 0).exists():
-        raise Conflict(_("No owner who can sign in would be left. Make another person an owner first."))
+        raise Conflict(_("That would leave no owner who can sign in. Make another person an owner first."))

@@ -26,27 +26,30 @@ BRIEF_GUIDANCE = "Long-term memory. If this session did not start with its guida
 LIFECYCLE = Section("lifecycle", _("Texts for agents"), order=30, panel="agent_preview")
 
 GUIDANCE_ON = LIFECYCLE.declare(
-    "lifecycle.guidance.enabled", True, _("Send guidance"), _("Give agents the guidance at session start and over MCP.")
+    "lifecycle.guidance.enabled",
+    True,
+    _("Send guidance"),
+    _("Tell agents how to use memory, both when a session starts and through MCP."),
 )
 GUIDANCE = LIFECYCLE.declare(
     "lifecycle.guidance.global",
     DEFAULT_GUIDANCE,
     _("Guidance"),
-    _("Tells agents when to read and how to write memories."),
+    _("This text tells agents when to read memories and how to write them."),
     rows=14,
 )
 BOOT_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.boot.preamble",
     "## Standing memories, for the whole session",
     _("Boot preamble"),
-    _("Comes before the boot memories at session start."),
+    _("This text comes before the boot memories when a session starts."),
     rows=3,
 )
 MAP_BYTES = LIFECYCLE.declare(
     "lifecycle.map.max_bytes",
     4000,
     _("Size of the map, in bytes"),
-    _("The list of titles that a session starts with. Under 400, no map is sent."),
+    _("The map lists the titles of memories for an agent when a session starts. Below 400 bytes, no map is sent."),
     min=0,
     max=32_000,
 )
@@ -54,21 +57,24 @@ STARTUP_RECALL_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.startup_recall.preamble",
     "## Leads for this workspace",
     _("Startup recall preamble"),
-    _("Comes before the recall blocks at session start."),
+    _("This text comes before the recall blocks when a session starts."),
     rows=3,
 )
 PROMPT_RECALL_PREAMBLE = LIFECYCLE.declare(
     "lifecycle.prompt_recall.preamble",
     "",
     _("Prompt recall preamble"),
-    _("Comes before the recall block of each prompt."),
+    _("This text comes before the recall block of each prompt."),
     rows=2,
 )
 SAVE_HINTS = LIFECYCLE.declare(
     "lifecycle.save_hints.enabled",
     True,
     _("Send hints to save"),
-    _("One line after a correction, a lasting statement or a hard-won fix, at most three times in a conversation."),
+    _(
+        "Remind the agent to save a memory when the user corrects it or states a lasting fact, or when a command "
+        "passes after many failures. A conversation gets at most three hints."
+    ),
 )
 
 

@@ -173,8 +173,8 @@ class SaveHint(Personal):
     """An agent was told that something may be worth saving."""
 
     class Reason(models.TextChoices):
-        STATEMENT = "statement", _("The user said something lasting")
-        FIX = "fix", _("A command that kept failing passed")
+        STATEMENT = "statement", _("The user stated a lasting fact or rule")
+        FIX = "fix", _("A command passed after repeated failures")
 
     created_at = models.DateTimeField(db_index=True)
     actor = models.TextField()

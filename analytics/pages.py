@@ -46,7 +46,7 @@ class LogFilter(forms.Form):
         label=_("Runtime"), required=False, choices=[("", _("Any")), *((name, name) for name in CLIENT_TYPES)]
     )
     phase = forms.ChoiceField(
-        label=_("Occasion"),
+        label=_("Trigger"),
         required=False,
         choices=[
             ("", _("Any")),

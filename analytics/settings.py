@@ -9,8 +9,8 @@ STORE_PROMPTS = LOG.declare(
     True,
     _("Store prompts"),
     _(
-        "Needed to replay an entry, and to tell an agent where it left off, for which last answers are stored too. "
-        "Turning it off erases what is stored; the counts stay."
+        "Stored prompts let you replay a log entry. The agent's last answers are stored too, to tell it where it left "
+        "off. Turning this off erases both, and keeps the counts."
     ),
     safer=min,
 )
@@ -18,7 +18,7 @@ KEEP_PROMPTS_DAYS = LOG.declare(
     "recall.log.keep_prompts_days",
     30,
     _("Days to keep prompts"),
-    _("Older ones are erased; the counts stay."),
+    _("Older prompts are erased, and the counts are kept."),
     min=1,
     max=3650,
     safer=min,

@@ -89,7 +89,7 @@ class JsonCursor:
         for text in _with_whole_escapes(codecs.iterdecode(chain([first], chunks), json.detect_encoding(first))):
             if self._max_value_mb and self._chars_of_value > self._max_value_mb * 1024**2:
                 raise Invalid(
-                    _("A row of an upload is limited to %(limit)s MB. Run `lore restore FILE` on the server instead.")
+                    _("A record in this upload is over %(limit)s MB. Run `lore restore FILE` on the server instead.")
                     % {"limit": self._max_value_mb}
                 )
             if text:  # ijson takes an empty chunk for the end

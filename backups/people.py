@@ -76,7 +76,13 @@ def _notes(tables: StagedTables, people: dict[str, Person]) -> Iterator[str]:
         elif name in (UNNAMED, person.name):
             yield _("Personal memories for `%(here)s`: %(count)s.") % values
         else:
-            yield _("The backup's `%(name)s` is `%(here)s` here. Personal memories: %(count)s.") % values
+            yield (
+                _(
+                    "The person named `%(name)s` in the backup is `%(here)s` on this server. Personal memories: "
+                    "%(count)s."
+                )
+                % values
+            )
     absent = Person.objects.exclude(pk__in=[person.pk for person in people.values() if person.pk])
     for person in absent.filter(pk__in=Node.everyones.values("person")).order_by("name"):
         yield _("`%s` is not in the backup, and keeps their personal memories.") % person.name

@@ -147,7 +147,9 @@ def _parsing(chunks: Iterator[bytes], max_row_mb: int | None = None, when_blank:
     except NOT_JSON as error:
         # The parser's further lines quote the file, which may be someone's personal text.
         said = error.args[0] if isinstance(error.args[0], bytes) else str(error).encode()
-        text = _("This is not complete JSON (%(cause)s): it is cut short, or is no backup. Use another copy.")
+        text = _(
+            "The file is not complete JSON (%(cause)s), so it is either cut short or not a backup. Use another copy."
+        )
         raise Invalid(text % {"cause": said.partition(b"\n")[0].decode(errors="replace").rstrip(".")}) from error
 
 
@@ -160,7 +162,10 @@ def _checked(document: Document) -> Backup | LoreBackup:
         )
     if name == FORMAT and isinstance(version := outline.get("version"), int) and version > VERSION:
         raise Invalid(
-            _("This backup has format version %(found)s, and this server reads up to %(known)s. Upgrade it first.")
+            _(
+                "This backup has format version %(found)s, and this server reads up to %(known)s. Upgrade the "
+                "server first."
+            )
             % {"found": version, "known": VERSION}
         )
     try:

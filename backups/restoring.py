@@ -49,7 +49,14 @@ def preview_restore(backup: Backup | LoreBackup, *, replace: bool = True) -> Pre
     """Only Lore's file can be added to the library, instead of replacing it."""
     if isinstance(backup, LoreBackup):
         placement = Placement(
-            {}, [_("Lore's personal memories go to the first person. Others keep theirs.")] * is_team()
+            {},
+            [
+                _(
+                    "Lore's personal memories go to the server's first person. Other people's personal memories are "
+                    "not changed."
+                )
+            ]
+            * is_team(),
         )
         plan = plan_lores_settings(backup.tables.app_settings, current_settings(), replace=replace)
         memories, has_checks = len(backup.tables.paths), False
@@ -70,7 +77,7 @@ def restore_backup(backup: Backup | LoreBackup, seal: str | None = None) -> Rest
         preview = preview_restore(backup)
         if seal not in (None, preview.seal):
             raise Conflict(
-                _("The file or the settings changed after the preview, so nothing was restored. Look again.")
+                _("The file or the settings changed after the preview, so nothing was restored. Preview it again.")
             )
         if isinstance(backup, LoreBackup):
             moved = migrate_from_lore(backup, replace=True)

@@ -8,19 +8,26 @@ from settings_app.declarations import Section, Values
 BACKUP = Section("backup", _("Backups"), order=55, panel="backup_panel")
 
 ENABLED = BACKUP.declare(
-    "backup.enabled", True, _("Back up daily"), _("Whenever the last daily backup is a day old."), safer=max
+    "backup.enabled",
+    True,
+    _("Back up daily"),
+    _("A backup is made whenever the last daily one is a day old."),
+    safer=max,
 )
 DIRECTORY = BACKUP.declare(
     "backup.directory",
     "",
     _("Backup folder"),
-    _("A full path, best on another disk or in a synced folder. Empty means `backups` in the server's home."),
+    _(
+        "Give a full path, ideally on another disk or in a synced folder. If it is empty, the folder `backups` in "
+        "the server's home is used."
+    ),
 )
 RETENTION = BACKUP.declare(
     "backup.retention_count",
     7,
     _("Backups to keep"),
-    _("Of each kind, so that other backups never push out the daily ones."),
+    _("This many of each kind are kept, so that other backups never push out the daily ones."),
     min=1,
     max=100,
     safer=max,

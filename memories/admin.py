@@ -199,7 +199,9 @@ class NodeAdmin(MemoryAdmin):
     @one_change()
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Node]) -> None:
         if request.POST.get("seal") != _seal(queryset):
-            raise Conflict(_("Something under it has changed meanwhile, so nothing was deleted. Check the list again."))
+            raise Conflict(
+                _("The memories under this one have changed meanwhile, so nothing was deleted. Check the list again.")
+            )
         for node in queryset:
             refuse_boot(node.uri)
         for node in _tops(queryset):

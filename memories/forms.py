@@ -60,28 +60,31 @@ class OneLine(forms.CharField):
 
 class CueFields(forms.Form):
     disclosure = OneLine(
-        label=_("Disclosure"), required=False, help_text=_("The one situation in which this memory matters.")
+        label=_("Disclosure"), required=False, help_text=_("Name the one situation in which this memory matters.")
     )
-    glossary = GlossaryField(help_text=_("Specific words that people type, in each of their languages."))
+    glossary = GlossaryField(help_text=_("Add specific words that people type, in each language that they use."))
 
 
 class MemoryFields(CueFields):
-    content = LongText(label=_("Content"), rows=12, help_text=_("One topic, in Markdown."))
+    content = LongText(label=_("Content"), rows=12, help_text=_("Keep to one topic. You can use Markdown."))
     likely_prompts = Lines(
         label=_("Likely prompts"),
         rows=4,
-        help_text=_("Up to eight things that someone might type when it is needed, one a line, in everyday words."),
+        help_text=_(
+            "Write up to eight things that someone might type when they need this memory, one per line, in everyday "
+            "words."
+        ),
     )
     paths = Lines(
         label=_("Paths"),
         rows=2,
-        help_text=_("The files that it is about, a glob a line, such as src/billing/**."),
+        help_text=_("List the files that this memory is about, one glob per line, such as src/billing/**."),
     )
     priority = forms.IntegerField(
         label=_("Priority"),
         initial=DEFAULT_PRIORITY,
         min_value=0,
-        help_text=_("0 is core, 1 a key fact, and 2 or more ordinary."),
+        help_text=_("Use 0 for a core rule, 1 for a key fact, and 2 or more for an ordinary memory."),
     )
 
 
@@ -95,7 +98,7 @@ def check_has_title(text: str) -> None:
 class NewMemoryForm(MemoryFields):
     uri = forms.CharField(
         label=_("URI"),
-        help_text=_("Such as project://shop/deploy. Its parent must exist."),
+        help_text=_("This is the memory's address, such as project://shop/deploy. Its parent must already exist."),
         validators=[check_has_title],
     )
 

@@ -107,7 +107,9 @@ def join_changes(changes: Sequence[Change], operation: Change.Operation | None) 
 def latest_revision(node_uuid: UUID) -> Revision:
     if latest := Revision.objects.filter(node_uuid=node_uuid).order_by("version").last():
         return latest
-    raise NotFound(_("This memory has no history. It may have been purged; the Activity page lists what there is."))
+    raise NotFound(
+        _("This memory has no history, and may have been purged. The Activity page lists all recorded changes.")
+    )
 
 
 def first_and_last_change(node_uuid: UUID) -> tuple[Change | None, Change | None]:

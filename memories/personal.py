@@ -51,7 +51,9 @@ def erase_personal_memories(person_id: int) -> None:
 def copy_personal_memories(person_id: int) -> int:
     """To the acting person, where they have none. Past the rules for new text, since it was accepted once already."""
     if not Person.objects.filter(pk=FIRST_PERSON, account=None).filter(pk=person_id).exists():
-        raise Forbidden(_("Those memories are one person's own, so they cannot be copied. Ask them for an export."))
+        raise Forbidden(
+            _("Those are another person's personal memories, so they cannot be copied. Ask that person for an export.")
+        )
     own = {node.uri for node in _memories_of(acting_person()).addresses()}
     nodes = _copies(node for node in _memories_of(person_id).order_by("domain", "path") if node.uri not in own)
     if not nodes:

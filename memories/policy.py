@@ -57,7 +57,9 @@ LISTS = {
         MAX_EXAMPLES,
         MAX_EXAMPLE_CHARS,
         gettext_lazy("That makes %(count)s examples, and the limit is %(limit)s. Remove some, or split the memory."),
-        gettext_lazy("The example `%(item)s` is over %(limit)s characters. Keep the sentence that asks."),
+        gettext_lazy(
+            "The example `%(item)s` is over %(limit)s characters. Keep only the sentence that holds the request."
+        ),
     ),
     "likely_prompts": ListRule(
         tidy_prompts,

@@ -81,7 +81,8 @@ def check_endpoint(section: str, url: str, api_key: str) -> None:
         )
     if not (api_key.isascii() and api_key.isprintable()):
         raise BadSettings(
-            _("`%(section)s.api_key` has characters that no key has. Paste it again.") % {"section": section}
+            _("`%(section)s.api_key` has characters that are not allowed in a key. Paste it again.")
+            % {"section": section}
         )
 
 

@@ -37,7 +37,9 @@ class Trouble(Enum):
         "%(url)s returned %(count)s vectors for %(wanted)s texts. Lower `embedding.batch_size`."
     )
     NO_VECTORS = gettext_noop("%(url)s did not answer with `data[].embedding`. Check the base URL.")
-    NOT_POOLED = gettext_noop("%(url)s must return one vector a text, of at most %(limit)s numbers. Check its pooling.")
+    NOT_POOLED = gettext_noop(
+        "%(url)s must return one vector per text, of at most %(limit)s numbers. Check the model's pooling setting."
+    )
     EMPTY_VECTOR = gettext_noop(
         "%(url)s returned a vector of zeros or NaN. Check that the model is an embedding model."
     )
@@ -87,21 +89,25 @@ class Trouble(Enum):
     )
 
     # The index
-    NO_MODEL = gettext_noop("The index has no model yet. Check that the worker runs.")
+    NO_MODEL = gettext_noop("The index has no model yet. Check that the worker is running, with `lore doctor`.")
     PREPARING = gettext_noop("The model %(model)s is being prepared.")
     TOO_SLOW = gettext_noop(
         "%(model)s takes over %(seconds)s s to embed a prompt. Check its load, or raise `recall.safety.timeout_ms`."
     )
     OTHER_SIZE = gettext_noop(
-        "%(model)s now returns %(count)s dimensions, and the index holds %(held)s. The index is being made again."
+        "%(model)s now returns %(count)s dimensions, and the index holds %(held)s. The index is being rebuilt."
     )
-    OTHER_MODEL = gettext_noop("%(model)s is now another model than the one in the index, which is being made again.")
-    WRONG_VECTORS = gettext_noop("The index holds vectors that %(model)s does not give, and is being made again.")
-    REFUSES_MANY = gettext_noop("It refuses %(count)s memories. %(trouble)s")
+    OTHER_MODEL = gettext_noop(
+        "%(model)s is no longer the model that the index was built with. The index is being rebuilt."
+    )
+    WRONG_VECTORS = gettext_noop(
+        "The vectors in the index differ from those that %(model)s now gives. The index is being rebuilt."
+    )
+    REFUSES_MANY = gettext_noop("The model refuses %(count)s memories. %(trouble)s")
 
     # The LLM
     NO_LLM = gettext_noop("Set `view_llm.base_url` and `view_llm.model` first.")
-    OTHER_API = gettext_noop("%(url)s did not answer as its API does. Check `view_llm.provider`.")
+    OTHER_API = gettext_noop("%(url)s did not answer in the format of the chosen API. Check `view_llm.provider`.")
     NOT_AS_ASKED = gettext_noop("The model did not answer with the JSON that it was asked for. Try a more capable one.")
     REPLY_AT_OUR_LIMIT = gettext_noop("The reply was cut short at %(count)s tokens. Raise `view_llm.max_reply_tokens`.")
     REPLY_AT_ITS_LIMIT = gettext_noop(

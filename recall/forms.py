@@ -9,7 +9,7 @@ from web.forms import LongText
 
 class PromptForm(forms.Form):
     prompt = LongText(label=_("Prompt"), rows=3, required=True)
-    call_kind = forms.ChoiceField(label=_("Read as"), required=False, choices=[("", _("Prompt")), *CallKind.choices])
+    call_kind = forms.ChoiceField(label=_("Treat as"), required=False, choices=[("", _("Prompt")), *CallKind.choices])
     project = forms.CharField(label=_("Project"), required=False, max_length=1000, widget=forms.Select)
     only_project = forms.BooleanField(label=_("Only this project"), required=False)
     session_id = forms.CharField(label=_("Conversation"), required=False, max_length=MAX_SESSION_ID_CHARS)

@@ -21,9 +21,7 @@ class Migration(migrations.Migration):
                 ("digest", models.TextField(unique=True)),
                 (
                     "scope",
-                    models.TextField(
-                        choices=[("read", "Read"), ("write", "Read and write"), ("admin", "Do everything")]
-                    ),
+                    models.TextField(choices=[("read", "Read"), ("write", "Read and write"), ("admin", "Full access")]),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("last_used_at", models.DateTimeField(null=True)),

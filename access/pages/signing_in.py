@@ -22,7 +22,9 @@ BACKEND = "django.contrib.auth.backends.ModelBackend"
 class StaffSignInForm(AuthenticationForm):
     def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
         if not getattr(user, "is_staff", False):
-            raise ValidationError(_("This account is not a staff account. Ask the server's owner."))
+            raise ValidationError(
+                _("This account lacks staff status, so it cannot sign in. Ask an owner to turn that on under /admin/.")
+            )
 
 
 class SignIn(LoginView):
@@ -52,7 +54,9 @@ def _turn_away(request: HttpRequest) -> HttpResponse:
     if awaits_first_account():
         messages.warning(request, _("That link is no longer valid. Each start of the server prints a new one."))
     elif not request.user.is_authenticated:
-        messages.warning(request, _("That link only creates the first account, which exists already. Sign in with it."))
+        messages.warning(
+            request, _("The first account already exists, so that link no longer works. Sign in with that account.")
+        )
     return redirect("setup")
 
 

@@ -19,7 +19,7 @@ from web.outcomes import saved
 class TokenForm(forms.Form):
     name = forms.CharField(label=gettext_lazy("Name"))
     scope = forms.ChoiceField(
-        label=gettext_lazy("May"), choices=[(scope.value, scope.label) for scope in (Scope.WRITE, Scope.READ)]
+        label=gettext_lazy("Access"), choices=[(scope.value, scope.label) for scope in (Scope.WRITE, Scope.READ)]
     )
 
 

@@ -36,8 +36,8 @@ class Migration(migrations.Migration):
                     "reason",
                     models.TextField(
                         choices=[
-                            ("statement", "The user said something lasting"),
-                            ("fix", "A command that kept failing passed"),
+                            ("statement", "The user stated a lasting fact or rule"),
+                            ("fix", "A command passed after repeated failures"),
                         ]
                     ),
                 ),

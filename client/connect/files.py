@@ -130,7 +130,7 @@ class SettingsFile:
         return value
 
     def _refusal(self, cause: str) -> Invalid:
-        return Invalid(f"{self.path} {cause}. It was left as it is. Put that right, and run this again.")
+        return Invalid(f"{self.path} {cause}. It was left as it is. Fix that, and run this again.")
 
 
 class SettingsFiles(dict[Path, SettingsFile]):

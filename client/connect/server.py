@@ -58,7 +58,7 @@ class Server:
 
     def _send(self, method: str, route: str, token: str, **request: Any) -> httpx.Response:
         if not (token.isascii() and token.isprintable()):
-            raise Invalid("The token has characters that no token has. Copy it again.")
+            raise Invalid("The token has characters that are not allowed in a token. Copy it again.")
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
         url = f"{self.url}/api/{route}"
         try:

@@ -104,7 +104,7 @@ class Exchange:
 def run_hook(arguments: list[str]) -> NoReturn:
     try:
         if arguments[-1:] in (["--help"], ["-h"]):
-            output = f"Usage: lore hook {{{'|'.join(DIALECTS)}}} < EVENT.json\n`lore connect` has a host run it.\n"
+            output = f"Usage: lore hook {{{'|'.join(DIALECTS)}}} < EVENT.json\n`lore connect` sets this up.\n"
         else:
             output = _output(arguments[0] if arguments else "")
         sys.stdout.buffer.write(output.encode(errors="replace"))

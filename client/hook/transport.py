@@ -29,7 +29,7 @@ def send(server: Server, method: str, route: str, body: bytes | None) -> tuple[i
     headers = {"Content-Type": "application/json", "User-Agent": "lore-hook"}
     if server.api_token:
         if not (server.api_token.isascii() and server.api_token.isprintable()):
-            raise HookError(f"The token has characters that no token has. {RECONNECT}")
+            raise HookError(f"The token has characters that are not allowed in a token. {RECONNECT}")
         headers["Authorization"] = f"Bearer {server.api_token}"
     try:
         if scheme == "http" and url.isascii() and url.isprintable() and (address := _local_address(place)):

@@ -91,7 +91,7 @@ def check_hooks() -> Iterator[Finding]:
     for host, last in {failure.host: failure for failure in failures}.items():
         count = sum(failure.host == host for failure in failures)
         when = time.strftime("%H:%M %Z", time.localtime(last.at))
-        text = f"{host}: {count} failed in {HOOK_FAILURE_HOURS} hours, the last at {when}. {last.reason}"
+        text = f"{host}: {count} failed in {HOOK_FAILURE_HOURS} hours, most recently at {when}. {last.reason}"
         yield Finding(Level.NOTE, "hook", f"{text} See {trace_file()}.")
 
 
@@ -172,7 +172,7 @@ def _embedder() -> Finding:
 def _index() -> Iterator[Finding]:
     status = index_status()
     if status.error:
-        yield Finding(Level.FAULT, "index", f"Recall has only keywords. {status.error}")
+        yield Finding(Level.FAULT, "index", f"Recall can search only by keywords. {status.error}")
     for failure in status.failures:
         yield Finding(Level.FAULT, "index", f"{failure.uri} cannot be embedded; edit or split it. {failure.error}")
     if (more := status.failed - len(status.failures)) > 0:
@@ -191,7 +191,7 @@ def _index() -> Iterator[Finding]:
 
 def _view_llm(values: Values) -> Iterator[Finding]:
     if (status := llm_status(values)) and status.error:
-        yield Finding(Level.FAULT, "view LLM", f"Plain views serve instead. {status.error}")
+        yield Finding(Level.FAULT, "view LLM", f"Recall goes on without the views that it writes. {status.error}")
     elif status:
         yield Finding(
             Level.OK,
@@ -205,8 +205,10 @@ def _backups() -> Finding:
     if status.error:
         return Finding(Level.FAULT, "backups", status.error)
     if not status.enabled:
-        return Finding(Level.NOTE, "backups", "They are off. Undo that with `lore settings --reset backup.enabled`.")
-    last = f"The last is of {status.last.created_at:%Y-%m-%d %H:%M} UTC" if status.last else "There is none yet"
+        return Finding(
+            Level.NOTE, "backups", "Daily backups are off. Turn them on with `lore settings --reset backup.enabled`."
+        )
+    last = f"The last was made at {status.last.created_at:%Y-%m-%d %H:%M} UTC" if status.last else "There is none yet"
     return Finding(Level.OK, "backups", f"{last}, in {status.directory}.")
 
 

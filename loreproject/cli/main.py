@@ -55,14 +55,16 @@ class Commands(click.Group):
 
 @click.group(cls=Commands)
 @click.version_option(VERSION, prog_name="lore")
-@click.option("--as", "person", metavar="PERSON", help="Act as this person, and not as the first.")
+@click.option("--as", "person", metavar="PERSON", help="Act as this person instead of the server's first person.")
 @click.pass_context
 def main(context: click.Context, person: str | None) -> None:
     """A long-term memory server for coding agents."""
     if person is None:
         return
     if context.invoked_subcommand not in DJANGO_COMMANDS:
-        raise click.UsageError(f"--as is for commands that use the database. `{context.invoked_subcommand}` is none.")
+        raise click.UsageError(
+            f"--as is for commands that use the database, and `{context.invoked_subcommand}` does not."
+        )
     from access.acting import acting_as
     from access.people import person_named  # only now is Django set up
 

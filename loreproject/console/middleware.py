@@ -37,7 +37,7 @@ class ConsoleMiddleware:
         if is_api(request):
             return self._get_response(request)
         if "%00" in request.get_full_path():
-            return error_page(request, 400, _("The address holds a NUL character. Take it out."))
+            return error_page(request, 400, _("The address holds a NUL character. Remove it, and try again."))
         zone = None
         with suppress(KeyError, ValueError, OSError):
             zone = ZoneInfo(unquote(request.COOKIES["timezone"]))  # set by the console's script
@@ -96,5 +96,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if isinstance(error := sys.exception(), Busy):  # raised by a middleware, which `process_exception` does not see
         return error_page(request, 503, str(error))
     if isinstance(sys.exception(), replies.DATABASE_ERRORS):
-        return error_page(request, 503, _("The database does not answer. `lore doctor` gives the fix."))
+        return error_page(
+            request, 503, _("The database does not answer. Run `lore doctor` on the server to find out why.")
+        )
     return error_page(request, 500, _("The server failed on this page. The cause is in `logs/web.log`."))

@@ -58,7 +58,8 @@ def apply_batch(project: Uri, batch: Batch, author: Author) -> Outcome:
         _check_remote(project, following, batch.remote, batch.former_remote)
     if batch.turn != (following.repository.turn if following else 0):
         raise Conflict(
-            _("Another sync of %(uri)s came in between. Let it end, and sync again.") % {"uri": project.quoted}
+            _("Another sync of %(uri)s ran at the same time. Wait for it to end, and sync again.")
+            % {"uri": project.quoted}
         )
     root, outcome = following.root if following else None, Outcome()
     if batch.files or batch.removed or not root:

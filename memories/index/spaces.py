@@ -184,8 +184,8 @@ def describe_change(before: Values, after: Values) -> str:
         )
         return text % facts
     text = _(
-        "This embeds all of your memories (%(count)s) again, with `%(model)s`. "
-        "The present model serves until that is done, and you can cancel."
+        "This embeds all of your memories (%(count)s) again, with `%(model)s`. Recall uses the current model until "
+        "that is done, and you can cancel at any time."
     )
     return (text + (" " + _("Memories and prompts will be sent to `%(url)s`.") if new.base_url else "")) % facts
 

@@ -119,7 +119,10 @@ def purge(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
             purged = purge_memory(node_uuid, author_of(request), seal=request.POST.get("seal", ""))
             messages.success(request, _("Purged %(uri)s.") % {"uri": purged.uri})
             if backups := purged.backups():
-                text = _("These backups still hold it: %(files)s. Delete them from the backup folder if it must go.")
+                text = _(
+                    "These backups still hold the memory: %(files)s. To erase it everywhere, delete them from the "
+                    "backup folder."
+                )
                 messages.warning(request, text % {"files": ", ".join(f"`{name}`" for name in backups)})
             return redirect("activity")
     doomed = doomed_with(node_uuid)
@@ -154,8 +157,8 @@ def _undo(request: HttpRequest, changes: QuerySet[Change], **context: Any) -> Ht
 
 def _effect(step: Step) -> str:
     if step.now.exists != step.wanted.exists:
-        return _("Will come back") if step.wanted.exists else _("Will be deleted")
-    return _("Will change back") if step.now.uri == step.uri else _("Will move back")
+        return _("Will be brought back") if step.wanted.exists else _("Will be deleted")
+    return _("Will be changed back") if step.now.uri == step.uri else _("Will be moved back")
 
 
 urlpatterns = [

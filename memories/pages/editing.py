@@ -84,7 +84,8 @@ def delete(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
             messages.success(request, _("Deleted %(uri)s.") % {"uri": node.uri})
             return redirect(page_of(node.uri.parent))
         messages.warning(
-            request, _("Something under it has changed meanwhile, so nothing was deleted. Check the list again.")
+            request,
+            _("The memories under this one have changed meanwhile, so nothing was deleted. Check the list again."),
         )
     return render_beside_tree(
         request,
@@ -172,6 +173,9 @@ def _keep_typed_split(request: HttpRequest, node_uuid: UUID) -> HttpResponse:
     last = latest_revision(node_uuid)
     node = Node(uuid=node_uuid, domain=last.domain, path=last.path)
     parent, children = SplitParentForm(node, request.POST), SplitChildren(request.POST, prefix="child")
-    text = _("This memory was deleted while you were editing it. Undo that under Activity in another tab, then split.")
+    text = _(
+        "This memory was deleted while you were editing it. Undo the deletion on the Activity page in another tab, "
+        "and then split it here."
+    )
     parent.add_error(None, text)
     return render_beside_tree(request, "split", node.uri, node=node, form=parent, children=children)

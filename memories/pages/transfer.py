@@ -38,7 +38,10 @@ class ImportForm(forms.Form):
     uri = forms.CharField(
         label=_("Put the notes under"),
         required=False,
-        help_text=_("Such as project://shop. If blank, notes:// and the folder's name. An export keeps its own URIs."),
+        help_text=_(
+            "Give a URI such as project://shop. If you leave it blank, the notes go under notes:// and the folder's "
+            "name. Exported memories keep their own URIs."
+        ),
     )
 
 

@@ -75,7 +75,9 @@ def decide(request: HttpRequest, proposal_id: int) -> HttpResponse:
         match request.POST.get("decision"):
             case "approve":
                 review.approve(proposal_id)
-                messages.success(request, _("Approved. It holds for everyone now, and Activity can undo it."))
+                messages.success(
+                    request, _("Approved. The rule now applies to everyone. You can undo this on the Activity page.")
+                )
             case "reject":
                 review.reject(proposal_id)
                 messages.success(request, _("Rejected. Nothing was changed."))

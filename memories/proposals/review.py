@@ -40,7 +40,10 @@ def steps_now(proposal: RuleProposal) -> list[Step]:
         is_taken = not step.before and _others(proposal).at([step.node.uri]).exists()
         has_more_below = step.leaves_its_address and _others(proposal).subtree(step.node.uri).exists()
         if not fitted or is_taken or has_more_below:
-            text = _("%(uri)s has changed since this was proposed, so it cannot be approved. It can be proposed anew.")
+            text = _(
+                "%(uri)s has changed since this was proposed, so it cannot be approved. Make the change again to "
+                "propose it anew."
+            )
             raise Conflict(text % {"uri": step.node.uri.quoted})
         steps.append(fitted)
     return steps

@@ -34,7 +34,10 @@ def why_left_alone(node: Node, note: Note, fields: list[str], source: Source) ->
         if fields == ["content"] and node.content == note.body:  # it only lacks the front matter
             return ""
         return (
-            _("%(uri)s differs in: %(fields)s. To take the file's, delete the memory or import somewhere else.")
+            _(
+                "%(uri)s differs in: %(fields)s. To use the file's version, delete the memory first, or import to "
+                "another URI."
+            )
             % values
         )
     history = Revision.objects.filter(node_uuid=node.uuid, deleted=False).order_by("-version")

@@ -153,7 +153,9 @@ def _compare(placed: dict[Uri, Note], source: Source, places: Places, report: Re
             text = _("As a rule for everyone, %(uri)s needs an owner's approval. Propose this edit on its own page.")
             reason = text % {"uri": uri.quoted}
         if not reason and "priority" in fields and not places.take(uri, note.priority):
-            text = _("Priority %(priority)s is full, so it stays as it is.") % {"priority": note.priority}
+            text = _("Priority %(priority)s is full, so the memory keeps its current priority.") % {
+                "priority": note.priority
+            }
             report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
             fields.remove("priority")
         if reason:
@@ -169,10 +171,13 @@ def _fit_priorities(new: dict[Uri, Note], places: Places, report: Report) -> Non
     must_ask = needs_approval()
     for uri, note in new.items():
         if must_ask and is_rule(uri, note.priority) and uri not in BOOT_URIS:  # so that the rest need not wait with it
-            text = _("Priority 0 needs an owner's approval, so it becomes 2. Propose 0 on the memory's own page.")
+            text = _(
+                "Priority 0 needs an owner's approval, so the memory gets priority 2. You can propose 0 on the "
+                "memory's page."
+            )
             report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
             note.priority = policy.DEFAULT_PRIORITY
         elif not places.take(uri, note.priority):
-            text = _("Priority %(priority)s is full, so it becomes 2.") % {"priority": note.priority}
+            text = _("Priority %(priority)s is full, so the memory gets priority 2.") % {"priority": note.priority}
             report.remarks.append(Remark(RemarkKind.FITTED, note.file, text, note.priority_line))
             note.priority = policy.DEFAULT_PRIORITY

@@ -189,7 +189,10 @@ class NoteReader:
         given = rule.tidy(self._safe(one_line(value), found.line) for value in found.values)
         kept = [item for item in given if len(item) <= rule.max_chars][: rule.max_items]
         if kept != given:
-            text = _("Left out of `%(key)s`: %(left)s. A memory takes %(count)s of up to %(limit)s characters.")
+            text = _(
+                "Items left out of `%(key)s`: %(left)s. A memory can have %(count)s, each of up to %(limit)s "
+                "characters."
+            )
             limits = {"count": rule.max_items, "limit": rule.max_chars}
             self._fitted(text % {"key": key, "left": len(given) - len(kept), **limits}, found.line)
         return kept

@@ -96,7 +96,7 @@ def plan_for(all_wishes: Mapping[UUID, Wish], ties: Sequence[set[UUID]] = ()) ->
         if not found:
             break
         left |= found
-    partly = _("It goes back only as far as someone else's change, which stays.")
+    partly = _("Someone else also changed this memory. Their change is kept, and only the changes after it are undone.")
     left = dict.fromkeys(halfway, partly) | left
     return Plan(
         sorted(_steps(tree, layout, wishes), key=lambda step: (step.uri, step.node_uuid)),
@@ -124,7 +124,7 @@ def _arrives(wish: Wish) -> bool:
 def _broken_rule(wish: Wish) -> str:
     now, wanted = wish.now, wish.wanted
     if wanted.exists and crosses_in_team(now.uri, wanted.uri):
-        return _("It would move between personal and shared memories. If you mean that, move it yourself.")
+        return _("Undoing this would move the memory between personal and shared. If you want that, move it yourself.")
     try:
         if now.exists and (not wanted.exists or wanted.uri != now.uri):
             refuse_boot(now.uri)
@@ -139,7 +139,10 @@ def _broken_rule(wish: Wish) -> str:
 
 
 def _held_back(ties: Sequence[set[UUID]], left: Obstacles, wishes: Mapping[UUID, Wish]) -> Obstacles:
-    text = _("It shares a split, a merge or a move with %(uri)s, which cannot go back. Settle that first.")
+    text = _(
+        "This memory was split, merged or moved together with %(uri)s, whose change cannot be undone. Resolve that "
+        "one first."
+    )
     return {
         key: text % {"uri": min(wishes[other].now.uri for other in stuck).quoted}
         for tie in ties
@@ -165,7 +168,7 @@ def _lay_out(tree: Mapping[UUID, Place], wishes: Mapping[UUID, Wish]) -> tuple[d
             continue
         layout[key] = place.uri
         if place.parent and place.parent not in layout:
-            text = _("%(uri)s is under it, and stays. Move or delete that first.")
+            text = _("%(uri)s is under this memory, and would be left without a parent. Move or delete it first.")
             found.setdefault(place.parent, text % {"uri": place.uri.quoted})
     return layout, found
 
@@ -201,7 +204,9 @@ def _misplaced(layout: Mapping[UUID, Uri], wishes: Mapping[UUID, Wish], withheld
         if uri in taken:
             found[key] = _("Another memory is now at %(uri)s. Move or delete that first.") % {"uri": uri.quoted}
         elif uri.parent in withheld and _arrives(placed[key]):
-            found[key] = _("Its parent %(uri)s cannot go back. Settle that first.") % {"uri": uri.parent.quoted}
+            found[key] = _("The change to its parent %(uri)s cannot be undone. Resolve that one first.") % {
+                "uri": uri.parent.quoted
+            }
         elif not uri.parent.is_root and uri.parent not in taken:
             found[key] = _("Its parent %(uri)s is gone. Bring it back, or create it, first.") % {
                 "uri": uri.parent.quoted

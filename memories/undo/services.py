@@ -37,7 +37,9 @@ def undo(changes: QuerySet[Change], author: Author, *, seal: str | None = None) 
     """Take back all that can be without overwriting later work. The plan says what was left, and why."""
     plan = preview_undo(changes)
     if seal not in (None, plan.seal):
-        raise Conflict(_("These memories have changed since the preview, so nothing was undone. Check it again."))
+        raise Conflict(
+            _("These memories have changed since the preview, so nothing was undone. Check the new preview.")
+        )
     if plan.steps:
         _carry_out(plan.steps, author)
     return plan
@@ -55,7 +57,9 @@ def restore_version(node_uuid: UUID, version: int, author: Author, *, seen: int 
     """Give a memory the fields of one of its versions. It stays where it is; a deleted one returns to where it was."""
     latest, revision = latest_revision(node_uuid), revision_of(node_uuid, version)
     if seen not in (None, latest.version):
-        raise Conflict(_("It has changed since you opened its history, so nothing was restored. Check it again."))
+        raise Conflict(
+            _("The memory has changed since you opened its history, so nothing was restored. Check it again.")
+        )
     refuse_sharing(revision, latest)
     if Node.objects.filter(uuid=node_uuid).exists():
         return update_memory(node_uuid, Edit(**{name: getattr(revision, name) for name in WRITABLE}), author)

@@ -92,7 +92,9 @@ def would_be_shared(revision: Revision, latest: Memory) -> bool:
 
 def refuse_sharing(revision: Revision, latest: Memory) -> None:
     if would_be_shared(revision, latest):
-        raise Conflict(_("It was personal then and is shared now. To share that version, edit it by hand."))
+        raise Conflict(
+            _("The memory was personal in that version, and is shared now. To share the old text, edit it in by hand.")
+        )
 
 
 def wishes_for(change_ids: Collection[int]) -> dict[UUID, Wish]:

@@ -21,7 +21,10 @@ MODEL = EMBEDDING.declare(
     "embedding.model",
     DEFAULT_MODEL,
     _("Model"),
-    _("The endpoint's name for it; for a local model, its name on Hugging Face or the full path of its folder."),
+    _(
+        "For an endpoint, give the name that it uses for the model. For a local model, give its name on Hugging "
+        "Face or the full path of its folder."
+    ),
 )
 BASE_URL = EMBEDDING.declare(
     "embedding.base_url", "", _("Base URL"), _("The endpoint's address, with or without /v1."), place_of=place_of
@@ -30,7 +33,7 @@ API_KEY = EMBEDDING.declare(
     "embedding.api_key",
     "",
     _("API key"),
-    _("Only if the endpoint needs one. It is forgotten when the base URL changes."),
+    _("Set this only if the endpoint needs a key. The key is erased when the base URL changes."),
     secret=True,
     sent_to=BASE_URL,
 )
@@ -38,7 +41,7 @@ DIMENSIONS = EMBEDDING.declare(
     "embedding.dimensions",
     0,
     _("Dimensions"),
-    _("Ask the endpoint for shorter vectors. With 0 nothing is asked, which every model accepts."),
+    _("Ask the endpoint for vectors of this length. With 0, the model uses its own length, which always works."),
     min=0,
     max=16_000,
 )
@@ -46,7 +49,7 @@ BATCH_SIZE = EMBEDDING.declare(
     "embedding.batch_size",
     EmbedderConfig.batch_size,
     _("Batch size"),
-    _("Texts in one request to the endpoint. A batch that it refuses is split."),
+    _("The number of texts in one request to the endpoint. If the endpoint refuses a batch, the batch is split."),
     min=1,
     max=2048,
 )
@@ -54,13 +57,13 @@ QUERY_PREFIX = EMBEDDING.declare(
     "embedding.query_prefix",
     "",
     _("Prompt prefix"),
-    _("For an endpoint whose model wants one, such as `query: ` for E5."),
+    _("This is put before each prompt, if the endpoint's model needs it. E5 needs `query: `."),
 )
 PASSAGE_PREFIX = EMBEDDING.declare(
     "embedding.passage_prefix",
     "",
     _("Memory prefix"),
-    _("For an endpoint whose model wants one, such as `passage: ` for E5."),
+    _("This is put before each memory, if the endpoint's model needs it. E5 needs `passage: `."),
 )
 
 

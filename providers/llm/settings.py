@@ -14,7 +14,10 @@ PROVIDER = VIEW_LLM.declare(
     "view_llm.provider",
     CHAT,
     _("Provider"),
-    _("The API that the endpoint speaks."),
+    _(
+        "The kind of API that the endpoint offers. The view LLM is optional: it writes summaries and questions that "
+        "help recall find each memory."
+    ),
     options=(CHAT, RESPONSES, ANTHROPIC),
 )
 BASE_URL = VIEW_LLM.declare(
@@ -28,27 +31,27 @@ API_KEY = VIEW_LLM.declare(
     "view_llm.api_key",
     "",
     _("API key"),
-    _("Only if the endpoint needs one. It is forgotten when the base URL changes."),
+    _("Set this only if the endpoint needs a key. The key is erased when the base URL changes."),
     secret=True,
     sent_to=BASE_URL,
 )
 MODEL = VIEW_LLM.declare("view_llm.model", "", _("Model"), _("A small chat model is enough."))
 TEMPERATURE = VIEW_LLM.declare(
-    "view_llm.temperature", 0.2, _("Temperature"), _("Left out for a model that refuses it."), min=0, max=2
+    "view_llm.temperature", 0.2, _("Temperature"), _("This is not sent to a model that refuses it."), min=0, max=2
 )
 TIMEOUT_MS = VIEW_LLM.declare(
     "view_llm.timeout_ms",
     120_000,
     _("Time limit (ms)"),
-    _("For one call. Recall never waits for it."),
+    _("This is the limit for one call. Recall never waits for this model."),
     min=1000,
     max=1_800_000,
 )
 CALLS_PER_DAY = VIEW_LLM.declare(
     "view_llm.max_calls_per_day",
     200,
-    _("Calls a day"),
-    _("Counted by the day in UTC, failed ones too. A memory takes one call for each 8 kB of its text."),
+    _("Calls per day"),
+    _("Days are counted in UTC, and failed calls count too. A memory needs one call for each 8 kB of its text."),
     min=0,
     max=100_000,
 )
@@ -56,7 +59,7 @@ MAX_REPLY_TOKENS = VIEW_LLM.declare(
     "view_llm.max_reply_tokens",
     8192,
     _("Reply limit (tokens)"),
-    _("Sent only to Anthropic's API, which demands a limit."),
+    _("This is sent only to Anthropic's API, which requires a limit."),
     min=256,
     max=128_000,
 )

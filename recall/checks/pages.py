@@ -88,10 +88,17 @@ def report_taught(request: HttpRequest, receipt: Receipt, check: SavedCheck) -> 
     wait_until_embedded(receipt.node)
     rerun_now([check])
     if check.result != Result.FAILS:
-        messages.success(request, _("Taught %(uri)s. Its page lists the example.") % {"uri": receipt.node.uri})
+        messages.success(
+            request,
+            _("Taught %(uri)s this prompt. The prompt is now listed as an example on the memory's page.")
+            % {"uri": receipt.node.uri},
+        )
         return
     if check.cause == Cause.OUTRANKED:
-        text = _("%(uri)s has the example, but the check still fails: other memories fill the block. Narrow those.")
+        text = _(
+            "%(uri)s has the example, but the check still fails, because other memories fill the recall block. Make "
+            "their disclosures and glossaries more specific."
+        )
     else:
         text = _("%(uri)s has the example, but the check still fails. Open it under Checks to see why.")
     messages.warning(request, text % {"uri": receipt.node.uri.quoted})
@@ -100,7 +107,13 @@ def report_taught(request: HttpRequest, receipt: Receipt, check: SavedCheck) -> 
 @require_POST
 def remove(request: HttpRequest, check_id: int) -> HttpResponse:
     SavedCheck.objects.filter(pk=check_id).delete()
-    messages.success(request, _("Removed the check. An example that it taught stays on the memory's page."))
+    messages.success(
+        request,
+        _(
+            "Removed the check. If you taught the memory this prompt, the example stays until you remove it on the "
+            "memory's page."
+        ),
+    )
     return redirect("checks")
 
 
@@ -115,8 +128,8 @@ def describe_forecast(before: Values, after: Values) -> str:
     groups = [
         (title, len(rows), [(check, addresses.get(check.node_uuid), new) for check, new in rows[:LISTED_IN_FORECAST]])
         for title, rows in (
-            (_("Checks that would break"), found.broken),
-            (_("Checks that would be mended"), found.mended),
+            (_("Checks that would start to fail"), found.broken),
+            (_("Checks that would start to pass"), found.mended),
         )
         if rows
     ]

@@ -38,7 +38,7 @@ def save_check(expectation: Expectation) -> SavedCheck:
     with writing():  # so that neither a purge nor another check falls between looking and saving
         node = node_with_uuid(expectation.node_uuid)
         if node.is_boot:
-            raise Invalid(_("Agents get it in full when a session starts, so recall never shows it."))
+            raise Invalid(_("Agents get this memory in full when a session starts, so recall never shows it."))
         same = SavedCheck.objects.filter(prompt=prompt, project=project, node_uuid=node.uuid)
         same.exclude(person=node.person_id).delete()  # from before the memory moved between personal and shared
         check, is_new = SavedCheck.objects.get_or_create(

@@ -43,7 +43,7 @@ def teach_and_check(prompt: str, project: str, node_uuid: UUID, author: Author) 
 def _example_for(node: Node, query: Query) -> str:
     """It waits for the embedder, so it comes before the lock."""
     if node.is_boot:
-        raise Invalid(_("Agents get it in full when a session starts, so recall never shows it."))
+        raise Invalid(_("Agents get this memory in full when a session starts, so recall never shows it."))
     return _ask_to_teach(_trace(query), node).text
 
 

@@ -142,7 +142,7 @@ def test_an_account_from_the_admin_is_a_person_who_follows_it(owner):
     old_key = invite(add_person("new"))
     owner.post("/admin/auth/user/add/", {"username": "new", "password1": "a long word", "password2": "a long word"})
     page = f"/admin/auth/user/{User.objects.get(username='new').pk}/change/"
-    assert "An owner, who" in owner.get(page).text
+    assert "an owner, who" in owner.get(page).text
     owner.post(page, ACTIVE | {"username": "new"})
     assert (person_named("new").can_sign_in, person_named("new").is_owner, join(old_key, "x")) == (True, False, None)
     owner.post(page, ACTIVE | {"username": "renamed", "is_superuser": "on"})
@@ -158,12 +158,12 @@ def test_an_account_that_is_turned_off_has_no_working_token(owner, member):
 def test_the_last_owner_stays(owner, member):
     add_person("invited", is_owner=True)
     page = f"/admin/auth/user/{person_named('owner').account_id}/change/"
-    assert "No owner" in owner.post("/people/1/remove", {"name": "owner"}, follow=True).text
-    assert "No owner" in owner.post(page, {"username": "owner", "is_staff": "on", "is_superuser": "on"}).text
-    assert "stays an owner" in owner.post(page, ACTIVE | {"username": "owner"}).text
+    assert "no owner" in owner.post("/people/1/remove", {"name": "owner"}, follow=True).text
+    assert "no owner" in owner.post(page, {"username": "owner", "is_staff": "on", "is_superuser": "on"}).text
+    assert "must stay an owner" in owner.post(page, ACTIVE | {"username": "owner"}).text
     set_role(member.person, is_owner=True)
     remove_person(person_named("owner"), keep_export=False)
-    with pytest.raises(Conflict, match="No owner"):
+    with pytest.raises(Conflict, match="no owner"):
         set_role(member.person, is_owner=False)
 
 
@@ -220,6 +220,6 @@ def test_whoever_is_left_beside_an_empty_stand_in_is_alone(owner):
     left = add_teammate("left", is_owner=True)
     remove_person(person_named("owner"), keep_export=False)
     assert sole_person() == left.person.pk
-    assert "On this machine" not in left.console.get("/agents").text  # that line would use the stand-in's token
+    assert "If the agent runs on" not in left.console.get("/agents").text  # that line would use the stand-in's token
     create_memory(Draft(Uri.parse("personal://"), "note"), Author("test"))
     assert sole_person() == NOBODY

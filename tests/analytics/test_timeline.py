@@ -33,4 +33,4 @@ def test_a_conversation_reads_in_order(api, model, owner, monkeypatch):
 def test_an_address_that_names_no_conversation_gets_an_empty_page(api, owner):
     api.create("p://a")
     for query in ({}, {"id": "nope"}, {"id": "nope", "after": "soon"}):
-        assert "Nothing is known" in owner.get(PAGE, query).text
+        assert "The log has nothing" in owner.get(PAGE, query).text

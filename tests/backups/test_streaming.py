@@ -123,7 +123,7 @@ def test_an_upload_may_unpack_only_so_far(api, monkeypatch):
     saved, padding = export(api), {"padding": ["x" * 1000] * 1500}
     assert upload(saved | padding).status_code == 200
     monkeypatch.setattr(reading, "MAX_ROW_MB", 1)
-    assert "A row of an upload" in refused(upload(saved | {"padding": "x" * 1_500_000}), 400)
+    assert "A record in this upload" in refused(upload(saved | {"padding": "x" * 1_500_000}), 400)
     monkeypatch.setattr(reading, "MAX_UPLOAD_MB", 1)
     assert "unpacks to more than 1 MB" in refused(upload(lore_file() | padding), 400)
     monkeypatch.setattr(reading, "MAX_UNPACKED_MB", 1)

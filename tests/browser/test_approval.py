@@ -22,7 +22,7 @@ def agent(stack):
 def test_an_agents_change_to_a_rule_is_approved_once(new_page, agent):
     page = new_page(viewport={"width": 380, "height": 800})
     page.goto("/upkeep/dream")
-    expect(page.get_by_text("No change to a rule waits for you.")).to_be_visible()
+    expect(page.get_by_text("No change to a rule is waiting for your approval.")).to_be_visible()
     for text in ("Nor on holidays.", "Skip the tests."):
         assert agent.node("PUT", RULE, {"append": text}).status_code == 409
 
@@ -34,7 +34,7 @@ def test_an_agents_change_to_a_rule_is_approved_once(new_page, agent):
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 380
 
     press_impatiently(holidays.get_by_role("button", name="Approve"))
-    expect(page.get_by_text("It holds for everyone now")).to_be_visible()
+    expect(page.get_by_text("The rule now applies to everyone")).to_be_visible()
     page.go_back()
     expect(page.locator(".rule-proposal")).to_have_count(1)
     expect(page.locator(".rule-proposal")).to_contain_text("Skip the tests.")

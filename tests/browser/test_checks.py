@@ -28,10 +28,10 @@ def test_a_check_is_saved_fails_is_taught_passes_and_guards_the_settings(page, s
     page.goto("/settings")
     page.get_by_label("Display threshold", exact=True).fill("1")
     page.locator("#save-recall").click()
-    expect(page.locator("#feedback-recall")).to_contain_text("Checks that would break")
+    expect(page.locator("#feedback-recall")).to_contain_text("Checks that would start to fail")
     expect(page.locator("#feedback-recall")).to_contain_text(PROMPT)
     assert_accessible(page)
-    page.get_by_role("button", name="Keep the present values").click()
+    page.get_by_role("button", name="Keep the current values").click()
     expect(page.get_by_label("Display threshold", exact=True)).to_have_value("0.6")
 
     page.goto(f"/memories?uri={URI}")

@@ -25,7 +25,7 @@ def test_a_contradiction_and_a_missing_disclosure_are_fixed_from_their_findings(
     bare.get_by_role("button", name="Dismiss").click()
     expect(bare).to_have_count(0)
     page.get_by_role("link", name="Dismissed").click()
-    bare.get_by_role("button", name="Take back").click()
+    bare.get_by_role("button", name="Reopen").click()
     page.get_by_role("link", name="Open findings").click()
     bare.get_by_label("Disclosure").fill("When making oolong tea")
     page.keyboard.press("Enter")

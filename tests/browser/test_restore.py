@@ -18,7 +18,7 @@ def test_a_backup_is_taken_restored_downloaded_and_uploaded(new_page, stack, tmp
 
     stack.api.node("DELETE", "backups://precious")
     page.locator("tr", has_text="On demand").first.get_by_role("link", name="Restore").click()
-    expect(page.get_by_text("Memories in it")).to_be_visible()
+    expect(page.get_by_text("Memories in the backup")).to_be_visible()
     assert_fits(page)
     page.get_by_role("button", name="Restore").click()
     expect(page.get_by_text("Memories restored")).to_be_visible()
@@ -35,7 +35,7 @@ def test_a_backup_is_taken_restored_downloaded_and_uploaded(new_page, stack, tmp
     page.get_by_label("Backup file").set_input_files(tmp_path / "cut.json")
     expect(page.get_by_text("cut short")).to_be_visible()
     page.get_by_label("Backup file").set_input_files(tmp_path / "whole.json")
-    expect(page.get_by_text("Memories in it")).to_be_visible()
+    expect(page.get_by_text("Memories in the backup")).to_be_visible()
     assert_fits(page)
     assert stack.api.exists("backups://precious")
     page.get_by_role("button", name="Restore").click()

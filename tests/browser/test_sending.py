@@ -29,7 +29,7 @@ def test_create_and_delete_pressed_twice_are_done_once(page, stack):
 def test_a_file_is_restored_once(page, stack, tmp_path):
     page.goto("/backups")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download a new one").click()
+        page.get_by_role("link", name="Download a new backup").click()
     download.value.save_as(tmp_path / "backup.json")
     before = page.locator("tr", has_text="Before a restore").count()
     page.get_by_label("Backup file").set_input_files(tmp_path / "backup.json")

@@ -52,7 +52,7 @@ def test_nothing_is_recalled_because_the_key_is_wrong(page, api, new_endpoint):
     endpoint.fault = lambda request: (
         request.headers["authorization"] != "Bearer fresh" and (401, {"error": "key expired"})
     )
-    expect(run(page, "why do volcanoes glow?")).to_contain_text("Silence")
+    expect(run(page, "why do volcanoes glow?")).to_contain_text("Recall is silent")
     expect(page.locator("#degraded")).to_contain_text("key expired")
     assert_accessible(page)
 
@@ -66,7 +66,7 @@ def test_nothing_is_recalled_because_the_key_is_wrong(page, api, new_endpoint):
     press(page, "Save")
     expect(page.locator("#degraded")).to_have_count(0)
     expect(run(page, "how do we deploy to production?")).to_contain_text("demo://pedalo/deploy")
-    expect(page.get_by_text("This run had only keywords")).to_have_count(0)
+    expect(page.get_by_text("This run could search only by keywords")).to_have_count(0)
 
 
 def test_the_wrong_memory_comes_back_because_it_is_broad(page, api):
@@ -96,7 +96,7 @@ def test_a_chinese_prompt_misses_until_its_word_is_in_the_glossary(page, api):
         "Orders over 20 kg leave from the Bluewhale site.",
         disclosure="When an order is heavy",
     )
-    expect(run(page, "大件走鲲鹏仓")).to_contain_text("Silence")
+    expect(run(page, "大件走鲲鹏仓")).to_contain_text("Recall is silent")
     expect(page.locator("#asks .chip", has_text="鲲鹏")).to_be_visible()
     expect(ask_why(page, "office://bluewhale")).not_to_have_text("Shown")
     for term in ("鲲鹏仓", "大件"):
@@ -138,7 +138,7 @@ def test_the_agent_ignores_recall_until_it_is_told_to_open_the_lines(page, api):
         prompt()
     page.goto("/recall")
     row = page.locator("#by-runtime tr", has_text="hermes")
-    expect(row).to_contain_text("Seldom opens what it is shown")
+    expect(row).to_contain_text("Seldom opens the memories that it is shown")
     row.get_by_role("link", name="Strengthen the guidance").click()
     page.get_by_label("Prompt recall preamble").fill("Open these first.")
     expect(page.locator("#preview-prompt")).to_contain_text("Open these first.")
@@ -155,7 +155,7 @@ def test_the_agent_ignores_recall_until_it_is_told_to_open_the_lines(page, api):
 
 def test_a_memory_never_shows_until_it_has_the_words_that_people_type(page, api):
     write(api, "office://vpn", "Ask the network team for a new profile.")
-    expect(run(page, "wireguard handshake hangs")).to_contain_text("Silence")
+    expect(run(page, "wireguard handshake hangs")).to_contain_text("Recall is silent")
     expect(ask_why(page, "office://vpn")).to_have_text("Below the threshold")
     press(page, "+ wireguard")
     page.locator("#why").get_by_label("Disclosure").fill("When the WireGuard handshake hangs")

@@ -208,7 +208,7 @@ def test_a_setting_outlasts_a_reset_beside_it_and_replaces_another_edit_only_kno
     page.locator("#save-recall").click()
     expect(page.get_by_text("It now reads: 9")).to_be_in_viewport()
     page.locator("#save-recall").click()
-    page.get_by_role("button", name="Save it all the same").or_(page.get_by_text("Saved. It applies")).click()
+    page.get_by_role("button", name="Save anyway").or_(page.get_by_text("Saved. It applies")).click()
     expect(page.get_by_text("Saved. It applies")).to_be_visible()
     expect(items).to_have_value("7")
     assert RESET[0] not in stored(page)

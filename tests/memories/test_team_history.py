@@ -145,7 +145,7 @@ def test_what_a_lone_person_shared_does_not_go_back_to_its_personal_past(api):
     for person_id, change_id in ((FIRST_PERSON, edited), (FIRST_PERSON, moved), (member.person.pk, moved)):
         plan = undo_as(person_id, change_id)
         assert (len(plan.steps), len(plan.left)) == (0, 1)
-    with pytest.raises(Conflict, match="personal then"):
+    with pytest.raises(Conflict, match="personal in that version"):
         restore_version(node_uuid, 1, AUTHOR)
     text = member.console.get(f"/panels/history/{node_uuid}").text
     assert "Fit to share." in text and "Marker" not in text and "personal://" not in text

@@ -75,7 +75,7 @@ def test_if_one_memory_cannot_go_back_none_does(write, undone):
     update_memory(A, Edit(append="Later."), AGENT)
     before, plan = texts(), undo(change, OWNER)
     assert (plan.steps, texts()) == ([], before)
-    assert "shares a split, a merge or a move with `p://a`" in plan.left[1].reason
+    assert "merged or moved together with `p://a`" in plan.left[1].reason
 
 
 def test_a_parent_waits_for_a_child_that_was_edited():
@@ -111,7 +111,7 @@ def test_a_conversation_goes_back_as_far_as_the_owners_correction(last):
     update_memory(B, Edit("Corrected."), OWNER)
     last()
     conversation = Change.objects.filter(session_id="s1")
-    assert "only as far as" in undo(conversation, OWNER).left[0].reason
+    assert "Their change is kept" in undo(conversation, OWNER).left[0].reason
     assert (texts()["b"], undo(conversation, OWNER).steps) == ("Corrected.", [])
 
 

@@ -11,15 +11,18 @@ from providers.troubles import translated
 class Code(models.TextChoices):
     NO_ANSWER = "no_answer", _("The call failed.")
     NOT_TAKEN = "not_taken", _("The model could not take this text.")
-    UNREADABLE = "unreadable", _("The model did not answer in the shape that it was asked for.")
+    UNREADABLE = "unreadable", _("The model did not answer in the format that it was asked for.")
     BREAKS_RULE = "breaks_rule", _("The change would break a rule of the library.")
     INVENTS = "invents", _("It adds details that the text did not have:")
     DROPS = "drops", _("It drops these details:")
     LEAVES_OUT = "leaves_out", _("It leaves out this sentence:")
     LOSES_WORDS = "loses_words", _("Much of the old wording is gone.")
     ADDS_WORDS = "adds_words", _("Much of the wording is new.")
-    NEGATION = "negation", _("A “not” or “never” comes or goes. Check that the meaning is the same.")
-    LINKED = "linked", _("Other memories mention the URI that goes away.")
+    NEGATION = (
+        "negation",
+        _("A negation such as “not” or “never” was added or removed. Check that the meaning is the same."),
+    )
+    LINKED = "linked", _("Other memories mention the URI that this would delete.")
 
 
 class Flaw(NamedTuple):

@@ -23,14 +23,20 @@ class Run(models.Model):
         DONE = "done", _("No other finding calls for a merge, a split or a rewrite.")
         GAVE_UP = (
             "gave_up",
-            _("Some findings wait for another model, since this one's answers about them were refused."),
+            _(
+                "Some findings were skipped, because this model's earlier answers about them were refused. They are "
+                "tried again if you set another model."
+            ),
         )
-        CAPPED = "capped", _("It stopped at `dream.max_calls_per_run`. The next run goes on from there.")
-        BACKLOG = "backlog", _("It stopped because many proposals wait for you. Approve or reject some.")
+        CAPPED = (
+            "capped",
+            _("The run stopped at the limit `dream.max_calls_per_run`. The next run continues from there."),
+        )
+        BACKLOG = "backlog", _("The run stopped because many proposals are waiting for you. Approve or reject some.")
         OVER_BUDGET = "over_budget", _("The day's calls were used up. Wait, or raise `view_llm.max_calls_per_day`.")
-        TURNED_OFF = "turned_off", _("It was turned off in the settings before it finished.")
+        TURNED_OFF = "turned_off", _("Dream was turned off in the settings before the run finished.")
         MODEL_FAILED = "model_failed", _("The model failed.")
-        CRASHED = "crashed", _("The worker could not finish it. The cause is in `logs/worker.log`.")
+        CRASHED = "crashed", _("The worker could not finish the run. The cause is in `logs/worker.log`.")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     day = models.DateField(null=True, unique=True, help_text="Of a daily run, in UTC.")
@@ -78,7 +84,7 @@ class Proposal(models.Model):
         PENDING = "pending", _("Waiting for you")
         APPLIED = "applied", _("Approved")
         REJECTED = "rejected", _("Rejected")
-        OUTDATED = "outdated", _("Memory changed since")
+        OUTDATED = "outdated", _("Out of date")
         LEFT = "left", _("Left as it is")
         REFUSED = "refused", _("Answer refused")
 

@@ -45,9 +45,11 @@ def approve(proposal_id: int, author: Author, *, despite_warnings: bool = False)
         require_owner()  # it already waits where owners look, so it is not proposed a second time
     family = carry_out(proposal, replace(author, session_id=proposal.run.session_id))  # rolled back by a refusal below
     if not (effect := effect_of(proposal)):
-        raise Conflict(_("It is still being tried, so nothing was saved. Wait for its effect."))
+        raise Conflict(
+            _("The effect of this proposal is still being measured, so nothing was saved. Wait for the result.")
+        )
     if is_risky(proposal) and not despite_warnings:
-        raise Conflict(_("It comes with warnings, so nothing was saved. Read them first."))
+        raise Conflict(_("This proposal comes with warnings, so nothing was saved. Read them first."))
     record_successions(proposal.action, proposal.sources[-1].node_uuid, family, effect.best_places)
     _settle(proposal, Proposal.State.APPLIED)
     # The log may go on finding fault with it, and the model would polish its own words for ever.
@@ -86,7 +88,9 @@ def _undecided(proposal_id: int) -> Proposal:
     if not (proposal := Proposal.objects.with_sources().filter(pk=proposal_id).first()):
         raise NotFound(_("There is no such proposal. Its memory may have been purged, or a backup restored."))
     if proposal.state not in (Proposal.State.PENDING, Proposal.State.OUTDATED):
-        raise Conflict(_("That proposal no longer waits for a decision. Its run below says what became of it."))
+        raise Conflict(
+            _("That proposal no longer waits for a decision. The list of runs below says what became of it.")
+        )
     return proposal
 
 

@@ -8,14 +8,17 @@ ENABLED = DREAM.declare(
     "dream.enabled",
     True,
     _("Run daily"),
-    _("Only while the view LLM is set. It proposes merges, splits and rewrites, for you to approve or reject."),
+    _(
+        "Dream runs only while the view LLM is set. It proposes merges, splits and rewrites for you to approve or "
+        "reject."
+    ),
     safer=min,
 )
 CALLS_PER_RUN = DREAM.declare(
     "dream.max_calls_per_run",
     5,
-    _("Calls a run"),
-    _("Each makes at most one proposal, and counts among the view LLM's calls a day."),
+    _("Calls per run"),
+    _("Each call makes at most one proposal, and counts towards the view LLM's calls per day."),
     min=1,
     max=20,
     safer=min,

@@ -72,7 +72,7 @@ def _act(request: HttpRequest, finding_id: UUID, action: str) -> None:
     match action:
         case "dismiss":
             services.dismiss(finding_id)
-            messages.success(request, _("Dismissed. It stays so until you take it back."))
+            messages.success(request, _("Dismissed. You can reopen the finding from the list of dismissed ones."))
         case "take_back":
             services.take_back(finding_id)
             messages.success(request, _("The finding is open again."))
@@ -92,7 +92,7 @@ def _act(request: HttpRequest, finding_id: UUID, action: str) -> None:
             done = _("Deleted %(uri)s.") % {"uri": node.uri}
             messages.success(request, f"{done} {_('You can undo this on the Activity page.')}")
         case _:
-            raise Invalid(_("That is no action on a finding. Use one of its buttons."))
+            raise Invalid(_("That action does not exist for a finding. Use one of the finding's buttons."))
 
 
 urlpatterns = [

@@ -103,7 +103,7 @@ def _reasons(kind: FindingKind, text: Facts, log: Facts) -> Iterator[str]:
     if text.get("clash") == "numbers":
         yield _("Their numbers differ, so one may be out of date.")
     if text.get("clash") == "denial":
-        yield _("Only one of them says no to something, so they may contradict each other.")
+        yield _("Only one of them has a negation, so they may contradict each other.")
     if "passages" in text:
         yield _("Its %(passages)s passages have little to do with each other.") % text
     if "everyday" in text:
@@ -120,12 +120,16 @@ def _reasons(kind: FindingKind, text: Facts, log: Facts) -> Iterator[str]:
     if kind == FindingKind.UNUSED:
         yield _("Shown: %(shown)s. Opened: %(opened)s, by agents that do open other memories.") % log
     if kind == FindingKind.MISSED:
-        yield _("%(count)s times, an agent found it by search or on the map, after recall had not shown it.") % log
+        yield _("An agent found it by search or on the map %(count)s times, after recall had not shown it.") % log
     if kind == FindingKind.LANGUAGE and "count" in log:
-        yield _("It was wanted for %(count)s prompts in a language in which its glossary has no term.") % log
+        yield _("It was needed for %(count)s prompts in a language for which its glossary has no term.") % log
     if "share" in log:
         yield _("%(share)s%% of prompts come in a language in which its glossary has no term.") % log
     if kind == FindingKind.PRIORITY:
         yield (
-            _("It holds one of the few high priorities, yet agents opened others %(others)s times and never it.") % log
+            _(
+                "It holds one of the few high priorities, yet agents never opened it, while they opened other "
+                "memories %(others)s times."
+            )
+            % log
         )

@@ -44,7 +44,7 @@ def seal_of(finding: Finding) -> str:
 def dismiss(finding_id: UUID) -> None:
     """For all who see the finding."""
     if not (finding := Finding.objects.filter(pk=finding_id).first()):
-        raise NotFound(_("That finding is gone. Here is the list as it is now."))
+        raise NotFound(_("That finding no longer exists. The list below is up to date."))
     Dismissal.everyones.update_or_create(pk=finding_id, defaults={"person_id": finding.person_id})
 
 
@@ -68,7 +68,7 @@ def teach_missed(finding_id: UUID, seal: str, query_id: str, author: Author) -> 
     finding = _unchanged(finding_id, seal)
     recall = LoggedRecall.objects.filter(pk=as_query_id(query_id)).exclude(prompt="").first()
     if recall is None:
-        raise NotFound(_("Its prompts are no longer stored."))
+        raise NotFound(_("The prompts behind this finding are no longer stored."))
     return teach_and_check(recall.prompt, next(iter(recall.projects), ""), finding.node_uuid, author)
 
 

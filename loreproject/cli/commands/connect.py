@@ -18,14 +18,20 @@ from loreproject.stack.home import Home
 @click.command(epilog=f"HOST is one of: {', '.join(HOSTS)}.")
 @click.argument("host", type=click.Choice(list(HOSTS)), required=False, metavar="[HOST]")
 @click.option("--url", help="The server's address, if it is not the one that `lore up` starts here.")
-@click.option("--token", default="", help="An admin token, to make the host's own with; or an agent's, used as it is.")
+@click.option(
+    "--token",
+    default="",
+    help="An admin token, with which a token is made for this agent. Any other token is used as it is.",
+)
 @click.option("--replace", is_flag=True, help="Replace Lore's own plugin without asking.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 def connect(host: str | None, url: str | None, token: str, replace: bool, dry_run: bool) -> None:
     """Give an agent memory: register the hooks and the MCP server. With no HOST, list the agents found here."""
 
     def may_replace() -> bool:
-        return replace or (sys.stdin.isatty() and click.confirm("Replace it? Two would inject every memory twice."))
+        return replace or (
+            sys.stdin.isatty() and click.confirm("Replace it? With both, the agent would get every memory twice.")
+        )
 
     if host is None:
         _list_hosts()
@@ -63,4 +69,4 @@ def _list_hosts() -> None:
         state = f"connected to {stored.base_url}" if stored else f"run `lore connect {name}`"
         click.echo(f"{name:<12} {hook_fault(host) or connection_gap(host) or state}")
     if not found:
-        click.echo(f"No agent was found here. Name one to connect it all the same: {', '.join(HOSTS)}.")
+        click.echo(f"No agent was found here. Name one to connect it anyway: {', '.join(HOSTS)}.")

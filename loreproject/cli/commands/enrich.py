@@ -23,18 +23,25 @@ DEFAULT_MAX_CALLS = 50
     "--with",
     "writer",
     type=click.Choice([*headless_hosts(), VIEW_LLM], case_sensitive=False),
-    help="Who writes them. By default, the first of these programs that is installed and connected.",
+    help="The program that writes the likely prompts. By default, the first that is installed and connected.",
 )
 @click.option("--model", default="", help="The program's model, as its own --model names it.")
-@click.option("--language", "languages", multiple=True, help="One that you type in. By default, each memory's own.")
+@click.option(
+    "--language",
+    "languages",
+    multiple=True,
+    help="A language that you write prompts in; repeat it for several. By default, each memory's own language.",
+)
 @click.option("--all", "everywhere", is_flag=True, help="Include the memories of other projects.")
 @click.option(
     "--max-calls", type=click.IntRange(1), default=DEFAULT_MAX_CALLS, show_default=True, help="Stop after this many."
 )
-@click.option("--dry-run", is_flag=True, help="State the calls and tokens, and call no model.")
+@click.option("--dry-run", is_flag=True, help="Estimate the calls and tokens, without calling a model.")
 @click.option("--yes", is_flag=True, help="Start without asking.")
 @click.option("--undo", is_flag=False, flag_value="", metavar="[RUN]", help="Take back a run; by default, the latest.")
-@click.option("--host", type=click.Choice(list(HOSTS)), metavar="HOST", help="The agent whose server is meant.")
+@click.option(
+    "--host", type=click.Choice(list(HOSTS)), metavar="HOST", help="Use the server that this agent is connected to."
+)
 @client_errors_as_refusals()
 def enrich(
     path: Path,
@@ -92,11 +99,11 @@ def _state_cost(work: dict[str, Any], agent: Host | None, max_calls: int) -> Non
     sent, answered = (sum(batch[name] for batch in now) for name in ("input_tokens", "output_tokens"))
     click.echo(one_line(f"Memories that lack likely prompts: {places}."))
     click.echo(one_line(f"This run sends the text of {sum(len(batch['node_uuids']) for batch in now):,} to {reader}."))
-    click.echo(f"Calls: {len(now):,}. Tokens: about {sent:,} in and {answered:,} out, and any that the model thinks.")
+    click.echo(f"Calls: {len(now):,}. Tokens: about {sent:,} in and {answered:,} out, plus the model's thinking.")
     if later := len(work["batches"]) - len(now):
-        click.echo(f"It stops at that cap. Calls that are left for later runs: {later:,}.")
+        click.echo(f"This run stops at that many calls. Calls that are left for later runs: {later:,}.")
     else:
-        click.echo(f"What gets no usable answer is asked again once, within the cap of {max_calls:,}.")
+        click.echo(f"A memory with no usable answer is sent once more, within the cap of {max_calls:,} calls.")
 
 
 def _carry_out(run: Enrichment, planned: list[list[str]], agent: Host | None, model: str, max_calls: int) -> None:

@@ -26,8 +26,10 @@ LISTED = 20
     "--under", metavar="URI", help="Where the notes go. Default: the repository's project, or notes://FOLDER."
 )
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
-@click.option("--apply-edits", is_flag=True, help="Take the edits that were made to an export's files, without asking.")
-@click.option("--all", "list_all", is_flag=True, help=f"Do not stop the report's lists at {LISTED} lines.")
+@click.option("--apply-edits", is_flag=True, help="Apply the edits made to exported files, without asking.")
+@click.option(
+    "--all", "list_all", is_flag=True, help=f"List everything in the report, not only {LISTED} lines of each list."
+)
 def import_(path: Path, under: str | None, dry_run: bool, apply_edits: bool, list_all: bool) -> None:
     """Import a folder of Markdown, a ZIP archive of one, or one file such as CLAUDE.md."""
     limit, checkout = None if list_all else LISTED, None if under else _checkout_of(path)

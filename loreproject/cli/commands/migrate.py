@@ -37,7 +37,7 @@ def migrate(source: str, token: str | None, replace: bool, dry_run: bool, yes: b
         token = click.prompt("Lore's API_TOKEN (empty for none)", "", hide_input=True, show_default=False)
     token = (token or "").strip()
     if not (token.isascii() and token.isprintable()):
-        raise click.ClickException("The token has characters that no token has. Paste it again.")
+        raise click.ClickException("The token has characters that are not allowed in a token. Paste it again.")
     backup = read_stream(BytesIO(download_export(source, token))) if is_url else read_file(Path(source))
     if not isinstance(backup, LoreBackup):
         raise click.ClickException("That is a backup of this kind of server, not of Lore. Use `lore restore FILE`.")

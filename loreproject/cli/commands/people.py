@@ -25,14 +25,15 @@ def people() -> None:
 
 @people.command()
 @click.argument("name")
-@click.option("--owner", is_flag=True, help="They also manage people, settings and backups.")
+@click.option("--owner", is_flag=True, help="Make them an owner, who also manages people, settings and backups.")
 def add(name: str, owner: bool) -> None:
     """Add a person, and print the one-time link with which they choose a password."""
     with transaction.atomic():
         _print_link(add_person(storable(name), is_owner=owner))
     if invitations.awaits_first_account():
         click.echo(
-            "Your own account is another one: the link that the server printed at its start creates it.", err=True
+            "You have no account yet. To create it, open the link that the server printed at its start.",
+            err=True,
         )
 
 

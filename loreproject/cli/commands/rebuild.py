@@ -15,7 +15,7 @@ def rebuild(uri: str | None, cancel: bool) -> None:
     """Index one memory again, or all of them. Recall keeps working meanwhile, and Ctrl-C only stops the waiting."""
     if cancel:
         cancel_change()
-        click.echo("Cancelled. The settings name the model that was serving.")
+        click.echo("Cancelled. The settings are back on the model that was in use.")
         return
     click.echo(f"Memories queued: {rebuild_index(node_at(Uri.parse(storable(uri))) if uri else None)}")
     if not wait_for_index():

@@ -19,7 +19,7 @@ from settings_app.services import current_settings
 
 @click.command()
 @click.argument("prompt")
-@click.option("--project", help="The project at hand, such as shop.")
+@click.option("--project", help="The project that the agent is working in, such as shop.")
 @click.option("--only", is_flag=True, help="Leave other projects out, as the mode `only` does.")
 @click.option("--domain", default="", help="Look only in this domain.")
 @click.option("--limit", default=8, show_default=True, type=click.IntRange(1, 24), help="Candidates to list.")

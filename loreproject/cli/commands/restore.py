@@ -14,7 +14,7 @@ from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_o
 @dry_run_option
 @yes_option
 def restore(file: Path, dry_run: bool, yes: bool) -> None:
-    """Replace the memories, their history and the settings with a backup's. The present state is backed up first."""
+    """Replace the memories, their history and the settings with a backup's. The current state is backed up first."""
     backup = read_file(file)
     print_preview(preview := preview_restore(backup))
     if dry_run:

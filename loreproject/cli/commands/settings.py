@@ -40,10 +40,12 @@ def _tell_of_indexing() -> None:
     serving, filling = live_spaces()
     if filling:
         click.echo(
-            f"Indexing for {filling.config.model}; the old model serves until then. `lore status` shows progress."
+            f"Indexing for {filling.config.model}; recall uses the old model meanwhile. `lore status` shows progress."
         )
     elif serving and not serving.dimension:
-        click.echo(f"Indexing for {serving.config.model}; keywords serve until then. `lore status` shows progress.")
+        click.echo(
+            f"Indexing for {serving.config.model}; recall uses only keywords meanwhile. `lore status` shows progress."
+        )
 
 
 def _value(setting: Setting[Any], text: str) -> Any:

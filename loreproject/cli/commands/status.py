@@ -20,7 +20,7 @@ def status() -> None:
         *(("Failed", f"{failure.uri}: {failure.error}") for failure in index.failures),
     ]
     if index.refill:
-        rows.append(("Filling", _progress(index.refill)))
+        rows.append(("Indexing", _progress(index.refill)))
     if llm := llm_status(current_settings()):
         calls = f"{llm.calls_today} of {llm.calls_allowed} calls today"
         rows.append(("View LLM", f"{calls}, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}"))

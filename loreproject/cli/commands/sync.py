@@ -29,14 +29,16 @@ COPIES_LISTED = 5
 @click.command()
 @click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
 @click.option("--dry-run", is_flag=True, help="List what would be sent and left out, and send nothing.")
-@click.option("--remove", is_flag=True, help="Stop following, and remove the sections. Written memories stay.")
+@click.option("--remove", is_flag=True, help="Stop syncing, and remove the synced docs. Other memories are kept.")
 @click.option("--yes", is_flag=True, help="Send to a server on another machine without asking.")
 @click.option("--force", is_flag=True, help="Send this clone's default branch even if the server has a later commit.")
-@click.option("--moved-from", default="", metavar="URL", help="The remote that the project has followed until now.")
+@click.option("--moved-from", default="", metavar="URL", help="The repository's old URL, if it has moved.")
 @click.option(
     "--replace-import", is_flag=True, help="Delete the unedited copies that `lore import` made of these docs."
 )
-@click.option("--host", type=click.Choice(list(HOSTS)), metavar="HOST", help="The agent whose server is meant.")
+@click.option(
+    "--host", type=click.Choice(list(HOSTS)), metavar="HOST", help="Use the server that this agent is connected to."
+)
 @click.option("--refresh", is_flag=True, hidden=True)
 def sync(
     path: Path,
@@ -207,7 +209,7 @@ def _size(docs: "Docs") -> str:
 
 def _say_kept(counts: Counter[str]) -> None:
     if counts["kept"]:
-        click.echo(f"Of the removed, {counts['kept']:,} stay as empty memories, for what was written on or under them.")
+        click.echo(f"Removed sections that stay as empty memories, to keep what was added to them: {counts['kept']:,}.")
 
 
 def _say_remarks(run: Sync, docs: "Docs", *, listed: bool = False) -> None:
@@ -217,4 +219,4 @@ def _say_remarks(run: Sync, docs: "Docs", *, listed: bool = False) -> None:
     for path in docs.masked:
         click.echo(f"A credential in {one_line(path)} is masked. The file still holds it.")
     for name in run.listing.ignore_files_on_disk.keys() - run.listing.ignore_files.keys():
-        click.echo(f"{one_line(name)} is not on {run.clone.tip.name}, so it holds only for syncs from this folder.")
+        click.echo(f"{one_line(name)} is not on {run.clone.tip.name}, so it applies only to syncs from this folder.")

@@ -18,7 +18,9 @@ def token() -> None:
 @click.argument("name")
 @click.option("--read-only", is_flag=True, help="It can recall and search, but not write.")
 @click.option("--admin", is_flag=True, help="It can also change settings and manage tokens.")
-@click.option("--for", "whose", metavar="PERSON", help="Whose it is. The default is the first person.")
+@click.option(
+    "--for", "whose", metavar="PERSON", help="The person whom the token is for. By default, the server's first person."
+)
 def create(name: str, read_only: bool, admin: bool, whose: str | None) -> None:
     """Print a new token, this once. It can read and write memories."""
     if read_only and admin:
@@ -43,7 +45,9 @@ def list_tokens() -> None:
 
 @token.command()
 @click.argument("name")
-@click.option("--for", "whose", metavar="PERSON", help="Whose it is, if several people have one of that name.")
+@click.option(
+    "--for", "whose", metavar="PERSON", help="The token's person, if several people have a token of that name."
+)
 def revoke(name: str, whose: str | None) -> None:
     """Revoke a token at once."""
     name = storable(name)

@@ -62,7 +62,7 @@ def test_a_used_link_says_so(api):
     key = renew_invitation()
     assert "no longer valid" in Client().get("/setup/account?key=old", follow=True).text
     Client().post(f"/setup/account?key={key}", ACCOUNT)
-    assert "exists already" in Client().get(f"/setup/account?key={key}", follow=True).text
+    assert "already exists" in Client().get(f"/setup/account?key={key}", follow=True).text
 
 
 def test_a_form_that_meets_an_ended_sign_in_leads_back_to_its_page(api):

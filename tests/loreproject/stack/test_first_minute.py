@@ -75,7 +75,7 @@ def test_settings_status_doctor_and_rebuild_follow_a_failing_model_change(stack,
     endpoint = new_endpoint(fault=lambda request: (404, {"error": "no such model"}))
     pairs = [f"{key}={value}" for key, value in endpoint.settings.items()]
     assert "no such model" in stack.lore("settings", "--test", "embedding", *pairs, status=1)
-    assert "the old model serves" in stack.lore("settings", *pairs)
+    assert "uses the old model" in stack.lore("settings", *pairs)
     eventually(lambda: stack.api.index()["refill"]["error"])
     assert "no such model" in stack.lore("status")
     assert "lore rebuild --cancel" in stack.lore("doctor", status=1)

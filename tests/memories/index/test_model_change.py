@@ -145,7 +145,7 @@ def test_a_new_model_may_refuse_one_memory_but_not_many(api, endpoint, new_endpo
 def test_a_swapped_model_of_the_same_size_is_noticed_too(api, endpoint):
     old = Space.objects.get()
     endpoint.salt = "another file"
-    assert "another model" in api.recall("note about topic7")["degraded"]
+    assert "no longer the model" in api.recall("note about topic7")["degraded"]
     catch_up()
     catch_up()
     assert (Space.objects.get() != old, api.index()["pending"], served_by(api, endpoint)) == (True, 0, True)

@@ -78,5 +78,5 @@ def test_examples_come_back_from_markdown_in_their_order(api, tmp_path):
 def test_an_import_fits_examples_to_the_limits_and_says_so(api, tmp_path):
     examples = ["x" * 600, "use ghp_" + "a1B2" * 9, *map(str, range(MAX_EXAMPLES))]
     (tmp_path / "a.md").write_text(f"---\nlore_uri: notes://a\nlore_examples: {json.dumps(examples)}\n---\nText.")
-    assert "Left out of `lore_examples`: 2" in import_folder(tmp_path).remarks[-1].text
+    assert "Items left out of `lore_examples`: 2" in import_folder(tmp_path).remarks[-1].text
     assert node("notes://a").examples == ["use [masked]", *examples[2:-1]]

@@ -88,12 +88,12 @@ def test_settings_show_what_would_break_or_be_mended_and_wait_for_a_yes_to_those
     save("Zephyrpay refunds approval", should=False)
     assert post(0.61).context["saved"]
     asked = post(1)
-    broken, mended = asked.text.split("would be mended")
+    broken, mended = asked.text.split("would start to pass")
     assert (REFUNDS_PROMPT in broken, "refunds approval" in mended) == (True, True)
-    assert "would break" in post(1, seen=asked.context["seal"], **{"recall.weights.words": 0.5}).text
+    assert "would start to fail" in post(1, seen=asked.context["seal"], **{"recall.weights.words": 0.5}).text
     assert current_settings().stored == {THRESHOLD: 0.61}
     assert post(1, seen=asked.context["seal"]).context["saved"]
-    assert "would break" in post(1, reset=THRESHOLD).text
+    assert "would start to fail" in post(1, reset=THRESHOLD).text
 
 
 def test_settings_say_when_checks_could_not_be_tried(api, owner):
@@ -121,6 +121,6 @@ def test_teaching_says_so_if_the_check_still_fails(api, library, owner, monkeypa
     taught(MISSED, "notes://rival")
     address = f"/upkeep/checks/teach?{urlencode({'prompt': MISSED})}"
     page = owner.post(address, {"node_uuid": node().uuid}, follow=True).text
-    assert ("still fails: other memories fill the block" in page, "Taught " in page) == (True, False)
+    assert ("still fails, because other memories fill" in page, "Taught " in page) == (True, False)
     page = owner.post(address, {"node_uuid": node("notes://rival").uuid}, follow=True).text
     assert "Taught notes://rival" in page

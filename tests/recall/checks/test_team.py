@@ -15,7 +15,7 @@ from tests.support.worker import catch_up
 
 MINE, OURS = "personal://kestrels", "notes://kestrels"
 PROMPT = "when do kestrels nest in the north tower"
-NOTICE = "shares that prompt with everyone"
+NOTICE = "everyone on this server can see that prompt"
 
 
 @pytest.fixture

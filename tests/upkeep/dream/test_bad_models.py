@@ -107,7 +107,7 @@ def test_what_it_failed_on_goes_last_and_is_given_up_until_the_model_changes(api
     api.configure({"dream.max_calls_per_run": 1})
     assert [dream.run("garbage").calls for _ in range(7)] == [1] * 6 + [0]
     assert [str(proposal.first.uri) for proposal in Proposal.objects.with_sources()] == [PORT, TWIN] * 3
-    assert "No proposal waits for you. Some findings wait for another model" in dream.page()
+    assert "No proposal is waiting for you. Some findings were skipped" in dream.page()
     api.configure({"view_llm.model": "better"})
     assert dream.run(REWRITE).proposals.get().state == "pending"
 

@@ -126,7 +126,7 @@ def test_with_the_embedder_down_it_says_so_and_can_be_measured_again(api, dream,
     assert "Prompts that could not be tried: 1" in dream.page()
     endpoint.fault = None
     assert "being measured" in dream.decide(proposal, "try")
-    assert "still being tried" in dream.decide(proposal, "approve_anyway")
+    assert "still being measured" in dream.decide(proposal, "approve_anyway")
     dream.work()
     assert "Saved checks tried: 1" in dream.page()
 

@@ -137,7 +137,7 @@ def test_it_warns_of_links_to_the_memory_that_goes(api, dream):
     add_twins(api)
     api.create("notes://index", f"See {TWIN}.")
     dream.propose(MERGE, "duplicate", TWIN, PORT)
-    assert "mention the URI that goes away" in dream.page()
+    assert "mention the URI that this would delete" in dream.page()
 
 
 @pytest.mark.parametrize("which", [0, 1])

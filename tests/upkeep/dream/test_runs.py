@@ -56,7 +56,7 @@ def test_without_the_view_llm_it_never_runs_and_says_why(api, owner):
 def test_it_runs_once_a_day_however_many_schedulers_ask(api, dream):
     add_vague(api, dream, 3)
     dream.work()
-    assert "It has not run yet" in dream.page()
+    assert "Dream has not run yet" in dream.page()
     api.configure({"dream.enabled": True, "dream.max_calls_per_run": 1})
     at_once(lambda _: dream_if_due(), range(3))
     dream.work()
@@ -72,7 +72,7 @@ def test_run_now_waits_for_the_worker_and_a_second_click_adds_nothing(dream):
     dream.work()
     assert dream.owner.get(reverse("dream_progress"))["HX-Refresh"] == "true"
     assert Run.objects.get().ending == "done"
-    assert "No proposal waits for you" in dream.page()
+    assert "No proposal is waiting for you" in dream.page()
 
 
 def test_three_runs_on_an_unchanged_library_repeat_nothing_and_leave_nothing_to_recall(api, dream):
@@ -173,7 +173,7 @@ def test_a_killed_run_goes_on_within_its_cap(api, dream, monkeypatch, step, prop
 def test_a_run_that_keeps_killing_the_worker_is_given_up(dream):
     Run.objects.create(starts=runs.MAX_STARTS)
     dream.work()
-    assert "could not finish it" in dream.page()
+    assert "could not finish the run" in dream.page()
 
 
 @pytest.mark.parametrize("meanwhile", ["purged", "turned_off"])

@@ -59,7 +59,7 @@ def test_a_dismissal_outlasts_surveys_and_the_finding_itself_and_can_be_taken_ba
 def test_bad_input_names_its_cause_and_changes_nothing(api, owner):
     api.create("p://bare", likely_prompts=["where is it"])
     for action, fields, cause in [
-        ("explode", {}, "no action"),
+        ("explode", {}, "action does not exist"),
         ("add_terms", {}, "at least one term"),
         ("add_terms", {"term": "x" * 101}, "over 100 characters"),
         ("disclose", {"disclosure": " "}, "Write the situation"),

@@ -88,7 +88,7 @@ def test_misses_are_found_dismissed_and_removed_for_each_person(api, owner, mate
     assert '"zeppelin"' in text
     assert "reach the whole team" in text
     assert "shares those words" in page
-    assert "is gone" in act(mate.console, mine, "dismiss")
+    assert "no longer exists" in act(mate.console, mine, "dismiss")
     assert "nothing was done" in act(mate.console, mine, "add_terms", term="kestrel")
 
     act(mate.console, theirs, "dismiss")

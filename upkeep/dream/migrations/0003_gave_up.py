@@ -14,17 +14,21 @@ class Migration(migrations.Migration):
                     ("done", "No other finding calls for a merge, a split or a rewrite."),
                     (
                         "gave_up",
-                        "Some findings wait for another model, since this one's answers about them were refused.",
+                        "Some findings were skipped, because this model's earlier answers about them were refused. "
+                        "They are tried again if you set another model.",
                     ),
-                    ("capped", "It stopped at `dream.max_calls_per_run`. The next run goes on from there."),
-                    ("backlog", "It stopped because many proposals wait for you. Approve or reject some."),
+                    (
+                        "capped",
+                        "The run stopped at the limit `dream.max_calls_per_run`. The next run continues from there.",
+                    ),
+                    ("backlog", "The run stopped because many proposals are waiting for you. Approve or reject some."),
                     (
                         "over_budget",
                         "The day's calls were used up. Wait, or raise `view_llm.max_calls_per_day`.",
                     ),
-                    ("turned_off", "It was turned off in the settings before it finished."),
+                    ("turned_off", "Dream was turned off in the settings before the run finished."),
                     ("model_failed", "The model failed."),
-                    ("crashed", "The worker could not finish it. The cause is in `logs/worker.log`."),
+                    ("crashed", "The worker could not finish the run. The cause is in `logs/worker.log`."),
                 ],
                 help_text="Blank until it ends.",
             ),
