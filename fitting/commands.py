@@ -74,7 +74,7 @@ def docs(sets: Sequence[Path], checkouts: Path, model: str) -> None:
 @click.argument("sets", nargs=-1, required=True, type=FOLDER)
 @click.option("--checkouts", required=True, type=FOLDER, help="Holds a clone for each set, named like it.")
 def tools(sets: Sequence[Path], checkouts: Path) -> None:
-    """The same for tool calls. A set is a folder with an events.jsonl, as docs/tool-calls.md describes."""
+    """The same for tool calls. A set is a folder with an events.jsonl, as docs/developing.md describes."""
     refit_tool_calls(sets, checkouts.resolve())
 
 
