@@ -26,8 +26,9 @@ with recall as (
             %(projects)s::text[], %(only_projects)s, %(outcome)s, %(degraded)s, %(block)s, %(ranking)s::jsonb,
             %(duration_ms)s, %(call_kind)s)
 ), lines as (
-    insert into analytics_shownline (person_id, recall_id, created_at, actor, client_type, node_uuid, uri, score)
-    select %(person_id)s, %(query_id)s, now(), %(actor)s, %(client_type)s, *
+    insert into analytics_shownline
+        (person_id, recall_id, created_at, actor, client_type, on_tool_call, node_uuid, uri, score)
+    select %(person_id)s, %(query_id)s, now(), %(actor)s, %(client_type)s, %(phase)s = 'tool', *
     from unnest(%(uuids)s::uuid[], %(uris)s::text[], %(scores)s::float8[])
 ), seen as (
     insert into analytics_client as client (person_id, actor, client_type, started_at, prompted_at, last_query_id)

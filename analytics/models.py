@@ -79,6 +79,7 @@ class ShownLine(Personal):
     created_at = models.DateTimeField(db_index=True)
     actor = models.TextField(help_text="The name of the token.")
     client_type = models.TextField(blank=True)
+    on_tool_call = models.BooleanField(db_default=False)
     node_uuid = models.UUIDField()
     uri = models.TextField()
     score = models.FloatField()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, timedelta
 from uuid import UUID
 
@@ -24,16 +24,11 @@ OWN = "person_id = %(person)s and created_at >= %(since)s"
 USE = f"sum(shown), sum(used), sum(without_ids) from {sums.LINES.everything}"
 RECALLS = f"sum(recalls), sum(silent), sum(degraded), sum(timed_out) from {sums.RECALLS.everything}"
 DAY = "date_bin('1 day', created_at, %(since)s)"
-RECALLS_BY_DAY = f"select {DAY}, client_type, {RECALLS} where {OWN} and phase <> 'tool' group by 1, 2"
-USE_BY_DAY = f"select {DAY}, client_type, {USE} where {OWN} group by 1, 2"
+RECALLS_BY_DAY = f"select {DAY}, client_type, phase = 'tool', {RECALLS} where {OWN} group by 1, 2, 3"
+USE_BY_DAY = f"select {DAY}, client_type, on_tool_call, {USE} where {OWN} group by 1, 2, 3"
 FROM_MAP_BY_DAY = f"""
 select {DAY}, client_type, sum(from_map) from {sums.OPENS.everything} where {OWN} and from_map > 0 group by 1, 2
 """
-ANSWERED_TOOL_CALLS = f"""
-select client_type, sum(recalls - silent - timed_out) from {sums.RECALLS.everything}
-where {OWN} and phase = 'tool' group by 1
-"""
-USE_ON_TOOL_CALLS = f"select client_type, {USE} where {OWN} and on_tool_call group by 1"
 LATENCY = f"""
 select percentile_cont(array[0.5, 0.95]) within group (order by duration_ms) from (
     select duration_ms from analytics_loggedrecall where {OWN} and phase <> 'tool'
@@ -90,8 +85,17 @@ def start_of(days: int) -> datetime:
 def overview(days: int) -> Overview:
     since = start_of(days)
     window = _own_since(since)
-    rows = [(day, runtime, Tally(0, 0, 0, *counts)) for day, runtime, *counts in fetch(RECALLS_BY_DAY, window)]
-    rows += [(day, runtime, Tally(*counts)) for day, runtime, *counts in fetch(USE_BY_DAY, window)]
+    rows = []
+    on_tool_calls: dict[str, Tally] = defaultdict(Tally)
+    for day, runtime, is_tool_call, *counts in fetch(RECALLS_BY_DAY, window):
+        if is_tool_call:
+            on_tool_calls[runtime].add(Tally(0, 0, 0, *counts))
+        else:
+            rows.append((day, runtime, Tally(0, 0, 0, *counts)))
+    for day, runtime, is_tool_call, *counts in fetch(USE_BY_DAY, window):
+        rows.append((day, runtime, Tally(*counts)))
+        if is_tool_call:
+            on_tool_calls[runtime].add(Tally(*counts))
     rows += [(day, runtime, Tally(from_map=count)) for day, runtime, count in fetch(FROM_MAP_BY_DAY, window)]
     total, by_day = Tally(), [Tally() for _ in range(days)]
     by_runtime: dict[str, Tally] = defaultdict(Tally)
@@ -103,19 +107,17 @@ def overview(days: int) -> Overview:
         dict(sorted(by_runtime.items(), key=lambda pair: -pair[1].recalls)),
         {since.date() + timedelta(days=number): tally for number, tally in enumerate(by_day)},
         fetch(LATENCY, window)[0][0] or [],
-        _on_tool_calls(since),
+        _with_unlogged_calls(on_tool_calls, since),
     )
 
 
-def _on_tool_calls(since: datetime) -> dict[str, Tally]:
+def _with_unlogged_calls(logged: dict[str, Tally], since: datetime) -> dict[str, Tally]:
+    """A call that showed nothing was only counted."""
     counted = ToolCalls.objects.filter(day__gte=since.date()).values_list("client_type").annotate(sent=Sum("calls"))
-    answered: dict[str, int] = dict(fetch(ANSWERED_TOOL_CALLS, _own_since(since)))
-    use = {runtime: counts for runtime, *counts in fetch(USE_ON_TOOL_CALLS, _own_since(since))}
-    tallies = {}
-    for runtime, calls in counted.order_by("-sent"):
-        shown, used, without_ids = use.get(runtime, (0, 0, 0))
-        tallies[runtime] = Tally(shown, used, without_ids, recalls=calls, silent=calls - answered.get(runtime, 0))
-    return tallies
+    return {
+        runtime: replace(logged[runtime], recalls=calls, silent=calls - logged[runtime].answered)
+        for runtime, calls in counted.order_by("-sent")
+    }
 
 
 def most_shown(days: int) -> list[tuple[Node, Tally]]:

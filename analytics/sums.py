@@ -57,10 +57,7 @@ class Counted:
 LINES = Counted(
     "analytics_shownline",
     "analytics_dailylines",
-    keys={
-        "node_uuid": "node_uuid",
-        "on_tool_call": "(select phase = 'tool' from analytics_loggedrecall where query_id = entry.recall_id)",
-    },
+    keys={"node_uuid": "node_uuid", "on_tool_call": "on_tool_call"},
     counts={"shown": "true", "used": "used_at is not null", "without_ids": "used_at is null and opened_at is not null"},
 )
 RECALLS = Counted(

@@ -57,7 +57,8 @@ def fill(rng, people, uuids):
         )
         for uuid in rng.sample(uuids, rng.randint(1, 3)) if recall.outcome == Outcome.SHOWN else ():
             times = {name: rng.choice([None, at]) for name in ("opened_at", "used_at")}
-            ShownLine.objects.create(recall=recall, created_at=at, node_uuid=uuid, score=1, **times, **who)
+            line = {"node_uuid": uuid, "score": 1, "on_tool_call": recall.phase == "tool"}
+            ShownLine.objects.create(recall=recall, created_at=at, **line, **times, **who)
         opening = Opening.objects.create(node_uuid=uuids[0], from_map=rng.random() < 0.5, **who)
         Opening.everyones.filter(pk=opening.pk).update(created_at=at)
         ToolCalls.everyones.get_or_create(day=at.date(), defaults={"calls": 50}, **who)
