@@ -57,7 +57,8 @@ def words(text: str) -> list[str]:
     return [word for word in found if len(word) <= MAX_WORD_CHARS]
 
 
-@lru_cache(maxsize=500)  # a write cuts its text for the postings, and again for the advice
+# A write cuts its text for the postings and again for the advice, and a long prompt for its asks and its quotes.
+@lru_cache(maxsize=2000)
 def _segmented(run: str) -> tuple[str, ...]:
     return tuple(segmenter().cut_for_search(run))
 
