@@ -50,7 +50,7 @@ LABELS = {
     "deleted": _("Deleted"),
     "prompt_refused": _("The embedding model refuses this prompt"),
     "clean": _("Clean the prompt (characters)"),
-    "asks": _("Split into requests"),
+    "asks": _("Split the prompt"),
     "embed": _("Embed"),
     "retrieve": _("Retrieve"),
     "evidence": _("Weigh the evidence"),
