@@ -10,6 +10,7 @@ from django.utils.functional import SimpleLazyObject
 from django_htmx.http import HttpResponseClientRefresh
 
 from access.staff import owners_only
+from common.db.disk import disk_is_full
 from common.errors import Conflict
 from memories.index.llm.writer import llm_status
 from memories.index.node_status import node_index
@@ -24,7 +25,7 @@ VIEWS_LISTED = 40
 
 def degraded_context(request: HttpRequest) -> dict[str, Any]:
     """For the banner on every page."""
-    return {"degraded": SimpleLazyObject(lambda: embedder_trouble(serving_space()))}
+    return {"degraded": SimpleLazyObject(lambda: embedder_trouble(serving_space())), "disk_is_full": disk_is_full}
 
 
 def banner(request: HttpRequest) -> HttpResponse:

@@ -120,3 +120,9 @@ def test_every_read_goes_on_when_postgresql_refuses_its_writes(api, model, monke
         refusal = api.send("PUT", "/browse/node", {"content": "New."}, domain="notes", path="a")
         assert (refusal.status_code, refusal.json()["code"]) == (507, "disk_full")
         assert api.ok("GET", "/health")["disk"] == "full"
+
+
+def test_the_console_says_so_for_as_long_as_the_disk_is_full(owner, monkeypatch):
+    for full_until, is_told in ((float("inf"), True), (0.0, False)):
+        monkeypatch.setattr(disk, "_full_until", full_until)
+        assert ('id="disk-full"' in owner.get("/memories").text) == is_told
