@@ -38,7 +38,7 @@ lock: .venv/installed-dev
 	@$(INSTALL) --requirement requirements-dev.txt
 	@touch $@
 
-# DATA and REPOS are folders of labelled sets, and CHECKOUTS of clones; see docs/recall.md.
+# DATA and REPOS are folders of labelled sets, and CHECKOUTS of clones; see docs/developing.md.
 # Needs `make run` for its database.
 fit: .venv/installed-dev
 	$(BIN)/python -m fitting weights $(wildcard $(DATA)/*/) --agent $(DATA)/agent --test $(DATA)/locomo \
