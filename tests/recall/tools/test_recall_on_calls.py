@@ -162,7 +162,7 @@ def test_the_console_tells_a_call_from_a_prompt_and_replays_it(api, owner):
     tally = report.on_tool_calls["claudecode"]
     assert (report.total.recalls, tally.recalls, tally.silent, tally.shown) == (0, 2, 1, 1)
     page = owner.get("/recall", {"query_id": query_id, "memory": TAX}).text
-    assert all(text in page for text in ("Quotes the error", "Not a candidate", "quote the error"))
+    assert all(text in page for text in ("Quotes the error", "Not a candidate", "quote the error", "Now · Shown"))
 
 
 def test_the_recall_page_takes_a_call_and_says_why_not(api, owner):
