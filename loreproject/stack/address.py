@@ -6,6 +6,7 @@ import socket
 from dataclasses import dataclass
 
 from loreproject.stack.errors import StartError
+from loreproject.stack.proxy import public_url
 
 LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -29,6 +30,11 @@ class Address:
     def local(self) -> "Address":
         """The address by which this machine reaches the server."""
         return Address(LOOPBACK_FOR.get(self.host, self.host), self.port)
+
+    @property
+    def console_url(self) -> str:
+        """The start of a link that someone will open in a browser."""
+        return public_url() or f"http://{self.local}"
 
     def check_free(self) -> None:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET

@@ -88,7 +88,7 @@ def _print_outcome(report: Report) -> None:
     if report.are_edits_applied:
         click.echo(f"Edits applied: {len(report.edits):,}.")
     if report.session_id:
-        click.echo(f"To review or undo it, open http://{Address.from_environment().local}{report.activity_path}")
+        click.echo(f"To review or undo it, open {Address.from_environment().console_url}{report.activity_path}")
 
 
 def _list(heading: str, lines: list[str], limit: int | None) -> None:

@@ -2,7 +2,6 @@ import os
 from pathlib import Path
 
 import click
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Max
 from django.urls import reverse
@@ -45,7 +44,7 @@ def invite(name: str) -> None:
 
 
 def _print_link(person: Person) -> None:
-    url = settings.PUBLIC_URL or f"http://{Address.from_environment().local}"
+    url = Address.from_environment().console_url
     click.echo(f"{url}{reverse('join')}?key={invitations.invite(person, may_reset=True)}")
     click.echo(f"Send this link to {person}. It works once, within {invitations.VALID_DAYS} days.", err=True)
 

@@ -8,7 +8,6 @@ from loreproject.stack import servers
 from loreproject.stack.address import Address
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.home import Home
-from loreproject.stack.proxy import public_url
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
 
@@ -21,7 +20,7 @@ class Stopped(BaseException):
 def up() -> None:
     """Start the server and everything that it needs. Ctrl-C stops it all."""
     home, address = Home.from_environment(), Address.from_environment()
-    url = public_url() or f"http://{address.local}"
+    url = address.console_url
     prepare_home(home)
     _stop_on_signals()
     try:

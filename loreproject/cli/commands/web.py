@@ -5,7 +5,6 @@ import click
 from loreproject.stack import servers, team
 from loreproject.stack.address import Address
 from loreproject.stack.home import Home
-from loreproject.stack.proxy import public_url
 
 
 @click.command()
@@ -13,7 +12,7 @@ def web() -> None:
     """Run only the web server, against DATABASE_URL and REDIS_URL."""
     team.check_stores_are_named()
     home, address = Home.from_environment(), Address.from_environment()
-    url = public_url() or f"http://{address.local}"
+    url = address.console_url
     address.check_free()
     with team.joining(home):
         from access.invitations import add_invitation

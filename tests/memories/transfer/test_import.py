@@ -156,11 +156,12 @@ def test_archives_are_bounded_and_checked(monkeypatch):
         read_file("a.zip", archive({"a.md": "a" * 2_000_000}))
 
 
-def test_the_command_previews_and_then_imports(vault):
+def test_the_command_previews_and_then_imports(vault, monkeypatch):
     folder = str(vault({"My note.md": "a"}))
     assert "Would add 2 memories" in CliRunner().invoke(import_, [folder, "--dry-run"]).output
     assert library() == {}
-    assert "/activity?session=import:" in CliRunner().invoke(import_, [folder]).output
+    monkeypatch.setenv("LORE_PUBLIC_URL", "https://memory.example.com")
+    assert " https://memory.example.com/activity?session=import:" in CliRunner().invoke(import_, [folder]).output
 
 
 def test_progress_rises_with_each_batch_and_ends_at_one(vault, monkeypatch):
