@@ -50,7 +50,6 @@ services:
       - --shared_buffers=256MB
       - --maintenance_work_mem=256MB
       - --random_page_cost=1.1
-      - --autovacuum_naptime=10s
       - --log_min_error_statement=panic
     shm_size: 512mb # a parallel index build takes maintenance_work_mem from here
     stop_grace_period: 1m
