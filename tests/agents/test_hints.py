@@ -83,7 +83,7 @@ def test_a_conversation_gets_three_of_any_kind_even_across_a_compaction(api):
 
 def test_a_command_gets_one_only_when_it_passes_after_repeated_failures(api):
     assert "save_hint" not in passed(api, 1) + passed(api, 2, failed=True)
-    assert "after repeated failures" in passed(api, 3)
+    assert "kept failing" in passed(api, 3)
 
 
 def test_none_comes_on_a_read_token_to_a_subagent_without_a_conversation_or_when_off(api):

@@ -51,7 +51,7 @@ def test_a_dismissal_outlasts_surveys_and_the_finding_itself_and_can_be_taken_ba
     for content in ("Tea is on the second shelf.", PORT_8080):
         api.update("p://old", content=content)
         assert listed() == []
-    assert b"Take back" in owner.get("/upkeep/findings?dismissed=1").content
+    assert b"Reopen" in owner.get("/upkeep/findings?dismissed=1").content
     act(owner, report, "take_back")
     assert listed() == [("duplicate", "p://old", "p://new")]
 
@@ -76,7 +76,7 @@ def test_the_page_is_for_staff_escapes_memories_and_takes_any_query(api, owner):
     assert Client().get("/upkeep/findings").status_code == 302
     assert b"&lt;script&gt;alert" in owner.get("/upkeep/findings?kind=odd&page=-9").content
     gone = f"/upkeep/findings/{uuid4()}"
-    assert b"That finding is gone" in owner.post(gone, {"action": "dismiss"}, follow=True).content
+    assert b"That finding no longer exists" in owner.post(gone, {"action": "dismiss"}, follow=True).content
     assert owner.get(gone).status_code == 405
 
 
