@@ -20,7 +20,7 @@ where node_id = any(%s) and space_id = %s and kind = {ViewKind.PASSAGE:d}
 
 def matching_passages(pairs: Sequence[tuple[Candidate, Node]], trace: Trace) -> list[str]:
     long = [node.pk for _, node in pairs if len(node.content) > PASSAGE_CHARS]
-    cosines = {}
+    cosines: dict[int, float] = {}
     if long and trace.space and trace.meanings:
         vector = HalfVector(trace.meanings[trace.asks[0]].vector).to_text()
         cosines = dict(fetch(COSINES, [vector, long, trace.space.pk]))

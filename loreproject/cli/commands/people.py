@@ -84,7 +84,7 @@ def remove(name: str, file: Path | None, no_export: bool, yes: bool) -> None:
     person = person_named(storable(name))
     check_removal(person)
     if can_ask() and not yes:
-        click.confirm(f"Remove {person}, with their {count_memories(person.pk):,} personal memories?", abort=True)
+        click.confirm(f"Remove {person}, with their personal memories ({count_memories(person.pk):,})?", abort=True)
     with transaction.atomic():  # nobody is removed unless the file is written
         if export := remove_person(person, keep_export=not no_export):
             _move_to_file(export, file := file or Path(export.file_name))
