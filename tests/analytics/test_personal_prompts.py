@@ -13,7 +13,18 @@ from django.utils import timezone
 from access.acting import FIRST_PERSON, NOBODY, acting_as
 from access.tokens import grant_for
 from analytics.hints import hint_tallies
-from analytics.models import Client, LoggedRecall, ProbableMiss, Recap, ShownLine, TriedPrompt
+from analytics.models import (
+    Client,
+    DailyHints,
+    DailyLines,
+    DailyOpens,
+    DailyRecalls,
+    LoggedRecall,
+    ProbableMiss,
+    Recap,
+    ShownLine,
+    TriedPrompt,
+)
 from analytics.opens import times_opened
 from analytics.reports import start_of, use_of
 from analytics.retention import has_prompts_older_than
@@ -52,7 +63,7 @@ def show(api):
 
 
 def work(api, console, word):
-    """Leaves a row in every table. Returns the addresses of a logged and a tried prompt."""
+    """Leaves a row in every table but the daily sums. Returns the addresses of a logged and a tried prompt."""
     project = {"repo_name": f"{word}-app"}
     api.create(f"personal://{word}", f"Feed the {word}.", session_id="s1")
     api.start("s1", **project)
@@ -64,6 +75,14 @@ def work(api, console, word):
     api.event("tool.done", session_id="s1", tool={"kind": "command", "command": "ls"})
     api.event("turn.end", project=project, session_id="s1", answer=f"Done, {word}.")
     return f"/recall?query_id={query_id}", console.post("/recall", {"prompt": f"try {word}"}).url
+
+
+def add_daily_sums(person, node_uuid):
+    day = {"person_id": person, "day": start_of(100)}
+    DailyRecalls.everyones.create(**day, phase="prompt", recalls=1, silent=0, degraded=0, timed_out=0)
+    DailyLines.everyones.create(**day, node_uuid=node_uuid, on_tool_call=False, shown=1, used=0, without_ids=0)
+    DailyOpens.everyones.create(**day, opens=1, from_map=0)
+    DailyHints.everyones.create(**day, reason="fix", given=1, followed=0)
 
 
 def rows_of(person):
@@ -83,8 +102,10 @@ def test_one_persons_preferences_neither_start_anothers_session_nor_are_deleted_
 
 def test_the_same_work_alters_no_row_of_another_and_a_person_takes_their_rows_along(api, owner, other, refunds):
     work(api, owner, "heron")
+    add_daily_sums(FIRST_PERSON, refunds)
     mine = rows_of(FIRST_PERSON)
     work(other.api, other.console, "heron")
+    add_daily_sums(other.person.pk, refunds)
     theirs = rows_of(other.person)
     assert [name for name in mine if not (mine[name] and theirs[name])] == []
     assert rows_of(FIRST_PERSON) == mine
