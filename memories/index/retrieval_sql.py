@@ -83,10 +83,11 @@ def candidates_sql(
     ]
     postings_read = "all" if all_postings else candidates * POSTINGS_PER_CANDIDATE
     # Each `offset 0` holds its subquery to one index lookup a candidate, however stale the planner's statistics are.
+    # Whole numbers add up the same in any order, so the plan does not decide between candidates that tie.
     sql = f"""
         with near as ({near}),
         worded as (
-            select node_id, sum(weight * impact) as closeness
+            select node_id, sum(round(weight * impact * 1000)) as closeness
             from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
                 {_strongest("asked.term", among.on_shelves, own != Own.NONE, postings_read)}
             ) postings group by node_id

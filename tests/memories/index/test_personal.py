@@ -117,6 +117,9 @@ def test_other_peoples_memories_change_nothing_that_a_person_reads(api, endpoint
     ]
     write(other.person.pk, notes(rng, "personal", 10) + twins + notes(rng, "preferences", 3))
     assert all_that_is_read(api, prompts) == alone
+    execute("set enable_hashagg = off")  # as PostgreSQL may decide when the tables grow, and then adds in another order
+    execute("discard plans")
+    assert all_that_is_read(api, prompts) == alone
     assert other.api.found("zeppelin")[0].startswith("personal://note_0/twin_")
 
 
