@@ -90,12 +90,13 @@ def node_text(opened: Opened, page: int = 1) -> str:
 def _authors(node: Node) -> str:
     if not node.pk:
         return ""
-    first, last = (change and _author(change) for change in first_and_last_change(node.uuid))
+    in_team = is_team()
+    first, last = (change and _author(change, in_team) for change in first_and_last_change(node.uuid))
     return _labelled("Author", first if first == last else f"{first}; last changed by {last}") if first else ""
 
 
-def _author(change: Change) -> str:
-    name = change.byline if is_team() else change.actor
+def _author(change: Change, in_team: bool) -> str:
+    name = change.byline if in_team else change.actor
     return f"{name} ({change.client_type})" if change.client_type else name
 
 

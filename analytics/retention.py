@@ -39,7 +39,7 @@ def sum_old_rows(values: Values) -> None:
     """Whole days, and none whose prompts are still to be kept. Safe to run twice at once."""
     before = start_of(1 + max(KEEP_ROWS_DAYS, values[KEEP_PROMPTS_DAYS] if values[STORE_PROMPTS] else 0))
     Recap.everyones.filter(first_recall__created_at__lt=before).update(first_recall=None)
-    for counted in (sums.LINES, sums.RECALLS, sums.OPENS, sums.HINTS):  # a line is summed by its recall's phase
+    for counted in (sums.LINES, sums.RECALLS, sums.OPENS, sums.HINTS):  # a recall can go only after its lines
         while counted.fold(before, BATCH_ROWS):
             pass
     delete_in_batches(ProbableMiss.everyones.filter(created_at__lt=before))

@@ -8,12 +8,10 @@ from itertools import count
 from django.utils.translation import gettext as _
 
 from access.acting import FIRST_PERSON
-from access.models import Person
+from access.models import NO_NAME, Person
 from backups.format import UNNAMED
 from backups.staging import StagedTables
 from memories.models import Change, Node
-
-NO_ACCOUNT_YET = "(server)"  # a server's own name for its first person, so no other may take it
 
 
 @dataclass(frozen=True)
@@ -34,14 +32,14 @@ def place_people(tables: StagedTables) -> Placement:
     names = [row.name for row in tables.people] or [UNNAMED]
     found = {name: here[pk] for name, pk in _known_by_their_changes(tables).items()}
     guessed = {person.name: person for person in here.values() if person.name in names}
-    if not (found or guessed) and len(names) == 1 and (len(here) == 1 or names[0] in (UNNAMED, NO_ACCOUNT_YET)):
+    if not (found or guessed) and len(names) == 1 and (len(here) == 1 or names[0] in (UNNAMED, NO_NAME)):
         guessed[names[0]] = here[FIRST_PERSON]
     holders = tables.holders()
     for name, person in guessed.items():
         # Every owner can read a stand-in's memories, and these may be those of the removed person whom it replaced.
         if person not in found.values() and not (person.is_stand_in and name in holders):
             found.setdefault(name, person)
-    taken = {person.name for person in here.values()} | {NO_ACCOUNT_YET, UNNAMED}
+    taken = {person.name for person in here.values()} | {NO_NAME, UNNAMED}
     for name in sorted(set(names) - found.keys(), key=lambda name: (name in taken, name)):
         found[name] = Person(name=next(free for free in _spellings_of(name) if free not in taken))
         taken.add(found[name].name)

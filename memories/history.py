@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 from uuid import UUID
 
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from access.people import is_team
@@ -102,6 +103,11 @@ def join_changes(changes: Sequence[Change], operation: Change.Operation | None) 
     Change.everyones.filter(pk__any=earlier).delete()
     if operation:
         Change.everyones.filter(pk=last).update(operation=operation)
+
+
+def latest_change_id() -> int:
+    """Of anyone's, or 0 if there is none."""
+    return int(Change.everyones.aggregate(pk=Max("pk", default=0))["pk"])
 
 
 def latest_revision(node_uuid: UUID) -> Revision:

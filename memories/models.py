@@ -172,6 +172,13 @@ def by_level(nodes: Iterable[Node]) -> list[list[Node]]:
     return [levels[depth] for depth in sorted(levels)]
 
 
+def link_to_parents(level: list[Node]) -> None:
+    """By their addresses, once the level above is saved."""
+    parents = {node.uri: node.pk for node in Node.objects.at({node.uri.parent for node in level}).addresses()}
+    for node in level:
+        node.parent_id = parents.get(node.uri.parent)
+
+
 class Glossary(Node):
     """For the admin, where a node's terms can be edited by themselves."""
 

@@ -11,7 +11,7 @@ from common.errors import Forbidden
 from memories.caps import Places
 from memories.history import ROWS_PER_INSERT, Author, record_change
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, NodeQuerySet, Revision, by_level
+from memories.models import Change, Node, NodeQuerySet, Revision, by_level, link_to_parents
 from memories.policy import DEFAULT_PRIORITY
 from memories.purge import PURGE_LISTENERS, remove_revisions
 from memories.services import WRITABLE, writing
@@ -59,9 +59,7 @@ def copy_personal_memories(person_id: int) -> int:
     if not nodes:
         return 0
     for level in by_level(nodes):
-        parents = {node.uri: node.pk for node in Node.objects.at({node.uri.parent for node in level}).addresses()}
-        for node in level:
-            node.parent_id = parents.get(node.uri.parent)
+        link_to_parents(level)
         Node.objects.bulk_create(level, batch_size=ROWS_PER_INSERT)
     record_change(Change.Operation.CREATE, nodes, Author("copy", ADMIN))
     index_nodes(nodes, new=True)

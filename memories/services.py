@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Max, Value
+from django.db.models import F, Value
 from django.db.models.functions import Concat, Substr
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -23,7 +23,15 @@ from memories import policy
 from memories.advice import advice_on
 from memories.boot import BOOT_URIS
 from memories.caps import check_caps
-from memories.history import ROWS_PER_INSERT, Author, crosses_in_team, join_changes, keep_synced_versions, record_change
+from memories.history import (
+    ROWS_PER_INSERT,
+    Author,
+    crosses_in_team,
+    join_changes,
+    keep_synced_versions,
+    latest_change_id,
+    record_change,
+)
 from memories.index.updates import index_nodes, unindex_nodes
 from memories.models import Change, Node, Revision, by_level, person_at
 from memories.proposals.gate import watching_rules
@@ -107,7 +115,7 @@ def writing() -> Iterator[None]:
 def one_change(operation: Change.Operation | None = None) -> Iterator[None]:
     """All that is written inside is one change in the history. Without `operation`, its last write names it."""
     with writing():
-        latest = Change.everyones.aggregate(pk=Max("pk", default=0))["pk"]
+        latest = latest_change_id()
         yield
         if made := list(Change.everyones.filter(pk__gt=latest).order_by("pk")):  # under the lock, all are ours
             join_changes(made, operation)

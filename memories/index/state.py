@@ -6,9 +6,9 @@ from django.db.models import Max, Sum
 
 from access.models import Person
 from common.db.sql import fetch
+from memories.history import latest_change_id
 from memories.index.models import Space, TermCount, ViewVector
 from memories.index.shelves import WRITTEN, docs_shelves, with_ends
-from memories.models import Change
 
 # Of the postings, recall reads only the primary key.
 INDEX_KB_SQL = """
@@ -37,7 +37,7 @@ def index_kb() -> int:
 def library_state(space: Space | None) -> LibraryState:
     """Each part is one look at an index."""
     return LibraryState(
-        Change.everyones.aggregate(id=Max("pk"))["id"] or 0,
+        latest_change_id(),
         (space and ViewVector.objects.filter(space=space).aggregate(id=Max("pk"))["id"]) or 0,
         library_size(),
     )

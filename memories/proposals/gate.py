@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from access.acting import NOBODY, acting_person
 from common.errors import Forbidden, Proposed
+from memories.history import latest_change_id
 from memories.models import Change, Node, Revision
 from memories.proposals.queue import file_proposal
 from memories.proposals.rules import needs_approval, rules
@@ -53,7 +53,7 @@ def watching_rules() -> Iterator[Watch]:
             yield watch
         return
 
-    before, latest = _rule_versions(), Change.everyones.aggregate(pk=Max("pk", default=0))["pk"]
+    before, latest = _rule_versions(), latest_change_id()
     with past_the_gate(), transaction.atomic():
         yield watch
         if transaction.get_rollback() or not (changed := before ^ _rule_versions()):

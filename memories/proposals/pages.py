@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from access.acting import acting_person
 from access.people import is_owner, is_team
 from common.errors import Conflict, Invalid
-from memories.diffs import Difference, differences
+from memories.diffs import GAP, Difference, differences
 from memories.models import Change, Node
 from memories.proposals import review
 from memories.proposals.models import RuleProposal
@@ -33,7 +33,7 @@ class Side:
 
     @property
     def is_abridged(self) -> bool:
-        return any(each.lines[-1:] == [("…", "")] for each in self.differences)
+        return any(each.lines[-1:] == [GAP] for each in self.differences)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,7 +10,7 @@ from access.acting import acting_person
 from access.models import Person
 from access.people import require_owner
 from common.errors import Conflict, NotFound
-from memories.history import Author, latest_revision
+from memories.history import Author, latest_change_id, latest_revision
 from memories.models import Change, Node, NodeQuerySet, Revision
 from memories.proposals.models import RuleProposal, RuleProposalQuerySet
 from memories.proposals.queue import drop_old_decisions, own_proposals
@@ -54,7 +53,7 @@ def approve(proposal_id: int) -> None:
     """It is written as the owner, since a refusal in the proposer's name could quote their personal memories."""
     require_owner()
     proposal = _waiting(RuleProposal.objects.all(), proposal_id)
-    steps, latest = steps_now(proposal), Change.everyones.aggregate(pk=Max("pk", default=0))["pk"]
+    steps, latest = steps_now(proposal), latest_change_id()
     with one_change(Change.Operation(proposal.operation)):
         node_uuids = _carry_out(steps, Author(proposal.actor, proposal.client_type, proposal.session_id))
     _tell_listeners(proposal.operation, node_uuids)

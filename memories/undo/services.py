@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from common.errors import Conflict, NotFound
 from memories.history import ROWS_PER_INSERT, SNAPSHOT_FIELDS, Author, latest_revision, record_change
 from memories.index.updates import index_nodes, unindex_nodes
-from memories.models import Change, Node, Revision, by_level
+from memories.models import Change, Node, Revision, by_level, link_to_parents
 from memories.selectors import node_with_uuid
 from memories.services import WRITABLE, Edit, Receipt, update_memory, writing
 from memories.undo.plan import Plan, Step, plan_for
@@ -127,9 +127,7 @@ def _times_written(nodes: Sequence[Node]) -> dict[UUID, datetime]:
 def _save(nodes: Sequence[Node]) -> None:
     """Insert or update."""
     for level in by_level(nodes):
-        parents = {node.uri: node.pk for node in Node.objects.at({node.uri.parent for node in level}).addresses()}
-        for node in level:
-            node.parent_id = parents.get(node.uri.parent)
+        link_to_parents(level)
         Node.objects.bulk_create(
             level,
             batch_size=ROWS_PER_INSERT,
