@@ -17,7 +17,7 @@ from loreproject.stack.home import Home
 
 @click.command(epilog=f"HOST is one of: {', '.join(HOSTS)}.")
 @click.argument("host", type=click.Choice(list(HOSTS)), required=False, metavar="[HOST]")
-@click.option("--url", help="The server's address, if it is not the one that `lore up` starts here.")
+@click.option("--url", help="The server's address. Default: the remote one that HOST uses, or else the local one.")
 @click.option(
     "--token",
     default="",
@@ -36,7 +36,7 @@ def connect(host: str | None, url: str | None, token: str, replace: bool, dry_ru
     if host is None:
         _list_hosts()
         return
-    server = server_at(_local_url() if url is None else url, token)
+    server = server_at(_usual_url(host, token) if url is None else url, token)
     if dry_run:
         preview_connect(HOSTS[host](), server, click.echo)
     else:
@@ -50,6 +50,16 @@ def server_at(url: str, token: str = "") -> Server:
     url = base_url(url)
     is_local = url == _local_url()
     return Server(url, token.strip() or (_local_admin_token() if is_local else ""), is_local)
+
+
+def _usual_url(host: str, token: str) -> str:
+    """Connecting again must not move a host off another machine's server. A local one may have changed its port."""
+    stored = stored_connection(HOSTS[host]())
+    if not stored or stored.base_url == _local_url() or Server(stored.base_url, "", False).is_loopback:
+        return _local_url()
+    if token:  # it must not be sent to a server that it was not meant for
+        raise click.UsageError(f"{host} is connected to {stored.base_url}. Name the token's server with --url.")
+    return stored.base_url
 
 
 def _local_url() -> str:

@@ -353,6 +353,16 @@ def test_the_local_admin_token_is_not_sent_to_another_server(server, home, monke
     assert "Revoked" in lore("disconnect", "opencode", "--token", "secret")
 
 
+def test_connecting_again_keeps_another_machines_server_and_follows_a_local_one(home, monkeypatch):
+    asked = []
+    monkeypatch.setattr("loreproject.cli.commands.connect.preview_connect", lambda _, to, say: asked.append(to))
+    for url in ("http://127.0.0.1:1", "https://memory.invalid"):
+        write(connection_file("codex"), json.dumps({"base_url": url, "api_token": "stored"}))
+        lore("connect", "codex", "--dry-run")
+    assert [(to.is_local, to.url == url) for to in asked] == [(True, False), (False, True)]
+    assert "--url" in lore("connect", "codex", "--dry-run", "--token", "whose", status=2)
+
+
 def test_an_agents_token_is_used_as_it_is_and_never_revoked(server, api):
     lore("connect", "opencode")
     made = token_of("opencode")
