@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from access import belongings
@@ -44,6 +44,12 @@ def person_named(name: str) -> Person:
     if person := Person.objects.filter(name=name).first():
         return person
     raise NotFound(_("Nobody here is named `%s`. `lore people list` shows the names.") % clip(name, 150))
+
+
+def listed_people() -> QuerySet[Person]:
+    """By name, with the stand-in last. Each has `invited_until`, which is None without an invitation."""
+    everyone = Person.objects.select_related("account").annotate(invited_until=Max("invitations__expires_at"))
+    return everyone.order_by("is_stand_in", "name")
 
 
 def stand_in() -> Person | None:

@@ -1,8 +1,5 @@
 """Adding, changing and removing people."""
 
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
-
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -11,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from access import belongings
 from access.acting import FIRST_PERSON
+from access.archives import zipped
 from access.models import NO_NAME, FinalExport, Person, Scope, Token
 from access.people import count_memories, first_person_without_account, lock_people, person_of
 from access.tokens import revoke_token
@@ -105,12 +103,8 @@ def remove_person(person: Person, *, keep_export: bool) -> FinalExport | None:
 
 
 def _export(person: Person) -> FinalExport:
-    buffer = BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for files_of in belongings.EXPORTERS:
-            for path, data in files_of(person.pk):
-                archive.writestr(path, data)
-    return FinalExport.objects.create(name=person.name, archive=buffer.getvalue())
+    files = (file for files_of in belongings.EXPORTERS for file in files_of(person.pk))
+    return FinalExport.objects.create(name=person.name, archive=zipped(files))
 
 
 def _require_an_owner_left(besides: Person | None = None) -> None:

@@ -1,13 +1,12 @@
 """The library as Markdown files that import back to the same library."""
 
 import re
-from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from access.archives import zipped
 from common.errors import Conflict, Invalid
 from memories.models import Node, NodeQuerySet
 from memories.policy import DEFAULT_PRIORITY
@@ -45,11 +44,7 @@ def export_folder(folder: Path) -> int:
 
 
 def export_archive() -> bytes:
-    buffer = BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for path, data in archive_entries(Node.objects.all()):
-            archive.writestr(path, data)
-    return buffer.getvalue()
+    return zipped(archive_entries(Node.objects.all()))
 
 
 def archive_entries(nodes: NodeQuerySet) -> list[tuple[str, bytes]]:

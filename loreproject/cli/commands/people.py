@@ -3,13 +3,12 @@ from pathlib import Path
 
 import click
 from django.db import transaction
-from django.db.models import Max
 from django.urls import reverse
 from django.utils import timezone
 
 from access import invitations
 from access.models import FinalExport, Person
-from access.people import count_memories, person_named
+from access.people import count_memories, listed_people, person_named
 from access.roster import add_person, check_removal, remove_person, set_role
 from common.errors import Invalid
 from common.text import storable
@@ -52,8 +51,7 @@ def _print_link(person: Person) -> None:
 @people.command("list")
 def list_people() -> None:
     """List the people, with their roles."""
-    everyone = Person.objects.select_related("account").annotate(invited_until=Max("invitations__expires_at"))
-    for person in everyone.order_by("name"):
+    for person in listed_people():
         if person.is_stand_in:
             state = "stand-in"
         elif person.account:
