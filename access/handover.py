@@ -27,8 +27,12 @@ def offer_token(name: str, person: Person) -> None:
     token.save()
 
 
+@transaction.atomic
 def decline_token(name: str, person: Person) -> None:
-    unclaimed_tokens().filter(name=name, offered_to=person).update(offered_to=None)
+    """Refuses one that was accepted in another tab, which would otherwise seem to have been given back."""
+    token = _locked(unclaimed_tokens().filter(offered_to=person), name)
+    token.offered_to = None
+    token.save()
 
 
 @transaction.atomic

@@ -33,7 +33,7 @@ TREE_FAULTS = {
 def check_counts(stated: dict[str, int], found: dict[str, int]) -> None:
     for name, count in found.items():
         if stated.get(name, count) != count:
-            raise damaged(f"`stats` counts {stated[name]} rows of `{name}`, but there are {count}.")
+            raise damaged(f"`stats` gives the rows of `{name}` as {stated[name]}, but the file has {count}.")
 
 
 def check_library(tables: StagedTables) -> None:

@@ -88,7 +88,7 @@ def _report(request: HttpRequest, restored: Restored) -> HttpResponse:
     for note in restored.notes[:NOTES_SHOWN]:
         messages.warning(request, note)
     if (more := len(restored.notes) - NOTES_SHOWN) > 0:
-        messages.warning(request, _("There are %s more notes. `lore restore FILE` prints them all.") % more)
+        messages.warning(request, _("Further notes: %s. `lore restore FILE` prints them all.") % more)
     return HttpResponseClientRedirect(reverse("backups")) if is_htmx(request) else redirect("backups")
 
 

@@ -34,7 +34,7 @@ class Trouble(Enum):
 
     # An embedding endpoint
     TOO_FEW_VECTORS = gettext_noop(
-        "%(url)s returned %(count)s vectors for %(wanted)s texts. Lower `embedding.batch_size`."
+        "%(url)s returned the wrong number of vectors: %(count)s instead of %(wanted)s. Lower `embedding.batch_size`."
     )
     NO_VECTORS = gettext_noop("%(url)s did not answer with `data[].embedding`. Check the base URL.")
     NOT_POOLED = gettext_noop(
@@ -103,7 +103,7 @@ class Trouble(Enum):
     WRONG_VECTORS = gettext_noop(
         "The vectors in the index differ from those that %(model)s now gives. The index is being rebuilt."
     )
-    REFUSES_MANY = gettext_noop("The model refuses %(count)s memories. %(trouble)s")
+    REFUSES_MANY = gettext_noop("Memories that the model refuses: %(count)s. %(trouble)s")
 
     # The LLM
     NO_LLM = gettext_noop("Set `view_llm.base_url` and `view_llm.model` first.")

@@ -44,6 +44,7 @@ def answer_offer(request: HttpRequest) -> HttpResponse:
     with refusals_as_messages(request):
         if "decline" in request.POST:
             decline_token(name, person)
+            messages.success(request, _("Declined the token `%s`.") % name)
         else:
             copied = accept_token(name, person, with_copy="copy" in request.POST)
             text = _("The token `%(name)s` is yours now. Memories copied: %(copied)s.")

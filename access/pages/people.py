@@ -4,7 +4,6 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -17,7 +16,7 @@ from django.views.decorators.http import require_POST
 from access.handover import copy_old_memories, offer_token, unclaimed_tokens
 from access.invitations import VALID_DAYS, invite
 from access.models import FinalExport, Person, Token
-from access.people import count_memories, person_named, stand_in
+from access.people import count_memories, listed_people, person_named, stand_in
 from access.roster import add_person, check_removal, remove_person, set_role
 from access.staff import VISITS_STAND_IN, owners_only, signed_in
 from access.tokens import revoke_token
@@ -42,13 +41,12 @@ def people(request: HttpRequest) -> HttpResponse:
         with refusals_on(form), transaction.atomic():
             _invite(request, add_person(form.cleaned_data["name"], is_owner=form.cleaned_data["role"] == "owner"))
             return redirect("people")
-    everyone = Person.objects.select_related("account").annotate(invited_until=Max("invitations__expires_at"))
     context = {
         "form": form,
         "new_link": request.session.pop(NEW_LINK, None),
         "valid_days": VALID_DAYS,
         "now": timezone.now(),
-        "people": everyone.order_by("is_stand_in", "name"),
+        "people": listed_people(),
         "tokens": Token.objects.filter(is_unclaimed=False).select_related("person").order_by("person__name", "name"),
         "unclaimed": unclaimed_tokens().select_related("offered_to"),
         "stand_in": stand_in(),
@@ -122,9 +120,14 @@ def hand_over(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Memories copied: %s.") % copy_old_memories(signed_in(request)))
         else:
             person = person_named(storable(request.POST.get("person", "")))
-            offer_token(storable(request.POST.get("token", "")), person)
+            offer_token(name := storable(request.POST.get("token", "")), person)
             if person == signed_in(request):
                 return redirect("account")
+            if person.is_stand_in:
+                text = _("The token `%(token)s` stays with %(name)s.")
+            else:
+                text = _("Offered the token `%(token)s` to %(name)s, who can accept it on their account page.")
+            messages.success(request, text % {"token": name, "name": person.name})
     return redirect("people")
 
 

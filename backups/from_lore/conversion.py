@@ -45,7 +45,7 @@ class Conversion:
         owners = {*live, *(text.node_uuid for text in tables.memories)} - {None}
         named = [text.node_uuid for text in tables.memories] + [event.node_uuid for event in tables.memory_events]
         if strays := sum(uuid not in owners for uuid in named):
-            self.notes.append(f"{strays} old texts or events belong to no memory, and are not in the history.")
+            self.notes.append(f"Old texts or events that belong to no memory, and are not in the history: {strays:,}.")
         changes, revisions = self._history.rows()
         return Tables(nodes=[*self.brought, *parents], changes=changes, revisions=revisions, settings=[])
 

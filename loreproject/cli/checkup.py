@@ -19,6 +19,7 @@ from client.hook.trace import recent_failures, trace_file
 from client.hosts import HOSTS, hooked_hosts
 from common.errors import Refusal
 from common.jobs import enqueue
+from loreproject.cli.counts import counted, memories
 from loreproject.stack.address import Address
 from loreproject.stack.programs import editions_in, takes_updates
 from loreproject.stack.servers import answers, health_at
@@ -176,15 +177,17 @@ def _index() -> Iterator[Finding]:
     for failure in status.failures:
         yield Finding(Level.FAULT, "index", f"{failure.uri} cannot be embedded; edit or split it. {failure.error}")
     if (more := status.failed - len(status.failures)) > 0:
-        text = f"{more} more memories cannot be embedded. Each person's console lists those that they may see."
+        text = f"Other memories that cannot be embedded: {more:,}. Each person's console lists those that they may see."
         yield Finding(Level.FAULT, "index", text)
     if (refill := status.refill) and refill.error:
         text = f"The change to {refill.model} is stuck. {refill.error} Or go back with `lore rebuild --cancel`."
         yield Finding(Level.FAULT, "index", text)
     if status.pending:
-        yield Finding(Level.NOTE, "index", f"{status.pending} of {status.memories} memories wait to be embedded.")
+        yield Finding(Level.NOTE, "index", f"{status.pending:,} of {memories(status.memories)} still to be embedded.")
     elif status.memories:
-        yield Finding(Level.OK, "index", f"All {status.memories} memories are indexed.")
+        yield Finding(
+            Level.OK, "index", f"{counted(status.memories, 'memory is', 'memories are')} indexed, and none waits."
+        )
     else:
         yield Finding(Level.NOTE, "index", "There are no memories yet. Connect an agent, or try `lore demo`.")
 
@@ -193,11 +196,8 @@ def _view_llm(values: Values) -> Iterator[Finding]:
     if (status := llm_status(values)) and status.error:
         yield Finding(Level.FAULT, "view LLM", f"Recall goes on without the views that it writes. {status.error}")
     elif status:
-        yield Finding(
-            Level.OK,
-            "view LLM",
-            f"{status.calls_today} of {status.calls_allowed} calls today; {status.waiting} memories wait.",
-        )
+        calls = f"{status.calls_today} of {counted(status.calls_allowed, 'call')} today"
+        yield Finding(Level.OK, "view LLM", f"{calls}; {memories(status.waiting)} waiting.")
 
 
 def _backups() -> Finding:

@@ -185,7 +185,7 @@ class Layout:
         if not sections or len(opening.encode()) > MAX_CONTENT_BYTES:
             first, *rest = _parts(opening)
             opening, sections = first, [*((f"part {number}", text) for number, text in enumerate(rest, 2)), *sections]
-        text = _("The content is over 256 KB, so it continues in %(count)s memories under %(uri)s.")
+        text = _("The content is over 256 KB, so it continues under %(uri)s. Memories there: %(count)s.")
         self._remarks.append(Remark(RemarkKind.FITTED, note.file, text % {"count": len(sections), "uri": uri.quoted}))
         for child in self._split(uri, note, (opening, sections), {}):
             self._fit(child, self._placed[child])

@@ -28,16 +28,18 @@ def test_a_token_moves_when_its_person_accepts_it_and_only_once(api, upgraded):
     member.console.post("/account/offer", {"token": "test", "copy": "on"})
     assert api.ok("GET", "/tokens/self") == {"name": "test", "scope": "write", "person": "member"}
     assert member.api.read("personal://old")["content"] == "From before."
+    assert "No token" in member.console.post("/account/offer", {"token": "test", "decline": 1}, follow=True).text
     assert NOTICE not in owner.get("/agents").text
     assert "No token" in owner.post("/people/hand-over", {"token": "test", "person": "owner"}, follow=True).text
 
 
 def test_a_declined_token_waits_until_it_is_left_with_the_stand_in(api, upgraded):
     owner, member = upgraded
-    owner.post("/people/hand-over", {"token": "test", "person": "member"})
-    member.console.post("/account/offer", {"token": "test", "decline": 1})
+    assert "Offered" in owner.post("/people/hand-over", {"token": "test", "person": "member"}, follow=True).text
+    assert "Declined" in member.console.post("/account/offer", {"token": "test", "decline": 1}, follow=True).text
     assert NOTICE in owner.get("/agents").text
-    owner.post("/people/hand-over", {"token": "test", "person": "(server)"})
+    assert "Leave it with (server)" in owner.get("/people").text
+    assert "stays with" in owner.post("/people/hand-over", {"token": "test", "person": "(server)"}, follow=True).text
     assert NOTICE not in owner.get("/agents").text
     assert (api.exists("personal://old"), member.api.exists("personal://old")) == (True, False)
 
@@ -55,6 +57,11 @@ def test_an_owner_can_visit_the_old_memories_and_prompts(api, upgraded):
     assert seen() == (True, True)
     Person.objects.update(is_stand_in=False)
     assert seen() == (False, False)
+
+
+def test_removing_the_stand_in_warns_of_its_tokens_and_names_no_account(upgraded):
+    page = upgraded[0].get(f"/people/{FIRST_PERSON}/remove").text
+    assert ("stop working" in page, "Their account" in page) == (True, False)
 
 
 def test_a_start_does_not_take_back_the_first_token(upgraded, tmp_path):

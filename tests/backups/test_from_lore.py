@@ -123,7 +123,7 @@ def test_what_is_here_stays_and_a_second_run_adds_nothing(api, file):
 
 def test_the_api_restores_lores_file_if_it_is_whole(api):
     api.create("notes://ours")
-    for table, cause in (("paths", "tables.paths"), ("memory_events", "`stats` counts")):
+    for table, cause in (("paths", "tables.paths"), ("memory_events", "`stats` gives")):
         data = lore_file()
         del data["tables"][table]
         assert cause in refused(restore(api, data), 400)

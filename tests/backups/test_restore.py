@@ -86,7 +86,7 @@ def test_a_bad_file_is_refused_with_the_cause_and_changes_nothing(api):
         "`null`": None,
         "Upgrade": saved | {"version": 99, "tables": None},
         "tables.revisions": saved | {"tables": {"nodes": [], "changes": [], "settings": []}},
-        "`stats` counts 2": saved | {"tables": saved["tables"] | {"nodes": []}},
+        "`stats` gives the rows of `nodes` as 2": saved | {"tables": saved["tables"] | {"nodes": []}},
         "no parent": changed("nodes", 1, path="c/b"),
         "2 times": changed("nodes", 1, path="a"),
         "not a valid URI": changed("nodes", 1, path="a/</recall>"),
@@ -138,6 +138,6 @@ def test_the_command_reads_a_file_that_windows_saved(api, tmp_path):
     saved = export(api)
     for encoding in ("utf-8-sig", "utf-16"):
         (tmp_path / "b.json").write_text(json.dumps(saved, indent=1, ensure_ascii=False), encoding, newline="\r\n")
-        assert "Restored 1 memories" in lore("restore", tmp_path / "b.json")
+        assert "Restored 1 memory and" in lore("restore", tmp_path / "b.json")
         assert export(api)["tables"] == saved["tables"]
     assert "No such file" in lore("restore", tmp_path / "none.json", status=1)

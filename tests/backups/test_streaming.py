@@ -102,7 +102,7 @@ def test_a_compressed_file_goes_through_the_console_and_the_commands(api, owner,
     assert (data, preview.memories) == (file.path.read_bytes(), 1)
     lore("backup", tmp_path / "copy.json.zst")
     assert (tmp_path / "copy.json.zst").read_bytes().startswith(compression.MAGIC)
-    assert "Restored 1 memories" in lore("restore", tmp_path / "copy.json.zst")
+    assert "Restored 1 memory and" in lore("restore", tmp_path / "copy.json.zst")
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-2], lambda data: data[:60], lambda data: data[:-4] + b"oops"])

@@ -12,6 +12,7 @@ from client.hosts import HOSTS, Host
 from common.errors import Invalid
 from common.text import one_line
 from loreproject.cli.asking import can_ask, client_errors_as_refusals
+from loreproject.cli.counts import counted
 
 VIEW_LLM = "view-llm"
 DEFAULT_MAX_CALLS = 50
@@ -103,7 +104,7 @@ def _state_cost(work: dict[str, Any], agent: Host | None, max_calls: int) -> Non
     if later := len(work["batches"]) - len(now):
         click.echo(f"This run stops at that many calls. Calls that are left for later runs: {later:,}.")
     else:
-        click.echo(f"A memory with no usable answer is sent once more, within the cap of {max_calls:,} calls.")
+        click.echo(f"A memory with no usable answer is sent once more, within the cap of {counted(max_calls, 'call')}.")
 
 
 def _carry_out(run: Enrichment, planned: list[list[str]], agent: Host | None, model: str, max_calls: int) -> None:
@@ -118,6 +119,8 @@ def _carry_out(run: Enrichment, planned: list[list[str]], agent: Host | None, mo
                 bar.update(written)
     finally:  # also after a failure or Ctrl-C, since each call's work is saved by then
         click.echo(f"Memories that got likely prompts: {run.written:,} of {total:,}. Calls: {run.calls:,}.")
+        if run.calls and not run.written and not agent:  # a text that the endpoint refuses looks like a blank answer
+            click.echo("To see whether the view LLM works, run `lore settings --test view_llm` on the server.")
         if run.written < total:
             click.echo("Run it again to go on with those that still lack them.")
         if run.written:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from loreproject.cli.counts import memories
 from memories.transfer.exporting import export_folder
 
 
@@ -10,4 +11,4 @@ from memories.transfer.exporting import export_folder
 def export(folder: Path) -> None:
     """Write every memory as a Markdown file that `lore import` reads back."""
     count = export_folder(folder)
-    click.echo(f"Wrote {count:,} {'memory' if count == 1 else 'memories'} to {click.format_filename(folder)}.")
+    click.echo(f"Wrote {memories(count)} to {click.format_filename(folder)}.")

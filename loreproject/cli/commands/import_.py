@@ -9,6 +9,7 @@ from client.hook.project import find_project, repositories_around
 from common.errors import Invalid
 from common.text import one_line
 from loreproject.cli.asking import can_ask
+from loreproject.cli.counts import counted, memories
 from loreproject.cli.terminal import console
 from loreproject.stack.address import Address
 from memories.transfer.destinations import Checkout
@@ -77,10 +78,9 @@ def _print(report: Report, dry_run: bool, limit: int | None) -> None:
             limit,
         )
     if limit and len(report.edits) > limit:
-        click.echo(f"{len(report.edits) - limit:,} more were edited, which --all lists.\n")
+        click.echo(f"{counted(len(report.edits) - limit, 'more was', 'more were')} edited, which --all lists.\n")
     verb = "Nothing was written. Would add" if dry_run else "Added"
-    noun = "memory" if len(report.added) == 1 else "memories"
-    click.echo(f"{verb} {len(report.added):,} {noun}; {report.unchanged:,} already there.")
+    click.echo(f"{verb} {memories(len(report.added))}; {report.unchanged:,} already there.")
     _print_outcome(report)
 
 

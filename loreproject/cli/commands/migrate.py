@@ -12,6 +12,7 @@ from backups.from_lore.migration import migrate_from_lore
 from backups.reading import read_file, read_stream
 from backups.restoring import preview_restore
 from loreproject.cli.asking import can_ask
+from loreproject.cli.counts import counted, memories
 from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_option
 
 LORE_PORT = 18901
@@ -52,8 +53,8 @@ def migrate(source: str, token: str | None, replace: bool, dry_run: bool, yes: b
     if replace:
         click.echo("The memories that were here are replaced.")
     click.echo(
-        f"Lore has {done.in_lore:,} memories: {done.brought:,} came over, with {done.changes:,} changes of history, "
-        f"and {done.already_here:,} were already here. The counts agree."
+        f"Lore has {memories(done.in_lore)}: {done.brought:,} came over, with {counted(done.changes, 'change')} "
+        f"of history, and {counted(done.already_here, 'was', 'were')} already here. The counts agree."
     )
     for note in done.notes:
         if note not in preview.notes:

@@ -6,6 +6,7 @@ import click
 from backups.reading import read_file
 from backups.restoring import preview_restore, restore_backup
 from loreproject.cli.asking import can_ask
+from loreproject.cli.counts import counted, memories
 from loreproject.cli.restore_preview import dry_run_option, print_preview, yes_option
 
 
@@ -23,7 +24,7 @@ def restore(file: Path, dry_run: bool, yes: bool) -> None:
     if not yes and can_ask():
         click.confirm("Replace the memories that are here?", abort=True)
     restored = restore_backup(backup, preview.seal)
-    click.echo(f"Restored {restored.memories:,} memories and {restored.changes:,} changes of history.")
+    click.echo(f"Restored {memories(restored.memories)} and {counted(restored.changes, 'change')} of history.")
     for note in restored.notes:
         if note not in preview.notes:
             click.echo(f"- {note}")

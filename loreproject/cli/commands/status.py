@@ -1,6 +1,7 @@
 import click
 
 from backups.services import backup_status
+from loreproject.cli.counts import counted
 from loreproject.stack.address import Address
 from loreproject.stack.servers import answers
 from memories.index.llm.writer import llm_status
@@ -16,13 +17,13 @@ def status() -> None:
         ("Server", f"http://{address}" if answers(address) else f"not answering at http://{address}"),
         ("Recall", f"keywords only. {index.error}" if index.error else "by meaning and by words"),
         ("Model", f"{index.model} ({index.provider}, {index.dimension or 'unknown'} dimensions)"),
-        ("Memories", f"{index.memories}, of which {index.pending} wait to be embedded"),
+        ("Memories", f"{index.memories:,}, of which {counted(index.pending, 'waits', 'wait')} to be embedded"),
         *(("Failed", f"{failure.uri}: {failure.error}") for failure in index.failures),
     ]
     if index.refill:
         rows.append(("Indexing", _progress(index.refill)))
     if llm := llm_status(current_settings()):
-        calls = f"{llm.calls_today} of {llm.calls_allowed} calls today"
+        calls = f"{llm.calls_today} of {counted(llm.calls_allowed, 'call')} today"
         rows.append(("View LLM", f"{calls}, {llm.waiting} waiting, {llm.failed} failed. {llm.error or ''}"))
     backups = backup_status()
     last = f"the last is from {backups.last.created_at:%Y-%m-%d %H:%M} UTC" if backups.last else "none yet"

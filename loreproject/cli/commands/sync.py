@@ -17,6 +17,7 @@ from client.sync.services import Sync, could_sync
 from common.errors import Conflict, Invalid, Refusal
 from common.text import one_line
 from loreproject.cli.asking import can_ask, client_errors_as_refusals
+from loreproject.cli.counts import counted
 
 if TYPE_CHECKING:
     from client.sync.reading import Docs
@@ -29,7 +30,7 @@ COPIES_LISTED = 5
 @click.command()
 @click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path), default=".")
 @click.option("--dry-run", is_flag=True, help="List what would be sent and left out, and send nothing.")
-@click.option("--remove", is_flag=True, help="Stop syncing, and remove the synced docs. Other memories are kept.")
+@click.option("--remove", is_flag=True, help="Stop syncing, and remove the followed docs. Other memories are kept.")
 @click.option("--yes", is_flag=True, help="Send to a server on another machine without asking.")
 @click.option("--force", is_flag=True, help="Send this clone's default branch even if the server has a later commit.")
 @click.option("--moved-from", default="", metavar="URL", help="The repository's old URL, if it has moved.")
@@ -131,7 +132,8 @@ def _offer_to_replace_import(run: Sync, agreed: bool) -> None:
             click.echo("No import has left an unedited copy of these docs.")
         return
     if not agreed:
-        click.echo(f"An earlier import left {len(copies):,} unedited copies of these docs, which will go stale:")
+        left = counted(len(copies), "unedited copy", "unedited copies")
+        click.echo(f"An earlier import left {left} of these docs, which will go stale:")
         for uri in sorted(copies)[:COPIES_LISTED] + ["..."] * (len(copies) > COPIES_LISTED):
             click.echo(f"  {one_line(uri)}")
     if agreed or (can_ask() and click.confirm("Delete them? That can be undone.")):
@@ -159,7 +161,7 @@ def _remove(run: Sync, dry_run: bool) -> None:
     if not run.state.followed:
         click.echo(f"{run.state.project} follows no repository, so there is nothing to remove.")
     elif dry_run:
-        click.echo(f"Would remove the sections of {len(run.state.files):,} files from {run.state.project}.")
+        click.echo(f"Would remove the sections of {counted(len(run.state.files), 'file')} from {run.state.project}.")
     else:
         click.echo(f"{run.state.project} no longer follows this repository. Sections removed: {counts['removed']:,}.")
         _say_kept(counts)
@@ -204,7 +206,7 @@ def _progress(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def _size(docs: "Docs") -> str:
-    return f"{sum(map(len, docs.files.values())):,} sections of {len(docs.files):,} files"
+    return f"{counted(sum(map(len, docs.files.values())), 'section')} of {counted(len(docs.files), 'file')}"
 
 
 def _say_kept(counts: Counter[str]) -> None:
@@ -214,7 +216,7 @@ def _say_kept(counts: Counter[str]) -> None:
 
 def _say_remarks(run: Sync, docs: "Docs", *, listed: bool = False) -> None:
     if docs.left_out and not listed:
-        reasons = "; ".join(f"{count:,} {reason}" for reason, count in Counter(docs.left_out.values()).most_common())
+        reasons = "; ".join(f"{reason} ({count:,})" for reason, count in Counter(docs.left_out.values()).most_common())
         click.echo(f"Files left out: {reasons}. --dry-run lists them, and .loreignore changes that.")
     for path in docs.masked:
         click.echo(f"A credential in {one_line(path)} is masked. The file still holds it.")

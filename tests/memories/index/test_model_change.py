@@ -139,7 +139,7 @@ def test_a_new_model_may_refuse_one_memory_but_not_many(api, endpoint, new_endpo
     api.configure(new.settings)
     catch_up()
     assert served_by(api, new if switches else endpoint)
-    assert api.index()["failed"] == 1 if switches else "refuses 40 memories" in api.index()["refill"]["error"]
+    assert api.index()["failed"] == 1 if switches else "model refuses: 40" in api.index()["refill"]["error"]
 
 
 def test_a_swapped_model_of_the_same_size_is_noticed_too(api, endpoint):
