@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import TypeVar
 
 from django.conf import settings
@@ -30,8 +29,6 @@ class Person(models.Model):
     shares_with_llm = models.BooleanField(default=False, help_text="Their personal memories may go to the view LLM.")
     # The first person, once they are nobody in particular: after an upgrade with several accounts, or their removal.
     is_stand_in = models.BooleanField(default=False, db_default=False)
-
-    invited_until: datetime | None  # only on those from `listed_people`
 
     def __str__(self) -> str:
         return self.name

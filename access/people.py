@@ -1,5 +1,8 @@
 """The people who share a server, and their accounts."""
 
+from datetime import datetime
+from typing import TYPE_CHECKING, TypedDict
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max, QuerySet
@@ -11,6 +14,9 @@ from access.models import Invitation, Person, Token
 from common.db.locks import Lock, lock_until_commit
 from common.errors import Forbidden, NotFound
 from common.text import clip
+
+if TYPE_CHECKING:
+    from django_stubs_ext import WithAnnotations
 
 
 def is_team() -> bool:
@@ -46,7 +52,11 @@ def person_named(name: str) -> Person:
     raise NotFound(_("Nobody here is named `%s`. `lore people list` shows the names.") % clip(name, 150))
 
 
-def listed_people() -> QuerySet[Person]:
+class Invited(TypedDict):
+    invited_until: datetime | None
+
+
+def listed_people() -> "QuerySet[WithAnnotations[Person, Invited]]":
     """By name, with the stand-in last. Each has `invited_until`, which is None without an invitation."""
     everyone = Person.objects.select_related("account").annotate(invited_until=Max("invitations__expires_at"))
     return everyone.order_by("is_stand_in", "name")
