@@ -33,11 +33,10 @@ from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.wrappers import typed_text
 from recall.services import LOG_GRACE_MS, Answer, Caller, ready_to_recall, recall
-from recall.settings import ON_TOOL_CALLS, TIMEOUT_MS
+from recall.settings import ON_TOOL_CALLS
 from recall.tools.services import recall_on_call
 from recall.tools.watch import tool_watch
 from settings_app.declarations import Values
-from settings_app.services import current_settings
 
 MAP_GRACE_MS = 300  # a slow embedder may have used up the time, and the map does not need it
 
@@ -55,15 +54,14 @@ def handle_event(event: Event) -> Injection:
         return Injection()
     if event.name == PROMPT_SUBMIT and not typed_text(event.prompt):
         return Injection()
-    settings = current_settings()
-    deadline = Deadline(settings[TIMEOUT_MS])
-    with ready_to_recall(event.session_id, deadline):
+    with ready_to_recall(event.session_id) as (settings, deadline):
         try:
             event = _in_its_conversation(event)
             injection = HANDLERS[event.name](event, settings, deadline)
         except OutOfTime:
             return Injection("" if event.name == TOOL_DONE else render_block([timeout_notice(deadline.limit_ms)]))
-        return replace(injection, tool_watch=_tool_watch(event, settings))
+        watch = _tool_watch(event, settings)
+        return replace(injection, tool_watch=watch) if watch else injection
 
 
 def session_start_text(

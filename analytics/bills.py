@@ -9,7 +9,7 @@ from django.utils import timezone
 from access.acting import acting_person
 from analytics.models import SentText
 from common.db.disk import bookkeeping
-from common.db.sql import execute
+from common.db.sql import fetch
 
 BYTES_PER_TOKEN = 4  # near enough for English, Chinese and JSON alike
 DAYS = 30
@@ -41,7 +41,7 @@ class Bill:
 @bookkeeping
 def note_sent(actor: str, client_type: str, occasion: SentText.Occasion, text: str) -> None:
     if text:
-        execute(ADD, [acting_person(), timezone.localdate(), actor, client_type, occasion.value, len(text.encode())])
+        fetch(ADD, [acting_person(), timezone.localdate(), actor, client_type, occasion.value, len(text.encode())])
 
 
 def daily_bills() -> list[Bill]:

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.utils import timezone
 
 from access.acting import acting_person
-from analytics.models import LoggedRecall, Outcome, Phase, ShownLine, TriedPrompt
+from analytics.models import LoggedRecall, Outcome, Phase, TriedPrompt
 from common.db.disk import bookkeeping
-from common.db.sql import execute
+from common.db.sql import as_array, fetch
 from credentials.spotting import masked
 
 MAX_CAUSE_CHARS = 400  # it is part of an index
@@ -46,17 +47,42 @@ select set_config('synchronous_commit', 'off', true)
 """
 
 
+@dataclass
+class Entry:
+    """What becomes a `LoggedRecall` and its `ShownLine`s. Making those models takes as long as sending the query."""
+
+    query_id: UUID
+    actor: str
+    client_type: str
+    session_id: str
+    phase: Phase
+    outcome: Outcome
+    ranking: Sequence[tuple[str, float, str]]  # URI, score and verdict
+    shown: Sequence[tuple[UUID, str, float]]  # node, URI and score
+    projects: Sequence[str]
+    only_projects: bool
+    duration_ms: float
+    degraded: str = ""
+    call_kind: str = ""
+    prompt: str = ""
+    block: str = ""
+
+
 @bookkeeping
-def log_recall(recall: LoggedRecall, lines: Sequence[ShownLine], actor: str) -> None:
+def log_recall(entry: Entry) -> None:
+    uuids, uris, scores = map(as_array, zip(*entry.shown, strict=True) if entry.shown else ((), (), ()))
     columns = {
-        "actor": actor,
-        "degraded": recall.degraded[:MAX_CAUSE_CHARS],
-        "ranking": json.dumps(recall.ranking),
-        "uuids": [line.node_uuid for line in lines],
-        "uris": [line.uri for line in lines],
-        "scores": [line.score for line in lines],
+        "person_id": acting_person(),
+        "phase": entry.phase.value,
+        "outcome": entry.outcome.value,
+        "projects": as_array(entry.projects),
+        "degraded": entry.degraded[:MAX_CAUSE_CHARS],
+        "ranking": json.dumps([(uri, round(score, 3), verdict) for uri, score, verdict in entry.ranking]),
+        "uuids": uuids,
+        "uris": uris,
+        "scores": scores,
     }
-    execute(INSERT, vars(recall) | columns)
+    fetch(INSERT, vars(entry) | columns)
 
 
 def had_startup_recall(session_id: str, within: timedelta) -> bool:

@@ -18,6 +18,7 @@ Call = Callable[[], object]
 class Timetable:
     def __init__(self) -> None:
         self._due: dict[Call, float] = {}
+        self._wakes_at = math.inf
         self._changed = threading.Condition()
         self._calling = threading.Lock()
         self._thread: threading.Thread | None = None
@@ -32,6 +33,10 @@ class Timetable:
         with self._changed:
             self._set(call, time.monotonic() + seconds)
 
+    def drop(self, call: Call) -> None:
+        with self._changed:
+            self._due.pop(call, None)
+
     def take_all(self) -> list[Call]:
         """Waits for the call that is under way, and hands over the rest, soonest first."""
         with self._calling, self._changed:
@@ -40,7 +45,8 @@ class Timetable:
         return calls
 
     def _set(self, call: Call, at: float) -> None:
-        if at < min(self._due.values(), default=math.inf):
+        if at < self._wakes_at:
+            self._wakes_at = at
             self._changed.notify()
         self._due[call] = at
         if not (self._thread and self._thread.is_alive()):  # a fork leaves threads behind
@@ -50,14 +56,17 @@ class Timetable:
     def _call_forever(self) -> None:
         while True:
             with self._changed:
-                while (wait_s := min(self._due.values(), default=math.inf) - time.monotonic()) > 0:
-                    self._changed.wait(wait_s if self._due else None)
+                # Even for a call that was dropped: those that are asked for until then need not wake this thread.
+                while (wait_s := self._wakes_at - time.monotonic()) > 0:
+                    self._changed.wait(wait_s if wait_s < math.inf else None)
             with self._calling:
                 try:
                     if call := self._take_due():
                         call()
                 except Exception:  # the other calls must still be made
                     logger.exception("A timed call failed.")
+            with self._changed:
+                self._wakes_at = min(self._due.values(), default=math.inf)
 
     def _take_due(self) -> Call | None:
         with self._changed:

@@ -15,8 +15,9 @@ LOOKUP_TERMS = 8
 
 def say_the_same(one: Set[str], two: Set[str]) -> bool:
     """Judged by two contents' terms alone."""
-    least_shared = max(DUPLICATE_OVERLAP * (len(one) + len(two)) / 2, 1)
-    return len(one) >= MIN_COMPARED_TERMS and min(len(one), len(two)) >= least_shared and len(one & two) >= least_shared
+    size, other_size = len(one), len(two)
+    least_shared = DUPLICATE_OVERLAP * (size + other_size) / 2
+    return size >= MIN_COMPARED_TERMS and size >= least_shared <= other_size and len(one & two) >= least_shared
 
 
 def twins_of(node: Node, visibility: Visibility, candidates: int = CANDIDATES) -> list[Hit]:

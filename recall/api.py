@@ -17,12 +17,10 @@ from memories.shapes import InConversation, OptionalText, Source, Terms
 from memories.visibility import Visibility
 from recall import search
 from recall.block import Line
-from recall.pipeline.deadline import Deadline
 from recall.pipeline.query import Query
 from recall.pipeline.selection import Verdict
 from recall.services import Caller, ready_to_recall, recall
-from recall.settings import MAX_DISPLAY_ITEMS, TIMEOUT_MS
-from settings_app.services import current_settings
+from recall.settings import MAX_DISPLAY_ITEMS
 from web.shapes import Clamped, Fraction, Shape, Text
 
 
@@ -115,21 +113,20 @@ class RecallApi(APIView):
     @extend_schema(request=RecallRequest, responses=RecallReply)
     def post(self, request: Request) -> Response:
         """Recall for one prompt: what an agent is shown, and the ranking behind it."""
-        asked, settings = RecallRequest.read(request.data), current_settings()
-        max_items = asked.get("max_display_items", settings[MAX_DISPLAY_ITEMS])
-        limit = max(asked["limit"], max_items)
-        query = Query(
-            asked["query"],
-            asked["domain"].strip(),
-            visibility=Visibility.in_project(asked["project"]),
-            threshold=asked.get("min_display_score"),
-            max_items=max_items,
-            candidates=max(limit, CANDIDATES),
-            show_boot=not asked["exclude_boot_from_results"],
-        )
+        asked = RecallRequest.read(request.data)
         caller = Caller(grant_of(request).name, client_type_of(request), asked["session_id"])
-        deadline = Deadline(settings[TIMEOUT_MS])
-        with ready_to_recall(caller.session_id, deadline):
+        with ready_to_recall(caller.session_id) as (settings, deadline):
+            max_items = asked.get("max_display_items", settings[MAX_DISPLAY_ITEMS])
+            limit = max(asked["limit"], max_items)
+            query = Query(
+                asked["query"],
+                asked["domain"].strip(),
+                visibility=Visibility.in_project(asked["project"]),
+                threshold=asked.get("min_display_score"),
+                max_items=max_items,
+                candidates=max(limit, CANDIDATES),
+                show_boot=not asked["exclude_boot_from_results"],
+            )
             answer = recall(query, caller, settings, deadline)
 
         trace = answer.trace

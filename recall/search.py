@@ -11,12 +11,11 @@ from memories.index.retrieval import CANDIDATES
 from memories.models import Node
 from recall.block import MAX_CUES
 from recall.passages import matching_passages
-from recall.pipeline.deadline import Deadline, OutOfTime
+from recall.pipeline.deadline import OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.run import run_pipeline
 from recall.pipeline.selection import Candidate
 from recall.services import ready_to_recall
-from settings_app.services import current_settings
 
 RESULTS, MAX_RESULTS = 10, 100
 CONTENT_LIMIT, MAX_CONTENT_LIMIT = 5, 20
@@ -50,10 +49,8 @@ class SearchResults:
 def search(text: str, domain: str, limit: int, content_limit: int, reader: Author) -> SearchResults:
     visibility = reader.visibility.for_search()
     query = Query(text, domain.strip(), visibility, candidates=max(limit, CANDIDATES), show_boot=True, literal=True)
-    deadline = Deadline(TIME_LIMIT_MS)
     try:
-        with ready_to_recall(reader.session_id, deadline):
-            settings = current_settings()
+        with ready_to_recall(reader.session_id, TIME_LIMIT_MS) as (settings, deadline):
             trace = run_pipeline(query, settings, deadline)
             best = trace.candidates[:limit]
             note_search(reader, trace.prompt, [found.hit.uuid for found in best], settings)

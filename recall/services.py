@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
 from analytics.conversations import context_of, conversation_row, follow_project
-from analytics.log import log_recall
-from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
+from analytics.log import Entry, log_recall
+from analytics.models import Outcome, Phase
 from analytics.settings import STORE_PROMPTS
 from common.db.sql import reading_ahead
 from memories.index.edition import EDITION
@@ -19,13 +19,15 @@ from recall.pipeline.cleaning import clean_prompt
 from recall.pipeline.deadline import Deadline, OutOfTime
 from recall.pipeline.query import Query
 from recall.pipeline.run import Trace, run_pipeline
-from recall.settings import MAX_QUERY_CHARS
+from recall.settings import MAX_QUERY_CHARS, TIMEOUT_MS
 from settings_app.declarations import Values
+from settings_app.services import STORED_SETTINGS, current_settings
 
 logger = logging.getLogger(__name__)
 
 RANKING_LOGGED = 5
 LOG_GRACE_MS = 25  # for logging a recall that has used up its time
+READ_AHEAD_MS = 250  # the real limit is among what is read. After this long, each is read by itself under that
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,17 @@ class Answer:
 
 
 @contextmanager
-def ready_to_recall(session_id: str, deadline: Deadline) -> Iterator[None]:
-    """Bounds the queries inside, and reads at once what any recall would read one by one."""
-    with deadline.over_queries(), ExitStack() as ahead:
-        with suppress(OutOfTime):  # the next query raises it again, where it is answered and logged
-            ahead.enter_context(reading_ahead(conversation_row(session_id), docs_roots(), SERVING_SPACE, EDITION))
-        yield
+def ready_to_recall(session_id: str, limit_ms: float | None = None) -> Iterator[tuple[Values, Deadline]]:
+    """Reads at once what any recall would read one by one, and bounds the queries inside by the setting's limit."""
+    reads = (STORED_SETTINGS, conversation_row(session_id), docs_roots(), SERVING_SPACE, EDITION)
+    start = Deadline(READ_AHEAD_MS)
+    with ExitStack() as ahead:
+        with suppress(OutOfTime), start.over_queries():
+            ahead.enter_context(reading_ahead(*reads))
+        settings = current_settings()
+        deadline = Deadline(limit_ms or settings[TIMEOUT_MS], start.elapsed_ms)
+        with deadline.over_queries():
+            yield settings, deadline
 
 
 def recall(query: Query, caller: Caller, settings: Values, deadline: Deadline) -> Answer:
@@ -92,25 +99,22 @@ def _answer(query: Query, caller: Caller, settings: Values, deadline: Deadline) 
 
 def _log(query_id: UUID, answer: Answer, query: Query, caller: Caller, settings: Values, duration_ms: float) -> None:
     trace = answer.trace
-    shown = trace.shown if trace else []
-    entry = LoggedRecall(
+    ranking, shown = (trace.candidates[:RANKING_LOGGED], trace.shown) if trace else ([], [])
+    entry = Entry(
         query_id=query_id,
+        actor=caller.actor,
         client_type=caller.client_type,
         session_id=caller.session_id,
-        phase=caller.phase.value,
-        ranking=[
-            [found.uri, round(found.score, 3), found.verdict]
-            for found in (trace.candidates if trace else [])[:RANKING_LOGGED]
-        ],
+        phase=caller.phase,
+        ranking=[(found.uri, found.score, found.verdict) for found in ranking],
+        shown=[(found.hit.uuid, found.uri, found.score) for found in shown],
         projects=trace.projects if trace else [],
         only_projects=(trace or query).visibility.only_own,
-        outcome=(Outcome.SHOWN if shown else Outcome.SILENT if trace else Outcome.TIMED_OUT).value,
+        outcome=Outcome.SHOWN if shown else Outcome.SILENT if trace else Outcome.TIMED_OUT,
         degraded=trace.degraded if trace else "",
         duration_ms=duration_ms,
     )
     if settings[STORE_PROMPTS]:
         entry.prompt = trace.prompt if trace else clean_prompt(query.prompt, settings[MAX_QUERY_CHARS])[0]
         entry.block = render_block(answer.lines, caller.session_id, query_id if trace else None)
-    log_recall(
-        entry, [ShownLine(node_uuid=line.hit.uuid, uri=line.uri, score=line.score) for line in shown], caller.actor
-    )
+    log_recall(entry)

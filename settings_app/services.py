@@ -7,17 +7,17 @@ from typing import Any
 from django.db import transaction
 
 from common.db.locks import Lock, lock_until_commit
-from common.db.sql import fetch
+from common.db.sql import Read
 from common.errors import BadSettings
 from common.jobs import Cue, announce
 from settings_app.declarations import SECTIONS, SETTINGS, Setting, Values, setting_for
 from settings_app.models import StoredSetting
 
+STORED_SETTINGS = Read("select key, value::text from settings_app_storedsetting")
+
 
 def current_settings() -> Values:
-    return Values(
-        {key: json.loads(value) for key, value in fetch("select key, value::text from settings_app_storedsetting")}
-    )
+    return Values({key: json.loads(value) for key, value in STORED_SETTINGS.rows()})
 
 
 @transaction.atomic

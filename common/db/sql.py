@@ -3,14 +3,15 @@
 Building a query with the ORM takes longer than PostgreSQL takes to answer a lookup by key.
 """
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from django.db import connection
-from psycopg.pq import Format
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+
+from common.db.backend.base import DatabaseWrapper
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 Rows = list[tuple[Any, ...]]
@@ -55,11 +56,14 @@ def _together(*queries: str) -> str:
 
 
 def fetch(sql: str, parameters: Parameters = ()) -> Rows:
-    with connection.cursor() as cursor:
-        cursor.cursor.format = Format.BINARY
-        cursor.execute(sql, parameters)
-        rows: Rows = cursor.fetchall()
-        return rows
+    return cast("DatabaseWrapper", connections[DEFAULT_DB_ALIAS]).fetch(sql, parameters)
+
+
+def as_array(values: Iterable[object]) -> str:
+    """For a parameter such as `%s::text[]`, in a tenth of the time that psycopg takes for a list."""
+    texts = list(map(str, values))
+    escaped = "\0".join(texts).replace("\\", "\\\\").replace('"', '\\"')  # no text in PostgreSQL has a NUL
+    return '{"' + escaped.replace("\0", '","', len(texts) - 1) + '"}' if texts else "{}"
 
 
 def execute(sql: str, parameters: Parameters | None = None) -> None:

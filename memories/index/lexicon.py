@@ -14,6 +14,7 @@ LEXICON_FILE = Path(__file__).parent / "data" / "lexicon.tsv.xz"
 # The Zipf scale is the logarithm of a word's frequency per thousand million words.
 RAREST_ZIPF, COMMONEST_ZIPF, SMALL_NUMBER_ZIPF = 3.0, 6.5, 5.0
 MIN_RARITY = 0.02
+STRENGTHS = {str(digit): (digit + 1) / 10 for digit in range(10)}
 
 
 def is_known(term: str) -> bool:
@@ -30,11 +31,13 @@ def rarity(term: str) -> float:
     return min(1.0, max(MIN_RARITY, (COMMONEST_ZIPF - zipf) / (COMMONEST_ZIPF - RAREST_ZIPF)))
 
 
-@lru_cache(maxsize=2000)
-def related(term: str) -> dict[str, float]:
+def look_up_related(term: str) -> dict[str, float]:
     """The synonyms and translations of a term or of two terms with a space between, each with a strength of up to 1."""
-    pairs = (entries().get(term) or "").split()[1:]
-    return {pair[1:]: (int(pair[0]) + 1) / 10 for pair in pairs}
+    entry = entries().get(term)
+    return {pair[1:]: STRENGTHS[pair[0]] for pair in entry.split()[1:]} if entry else {}
+
+
+related = lru_cache(maxsize=2000)(look_up_related)
 
 
 @cache

@@ -5,7 +5,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from memories.index.messages import message_postings
 from memories.index.views import text_digest
@@ -30,32 +34,41 @@ class GlossaryEntry(NamedTuple):
     phrase: str  # a Chinese entry is also looked for as it stands
 
 
-class NodeTerms(NamedTuple):
+class Glossary(NamedTuple):
+    entries: Sequence[GlossaryEntry]
+    terms: frozenset[str]
+
+    @classmethod
+    def of(cls, entries: Sequence[GlossaryEntry]) -> "Glossary":
+        return cls(entries, frozenset([term for entry in entries for term in entry.terms]))
+
+
+@dataclass(slots=True)
+class NodeTerms:
     text: frozenset[str]  # the terms of its path, disclosure and content
     length: int  # of those; without the glossary, so that adding a term there dilutes nothing
-    glossary: list[GlossaryEntry]
-    examples: Sequence[frozenset[str]] = ()  # like the glossary, in no count or length
-    labels: frozenset[str] = frozenset()  # the terms that only its path or disclosure has
-    wording: int | None = None  # None until an upgrade has indexed it again
-    likely: str = ""  # those of each likely prompt, on a line, as they are stored; in no count or length either
+    glossary: Glossary
+    examples: Sequence[frozenset[str]]  # like the glossary, in no count or length
+    labels: Sequence[str]  # the terms that only its path or disclosure has
+    wording: int | None  # None until an upgrade has indexed it again
+    likely: str  # those of each likely prompt, on a line, as they are stored; in no count or length either
+    is_empty: bool = field(init=False)
+    copy_key: int | None = field(init=False)  # what it has in common with its copies, if it says enough to have any
+
+    def __post_init__(self) -> None:
+        self.is_empty = self.wording == NO_WORDING
+        says_enough = not self.is_empty and len(self.text) - len(self.labels) >= MIN_COMPARED_TERMS
+        self.copy_key = self.wording if says_enough else None
 
     @classmethod
     def from_columns(
         cls, terms: str, length: int, glossary: str, examples: str, labels: str, wording: int | None, likely: str
     ) -> "NodeTerms":
-        entries = list(map(GlossaryEntry._make, json.loads(glossary)))
-        return cls(
-            frozenset(terms.split()),
-            length,
-            entries,
-            _unpack(examples),
-            frozenset(labels.split()),
-            wording,
-            likely,
-        )
+        taught = [frozenset(line.split()) for line in examples.split("\n")] if examples else ()
+        return cls(frozenset(terms.split()), length, _glossary_in(glossary), taught, labels.split(), wording, likely)
 
     def as_columns(self) -> dict[str, Any]:
-        glossary = json.dumps(self.glossary, ensure_ascii=False)
+        glossary = json.dumps(self.glossary.entries, ensure_ascii=False)
         return {
             "terms": " ".join(sorted(self.text)),
             "length": self.length,
@@ -68,20 +81,7 @@ class NodeTerms(NamedTuple):
 
     @property
     def content(self) -> frozenset[str]:
-        return self.text - self.labels
-
-    @property
-    def is_empty(self) -> bool:
-        return self.wording == NO_WORDING
-
-    @property
-    def copy_key(self) -> int | None:
-        """What it has in common with its copies, if it says enough to have any."""
-        return self.wording if not self.is_empty and len(self.text) - len(self.labels) >= MIN_COMPARED_TERMS else None
-
-    @property
-    def glossary_terms(self) -> set[str]:
-        return {term for entry in self.glossary for term in entry.terms}
+        return self.text.difference(self.labels)
 
 
 def read_terms(memory: Memory, likely_prompts: Sequence[str] = ()) -> tuple[NodeTerms, dict[str, float]]:
@@ -91,17 +91,17 @@ def read_terms(memory: Memory, likely_prompts: Sequence[str] = ()) -> tuple[Node
     node = NodeTerms(
         frozenset(counts),
         counts.total(),
-        [entry for entry in map(_entry, memory.glossary) if entry.terms],
+        Glossary.of([entry for entry in map(_entry, memory.glossary) if entry.terms]),
         _terms_of_each(memory.examples),
-        frozenset(labels).difference(content),
+        [*set(labels).difference(content)],
         wording_of(memory),
         _pack(_terms_of_each(likely_prompts)),
     )
-    in_glossary, damping = node.glossary_terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
+    in_glossary, damping = node.glossary.terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
     counts.update([*in_glossary, *node.likely.split()])
     impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
-    guesses = [key for entry in node.glossary for word in entry.words for key in typo_keys(word)]
-    guesses += [key for entry in node.glossary for key in phrase_keys(entry.phrase)[:1]]
+    guesses = [key for entry in node.glossary.entries for word in entry.words for key in typo_keys(word)]
+    guesses += [key for entry in node.glossary.entries for key in phrase_keys(entry.phrase)[:1]]
     quoted = message_postings(memory.disclosure) | message_postings(memory.content)
     return node, dict.fromkeys([*guesses, *map(example_key, node.examples)], 1.0) | impacts | quoted
 
@@ -139,8 +139,9 @@ def _pack(prompts: Sequence[frozenset[str]]) -> str:
     return "\n".join(" ".join(sorted(prompt)) for prompt in prompts)
 
 
-def _unpack(column: str) -> Sequence[frozenset[str]]:
-    return [frozenset(line.split()) for line in column.split("\n")] if column else ()
+@lru_cache(maxsize=1000)
+def _glossary_in(column: str) -> Glossary:
+    return Glossary.of([GlossaryEntry(*entry) for entry in from_json(column)])
 
 
 def _entry(text: str) -> GlossaryEntry:

@@ -1,24 +1,22 @@
 """Finding a few dozen candidates in PostgreSQL, at a cost that barely grows with the library."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-import numpy as np
 from django.utils.functional import cached_property
-from numpy.typing import NDArray
 from pgvector import HalfVector
 
 from access.acting import acting_person
-from common.db.sql import fetch
+from common.db.sql import as_array, fetch
+from memories.boot import BOOT_URIS
 from memories.index.calibration import EXAMPLE_CLOSENESS, calibration_of
 from memories.index.edition import fetch_of_edition
 from memories.index.graphs import MAX_HNSW_DIMENSIONS
-from memories.index.halfvec import unpack_halfvec
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
@@ -35,12 +33,14 @@ FEW_NODES = 1000
 # How many views the graph search keeps in hand: pgvector's `ef_search`. At 100 the lines agree with exact retrieval
 # for 99% of prompts among 10,000 memories, but for 95% among 100,000, where it takes 200 to reach 98%.
 MIN_BREADTH, MAX_BREADTH = 100, 1000
+BOOT_PLACES = frozenset((uri.domain, uri.path) for uri in BOOT_URIS)  # a `Uri` is slow to hash
+COUNTS_SQL = "select term, nodes from memories_termcount where term = any(%s::text[])"
 
 
 class Closeness(NamedTuple):
     gist: float  # a cosine
     best_over_hubness: float  # of all its views but the examples
-    gist_vector: NDArray[np.float16]
+    packed_gist: bytes  # its vector, for `unpack_halfvecs`
     example: float | None = None  # the cosine of the nearest, if it has any
     likely: float | None = None  # and of the nearest likely prompt
 
@@ -55,7 +55,8 @@ class Hit(NamedTuple):
     has_children: bool
     terms: NodeTerms
     closeness: Closeness | None  # None until the node has been embedded
-    source: str = ""  # the file and line of a followed node
+    source: str  # the file and line of a followed node
+    is_boot: bool
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,8 @@ class Scope:
 def term_counts(terms: Iterable[str], shelves: Sequence[str]) -> tuple[int, dict[str, int]]:
     """The size of these shelves, and how many of their nodes have each of these terms, for the acting person."""
     keys = _on_shelves([EVERY_NODE, *terms], with_ends(shelves, acting_person()))
-    counts: Counter[str] = Counter()
-    for key, nodes in fetch("select term, nodes from memories_termcount where term = any(%b::text[])", [list(keys)]):
+    counts: dict[str, int] = defaultdict(int)
+    for key, nodes in fetch(COUNTS_SQL, [as_array(keys)]):
         counts[keys[key]] += nodes
     return counts.pop(EVERY_NODE, 0), counts
 
@@ -134,7 +135,7 @@ def postings_of(keys: Collection[str], scope: Scope) -> dict[str, list[tuple[int
     found: dict[str, list[tuple[int, float]]] = {}
     stored = _on_shelves(sorted(keys), scope.shelves)
     sql = postings_sql(among.on_shelves, scope.candidates, has_own=scope.own != Own.NONE)
-    rows = fetch(sql, parameters | {"keys": list(stored)}) if keys else []
+    rows = fetch(sql, parameters | {"keys": as_array(stored)}) if keys else []
     for key, node_id, impact in rows:
         found.setdefault(stored[key], []).append((node_id, impact / IMPACT_STEPS))
     return found
@@ -151,7 +152,8 @@ def retrieval_query(
     visibility = scope.visibility
     among, parameters = scope.among
     weights = {stored: keys[key] for stored, key in _on_shelves(keys, scope.shelves).items()}
-    parameters = parameters | {"keys": [*weights], "weights": [*weights.values()], "projects": visibility.projects}
+    arrays = {"keys": weights, "weights": weights.values(), "projects": visibility.projects}
+    parameters = parameters | {name: as_array(values) for name, values in arrays.items()}
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
@@ -182,9 +184,7 @@ def _on_shelves(keys: Iterable[str], shelves: Sequence[str]) -> dict[str, str]:
 
 
 def _hit(row: tuple[Any, ...]) -> Hit:
-    node_id, uuid, domain, path, priority, version, written_at, source_file, source_line, parent, *rest = row
-    *terms, gist, packed, best, example, likely = rest
-    closeness = packed and Closeness(gist, best, unpack_halfvec(packed), example, likely)
+    node_id, uuid, domain, path, priority, version, written_at, source_file, source_line, parent = row[:10]
     return Hit(
         node_id,
         uuid,
@@ -193,7 +193,8 @@ def _hit(row: tuple[Any, ...]) -> Hit:
         version,
         written_at,
         bool(parent),
-        NodeTerms.from_columns(*terms),
-        closeness,
-        place_in(source_file, source_line),
+        NodeTerms.from_columns(*row[10:17]),
+        None if row[17] is None else Closeness(*row[17:]),
+        source_file and place_in(source_file, source_line),
+        (domain, path) in BOOT_PLACES,
     )

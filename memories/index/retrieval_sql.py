@@ -59,8 +59,8 @@ def candidates_sql(
             where kind <> {ViewKind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         cosines = f"""
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
-                (array_agg(halfvec_send(vector)) filter (where kind = {ViewKind.GIST.value}))[1],
                 max(cosine - hubness) filter (where kind <> {ViewKind.EXAMPLE.value}),
+                (array_agg(halfvec_send(vector)) filter (where kind = {ViewKind.GIST.value}))[1],
                 max(cosine) filter (where kind = {ViewKind.EXAMPLE.value}),
                 max(cosine) filter (where kind = {ViewKind.LIKELY.value})
             from (
@@ -70,12 +70,12 @@ def candidates_sql(
     else:
         near, cosines = (
             "select null::bigint as node_id, 0 as closeness where false",
-            "select null::float8, null::bytea, null::float8, null::float8, null::float8",
+            "select null::float8, null::float8, null::bytea, null::float8, null::float8",
         )
     # Sorted first, so that the lookups stop once there are enough.
     from_project = [
         f"""union (select node_id from (select * from {route} order by closeness desc, node_id offset 0) ranked where (
-            select domain = '{PROJECT_DOMAIN}' and split_part(path, '/', 1) = any(%(projects)b::text[])
+            select domain = '{PROJECT_DOMAIN}' and split_part(path, '/', 1) = any(%(projects)s::text[])
             from memories_node where id = node_id
         ) order by closeness desc, node_id limit {FROM_PROJECT})"""
         for route in ("near", "worded")
@@ -88,7 +88,7 @@ def candidates_sql(
         with near as ({near}),
         worded as (
             select node_id, sum(round(weight * impact * 1000)) as closeness
-            from unnest(%(keys)b::text[], %(weights)b::float8[]) as asked (term, weight), lateral (
+            from unnest(%(keys)s::text[], %(weights)s::float8[]) as asked (term, weight), lateral (
                 {_strongest("asked.term", among.on_shelves, own != Own.NONE, postings_read)}
             ) postings group by node_id
         ),
@@ -120,7 +120,7 @@ def candidates_sql(
 
 def postings_sql(among: str, candidates: int, *, has_own: bool) -> str:
     return f"""
-        select key, node_id, impact from unnest(%(keys)b::text[]) as key,
+        select key, node_id, impact from unnest(%(keys)s::text[]) as key,
         lateral ({_strongest("key", among, has_own, candidates)}) postings"""
 
 

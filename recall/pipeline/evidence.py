@@ -1,15 +1,14 @@
 """What speaks for and against each candidate of one ask, as numbers that hold for any model and library."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import log1p
 
 import numpy as np
 
 from memories.index.calibration import Calibration
 from memories.index.node_terms import USUAL_LENGTH
 from memories.index.retrieval import Hit
-from memories.uris import Uri
 from providers.embedders.base import Vectors
 from recall.pipeline.asks import Ask, Source
 from recall.pipeline.examples import Likeness
@@ -22,7 +21,9 @@ from recall.pipeline.sections import agreement
 MAX_GLOSSARY_WEIGHT = 1.5
 MAX_LENGTH = 400
 LIKELY_FLOOR = 2  # in units of noise: a likely prompt that is further from the ask says nothing
-NO_EVIDENCE: dict[str, float] = {feature.name: 0 for feature in FEATURES}  # in the order of the columns
+COLUMN_OF = {feature.name: column for column, feature in enumerate(FEATURES)}
+
+Columns = dict[str, float | Sequence[float]]  # by feature: one number for all hits, or one for each. The rest are 0
 
 
 @dataclass(frozen=True)
@@ -53,65 +54,88 @@ def gather_evidence(
     matcher: Matcher,
     meaning: Meaning | None,
     hits: Sequence[Hit],
-    standings: Mapping[Uri, Standing],
+    standings: Mapping[int, Standing],
     *,
     of_docs: bool,
 ) -> Evidence:
-    of_ask = NO_EVIDENCE | {"line": ask.source == Source.LINE, "mixed": ask.source == Source.MIXED}
-    of_ask["sentence"] = of_docs and ask.source == Source.PART
-    if meaning:
-        calibration = meaning.calibration
-        of_ask["generic"] = calibration.above_noise(float((calibration.background @ meaning.vector).max()))
-    total_weight = sum(matcher.weights.values()) + 0.5  # so that one weak word is not the whole of an ask
-    # Likely prompts bring more near misses too, and a small library has no true answer to silence them. The allowance
-    # goes by the other candidates' likely prompts, so that a memory's own can only raise it.
-    foreseen = sum(bool(hit.terms.likely) for hit in hits)
-    per_foreseen_rival = matcher.smallness / max(len(hits) - 1, 1)
-
     kept: list[Hit] = []
-    matches, rows = [], []
+    matches: list[Match] = []
     likenesses: dict[int, Likeness] = {}
-    of_kept: list[Standing] = []
     for hit in hits:
         match = matcher.match(hit.terms)
-        standing = standings.get(hit.uri, Standing.NEUTRAL)
         # "How do we deploy?" has another answer in each project.
-        likeness = _likeness(hit, matcher, meaning) if hit.terms.examples and standing != Standing.FOREIGN else None
+        is_taught = hit.terms.examples and standings.get(hit.node_id) != Standing.FOREIGN
+        likeness = _likeness(hit, matcher, meaning) if is_taught else None
         if not (hit.closeness or match.covered or match.likely or match.entries or (likeness and likeness.words)):
             continue  # retrieval guessed at a slip or a phrase, and was wrong
         if likeness:
             likenesses[len(kept)] = likeness
-        row = of_ask | {
-            "matched": math.log1p(match.covered),
-            "coverage": match.covered / total_weight,
-            "length": math.log1p(min(hit.terms.length, MAX_LENGTH) / USUAL_LENGTH),
-            "glossary": min(match.glossary, MAX_GLOSSARY_WEIGHT),
-            "likely_matched": math.log1p(match.covered + match.likely) - math.log1p(match.covered),
-            "likely_coverage": match.likely / total_weight,
-            "foreseen_rivals": (foreseen - bool(hit.terms.likely)) * per_foreseen_rival,
-            "parent": hit.has_children,
-            "depth": math.log1p(hit.source.count("/")),
-            "favoured": standing == Standing.FAVOURED,
-            "foreign": standing == Standing.FOREIGN,
-        }
-        if meaning and hit.closeness:
-            row["gist"] = meaning.calibration.above_noise(hit.closeness.gist)
-            row["best_view"] = hit.closeness.best_over_hubness / meaning.calibration.scale
-            if hit.closeness.likely is not None:
-                row["likely_meaning"] = max(meaning.calibration.above_noise(hit.closeness.likely) - LIKELY_FLOOR, 0)
         kept.append(hit)
-        of_kept.append(standing)
         matches.append(match)
-        rows.append([*row.values()])
-    table = np.array(rows, float).reshape(len(rows), len(FEATURES))
+
+    columns: Columns = {
+        "line": ask.source == Source.LINE,
+        "mixed": ask.source == Source.MIXED,
+        "sentence": of_docs and ask.source == Source.PART,
+    }
+    columns |= _of_words(kept, matches, matcher, hits) | _of_place(kept, standings)
+    if meaning:
+        columns |= _of_meaning(kept, meaning)
+    table = np.zeros((len(kept), len(FEATURES)))
+    for name, values in columns.items():
+        if values:
+            table[:, COLUMN_OF[name]] = values
     successors: dict[int, list[int]] = {}
     if of_docs:
         allies = agreement(kept)
         rivals = 1 - allies - np.eye(len(kept))
     else:
-        flags, successors = rivalry(kept, matches, of_kept, matcher.weights, meaning.calibration if meaning else None)
+        flags, successors = rivalry(kept, matches, standings, matcher.weights, meaning.calibration if meaning else None)
         rivals, allies = flags.astype(float), np.zeros(flags.shape)
     return Evidence(ask, matcher, kept, matches, table, rivals, allies, successors, likenesses, meaning, of_docs)
+
+
+def _of_words(hits: Sequence[Hit], matches: Sequence[Match], matcher: Matcher, retrieved: Sequence[Hit]) -> Columns:
+    total_weight = sum(matcher.weights.values()) + 0.5  # so that one weak word is not the whole of an ask
+    columns: Columns = {
+        "matched": [log1p(match.covered) for match in matches],
+        "coverage": [match.covered / total_weight for match in matches],
+        "length": [log1p(min(hit.terms.length, MAX_LENGTH) / USUAL_LENGTH) for hit in hits],
+        "glossary": [match.glossary and min(match.glossary, MAX_GLOSSARY_WEIGHT) for match in matches],
+    }
+    # Likely prompts bring more near misses too, and a small library has no true answer to silence them. The allowance
+    # goes by the other candidates' likely prompts, so that a memory's own can only raise it.
+    if foreseen := len([hit for hit in retrieved if hit.terms.likely]):
+        per_rival = matcher.smallness / max(len(retrieved) - 1, 1)
+        columns["likely_matched"] = [log1p(match.covered + match.likely) - log1p(match.covered) for match in matches]
+        columns["likely_coverage"] = [match.likely / total_weight for match in matches]
+        columns["foreseen_rivals"] = [(foreseen - bool(hit.terms.likely)) * per_rival for hit in hits]
+    return columns
+
+
+def _of_meaning(hits: Sequence[Hit], meaning: Meaning) -> Columns:
+    above_noise, scale = meaning.calibration.above_noise, meaning.calibration.scale
+    embedded = [hit.closeness for hit in hits]
+    return {
+        "generic": above_noise(float((meaning.calibration.background @ meaning.vector).max())),
+        "gist": [above_noise(each.gist) if each else 0 for each in embedded],
+        "best_view": [each.best_over_hubness / scale if each else 0 for each in embedded],
+        "likely_meaning": [
+            max(above_noise(each.likely) - LIKELY_FLOOR, 0) if each and each.likely is not None else 0
+            for each in embedded
+        ],
+    }
+
+
+def _of_place(hits: Sequence[Hit], standings: Mapping[int, Standing]) -> Columns:
+    columns: Columns = {
+        "parent": [hit.has_children for hit in hits],
+        "depth": [log1p(hit.source.count("/")) if hit.source else 0 for hit in hits],
+    }
+    if standings:
+        for name, standing in (("favoured", Standing.FAVOURED), ("foreign", Standing.FOREIGN)):
+            columns[name] = [standings.get(hit.node_id) is standing for hit in hits]
+    return columns
 
 
 def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:

@@ -1,7 +1,5 @@
 """Which of an ask's words a memory has: the same word, a related one, or a glossary term with a slip in it."""
 
-import heapq
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +20,9 @@ SURE_WEIGHT = 1000.0  # and of one that only a memory has which was taught this 
 COMPOUND_STRENGTH = 0.8
 MIN_CUE_WEIGHT = 0.2
 SLIGHTEST_DIFFERENCE = 0.01  # the commonest words weigh nothing, yet an ask that differs in them is no exact repeat
+NOTHING = frozenset[str]()
+
+Related = tuple[tuple[str, ...], dict[str, float]]  # a term or two of the ask, and the words that stand for them
 
 
 class Match(NamedTuple):
@@ -30,7 +31,7 @@ class Match(NamedTuple):
     entries: list[GlossaryEntry]  # those entries, best first
     terms: frozenset[str]  # the ask's terms that the memory has as they are
     likely: float = 0  # what its likely prompts add to `covered`
-    likely_terms: frozenset[str] = frozenset()  # and to `terms`
+    likely_terms: frozenset[str] = NOTHING  # and to `terms`
 
 
 class Matcher:
@@ -43,18 +44,19 @@ class Matcher:
         self._odd = {
             term: word
             for term, word in ask.spellings.items()
-            if typo_keys(word) and not lexicon.is_known(term) and not vocabulary.counts[term]
+            if not vocabulary.counts[term] and typo_keys(word) and not lexicon.is_known(term)
         }
-        self._stands_for: dict[str, list[tuple[str, float]]] = defaultdict(list)
-        for term in self.weights:
-            for other, strength in lexicon.related(term).items():
-                self._stands_for[other].append((term, strength))
+        # A prompt has hundreds of related words, and its candidates only a few of them.
+        self._related: list[Related] = [((term,), lexicon.related(term)) for term in self.weights]
         for first, second in pairwise(ask.words):  # "sign in" may stand for "login", and "work tree" for "worktree"
-            pair, joined = (stem(first), stem(second)), stem(first + second)
-            for other, strength in {**lexicon.related(" ".join(pair)), joined: COMPOUND_STRENGTH}.items():
-                self._stands_for[other] += [(term, strength) for term in pair]
-        self._terms, self._stand_ins = frozenset(self.weights), frozenset(self._stands_for)
-        self._sought = self._terms | self._stand_ins
+            pair = (stem(first), stem(second))
+            others = lexicon.look_up_related(" ".join(pair))  # pairs seldom come again, and would flush the cache
+            others[stem(first + second)] = COMPOUND_STRENGTH
+            self._related.append((pair, others))
+        self._meant: dict[str, list[tuple[str, float]]] = {}
+        self._terms = frozenset(self.weights)
+        self._stand_ins = frozenset[str]().union(*[others for _, others in self._related])
+        self._sought = self._stand_ins | self._terms
 
     def posting_keys(self, quoted_keys: Iterable[str], *, related: bool) -> dict[str, float]:
         """With no vector to find a memory in other words or the other language, `related` words have to."""
@@ -63,43 +65,46 @@ class Matcher:
         guesses = dict.fromkeys(slips + phrase_keys(self._squeezed), GUESS_WEIGHT)
         guesses |= dict.fromkeys([example_key(self.weights), *quoted_keys], SURE_WEIGHT)
         if related:
-            self._vocabulary.learn(self._stands_for)
+            self._vocabulary.learn(self._stand_ins)
             stand_ins = {
-                other: GUESS_WEIGHT * max(self.weights[term] * strength for term, strength in meant)
-                for other, meant in self._stands_for.items()
+                other: GUESS_WEIGHT * max(self.weights[term] * strength for term, strength in self._meant_by(other))
+                for _, others in self._related
+                for other in others
+                if self._vocabulary.counts[other]
             }
             guesses |= self._heaviest_stored(stand_ins, MAX_RELATED_TERMS)
         # A term that no content has may still be in a glossary, and costs next to nothing to look up.
         return guesses | unstored | self._heaviest_stored(self.weights, MAX_POSTING_TERMS)
 
     def match(self, node: NodeTerms) -> Match:
-        held = (self._sought & node.text) | (self._sought & node.glossary_terms)
-        slips = self._slips(node) if self._odd else ()
-        present = self._terms | {intended for _, intended in slips} if slips else self._terms
-        found = [
-            (sum(map(self._vocabulary.weight, entry.terms)), entry)
-            for entry in node.glossary
-            if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed)
-        ]
+        glossary = node.glossary
+        held = (self._sought & node.text) | (self._sought & glossary.terms)
+        present, slipped = self._terms, NOTHING
+        if self._odd and (slips := self._slips(node)):
+            present, slipped = present.union(meant for _, meant in slips), frozenset(term for term, _ in slips)
+        found = []
+        for entry in glossary.entries:
+            if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed):
+                found.append((sum(map(self._vocabulary.weight, entry.terms)), entry))
         found.sort(reverse=True)
-        slipped = [term for term, _ in slips]
+        best, entries = (found[0][0], [entry for _, entry in found]) if found else (0, [])
         covered = self.weight_covered(held, slipped)
-        foreseen = self._sought.intersection(node.likely.split()) - held
-        return Match(
-            covered=covered,
-            glossary=found[0][0] if found else 0,
-            entries=[entry for _, entry in found],
-            terms=held & self._terms,
-            likely=max(self.weight_covered(held | foreseen, slipped) - covered, 0) if foreseen else 0,
-            likely_terms=foreseen & self._terms,
-        )
+        if node.likely and (foreseen := self._sought.intersection(node.likely.split()) - held):
+            likely = max(self.weight_covered(held | foreseen, slipped) - covered, 0)
+            return Match(covered, best, entries, held & self._terms, likely, foreseen & self._terms)
+        return Match(covered, best, entries, held & self._terms)
 
-    def weight_covered(self, held: frozenset[str], slipped: Iterable[str] = ()) -> float:
-        strengths = dict.fromkeys([*(held & self._terms), *slipped], 1.0)
+    def weight_covered(self, held: frozenset[str], slipped: frozenset[str] = NOTHING) -> float:
+        whole = (held & self._terms) | slipped
+        strengths: dict[str, float] = {}
         for other in held & self._stand_ins:
-            for term, strength in self._stands_for[other]:
-                strengths[term] = max(strength, strengths.get(term, 0))
-        return sum(self.weights[term] * strength for term, strength in strengths.items())
+            for term, strength in self._meant_by(other):
+                if term not in whole and (term not in strengths or strength > strengths[term]):
+                    strengths[term] = strength
+        covered = sum(map(self.weights.__getitem__, whole))
+        for term, strength in strengths.items():
+            covered += self.weights[term] * strength
+        return covered
 
     def overlap(self, example: frozenset[str]) -> float:
         """The share of the weight of their terms that the ask and an example both have."""
@@ -121,16 +126,22 @@ class Matcher:
             word for word in spelt if not any(word != other and word in other for other in spelt + entries)
         ]
 
+    def _meant_by(self, other: str) -> list[tuple[str, float]]:
+        """The ask's terms that a related word stands for, and how well."""
+        if other not in self._meant:
+            self._meant[other] = [(term, of[other]) for terms, of in self._related if other in of for term in terms]
+        return self._meant[other]
+
     def _heaviest_stored(self, weights: dict[str, float], count: int) -> dict[str, float]:
-        stored = filter(self._vocabulary.counts.__getitem__, weights)
-        return {term: weights[term] for term in heapq.nlargest(count, stored, key=weights.__getitem__)}
+        stored = sorted(filter(self._vocabulary.counts.__getitem__, weights), key=weights.__getitem__, reverse=True)
+        return {term: weights[term] for term in stored[:count]}
 
     def _slips(self, node: NodeTerms) -> set[tuple[str, str]]:
         """Odd terms of the ask, each with a glossary term that it is one slip away from."""
         return {
             (term, intended_term)
             for term, word in self._odd.items()
-            for entry in node.glossary
+            for entry in node.glossary.entries
             for intended, intended_term in zip(entry.words, entry.terms, strict=True)
             if len(intended) >= MIN_TYPO_CHARS and OSA.distance(word, intended, score_cutoff=1) <= 1
         }

@@ -1,12 +1,12 @@
 """Which candidates of an ask compete with which."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from memories.boot import BOOT_URIS
 from memories.index.calibration import Calibration
+from memories.index.halfvec import unpack_halfvecs
 from memories.index.lexicon import rarity
 from memories.index.retrieval import Hit
 from memories.projects import project_of
@@ -22,6 +22,7 @@ TWIN_CLOSENESS = 0.4  # further apart, whatever their titles, two memories are n
 # A word weighs from 0 to 1. Looser than these, F1 falls on libraries whose memories share a subject.
 SPECIFIC_ASK_WEIGHT, WHOLE_SHARE = 1.5, 0.9
 TELLING_ENTRY_WEIGHT, OWN_PART_WEIGHT = 0.5, 1.0
+ELSEWHERE = (Standing.FOREIGN, Standing.SET_ASIDE)
 
 
 class Rivalry(NamedTuple):
@@ -32,59 +33,60 @@ class Rivalry(NamedTuple):
 def rivalry(
     hits: Sequence[Hit],
     matches: Sequence[Match],
-    standings: Sequence[Standing],
+    standings: Mapping[int, Standing],
     term_weights: Mapping[str, float],
     calibration: Calibration | None,
 ) -> Rivalry:
-    # What is never shown must not keep out a memory that could be, and five copies press no harder than one.
-    own_first = sorted(zip(hits, standings, strict=True), key=lambda pair: pair[1] != Standing.FAVOURED)
-    idle = {hit.node_id for hit in redundant(hit for hit, _ in own_first)}
-    presses = _flags(hit.uri not in BOOT_URIS and hit.node_id not in idle for hit in hits)
-    # Nor may the same topic in thirty other projects drown the one that is meant.
-    elsewhere = np.outer(
-        _flags(standing == Standing.FAVOURED for standing in standings),
-        _flags(standing in (Standing.FOREIGN, Standing.SET_ASIDE) for standing in standings),
-    )
+    favoured = [hit for hit in hits if standings.get(hit.node_id) is Standing.FAVOURED] if standings else []
     closeness, same_wording = _closeness(hits, calibration), _same_wording(hits)
-    stands_in = _stands_in(hits, matches, term_weights, ~(closeness < TWIN_CLOSENESS) & ~same_wording)
-    copies = (closeness >= COPY_CLOSENESS) | same_wording
+    spared = (closeness >= COPY_CLOSENESS) | same_wording
+    # What is never shown must not keep out a memory that could be, and five copies press no harder than one.
+    own_first = {hit.node_id: hit for hit in (*favoured, *hits)}.values() if favoured else hits
+    idle = {hit.node_id for hit in redundant(own_first)}
+    if silent := [column for column, hit in enumerate(hits) if hit.is_boot or hit.node_id in idle]:
+        spared[:, silent] = True
+    if favoured:  # nor may the same topic in thirty other projects drown the one that is meant
+        of_hits = [standings.get(hit.node_id) for hit in hits]
+        spared |= np.outer([each is Standing.FAVOURED for each in of_hits], [each in ELSEWHERE for each in of_hits])
+    for row, columns in _both_answer(hits, matches, term_weights):
+        spared[row, columns] = True
     successors: dict[int, list[int]] = {}
-    for row, column in np.argwhere(stands_in).tolist():
+    for row, column in sorted(_stands_in(hits, matches, term_weights, ~((closeness < TWIN_CLOSENESS) | same_wording))):
+        spared[row, column] = True
         newer, older = hits[row], hits[column]
         if newer.written_at > older.written_at and project_of(newer.uri) == project_of(older.uri):
             successors.setdefault(older.node_id, []).append(newer.node_id)
-    return Rivalry(presses & ~(elsewhere | copies | stands_in | _both_answer(hits, matches, term_weights)), successors)
+    return Rivalry(~spared, successors)
 
 
-def _both_answer(hits: Sequence[Hit], matches: Sequence[Match], term_weights: Mapping[str, float]) -> Flags:
-    """Each has all of a specific ask's words, or a glossary term ties the row to a part that the column lacks."""
-    total = sum(term_weights.values())
-    # Counted without glossaries, so that a new term on one memory cannot lift another past it.
-    whole = _flags(
-        total >= SPECIFIC_ASK_WEIGHT
-        and sum(term_weights[term] for term in match.terms if term in hit.terms.text) >= WHOLE_SHARE * total
-        for hit, match in zip(hits, matches, strict=True)
-    )
-    both = np.outer(whole, whole)
+def _both_answer(
+    hits: Sequence[Hit], matches: Sequence[Match], term_weights: Mapping[str, float]
+) -> Iterator[tuple[int, list[int]]]:
+    """Each has all of a specific ask's words, or a glossary term ties the row to a part that the columns lack."""
+    weight, total = term_weights.__getitem__, sum(term_weights.values())
+    if total >= SPECIFIC_ASK_WEIGHT:
+        # Counted without glossaries, so that a new term on one memory cannot lift another past it.
+        whole = [
+            place
+            for place, match in enumerate(matches)
+            if sum(map(weight, match.terms & hits[place].terms.text)) >= WHOLE_SHARE * total
+        ]
+        yield from ((row, whole) for row in whole)
     for row, match in enumerate(matches):
-        if match.glossary >= TELLING_ENTRY_WEIGHT:
-            both[row] |= _flags(
-                sum(map(term_weights.__getitem__, match.terms - other.terms)) >= OWN_PART_WEIGHT for other in matches
-            )
-    return both
-
-
-def _flags(values: Iterable[bool]) -> Flags:
-    return np.fromiter(values, bool)
+        if match.glossary >= TELLING_ENTRY_WEIGHT and sum(map(weight, match.terms)) >= OWN_PART_WEIGHT:
+            lacks = (sum(map(weight, match.terms - other.terms)) for other in matches)
+            yield row, [column for column, lack in enumerate(lacks) if lack >= OWN_PART_WEIGHT]
 
 
 def _closeness(hits: Sequence[Hit], calibration: Calibration | None) -> Table:
     """Of each two gists. It is NaN where one is not embedded."""
-    closeness = np.full((len(hits), len(hits)), np.nan)
-    embedded = {place: hit.closeness.gist_vector for place, hit in enumerate(hits) if hit.closeness}
-    if calibration and embedded:
-        gists, places = np.array(list(embedded.values()), np.float32), np.array(list(embedded))
-        closeness[places[:, None], places] = (gists @ gists.T - calibration.floor) / (1 - calibration.floor)
+    packed = [hit.closeness and hit.closeness.packed_gist for hit in hits]
+    if not (calibration and (known := next(filter(None, packed), None))):
+        return np.full((len(hits), len(hits)), np.nan)
+    gists = unpack_halfvecs([each or known for each in packed])
+    if None in packed:
+        gists[[each is None for each in packed]] = np.nan
+    closeness: Table = (gists @ gists.T - calibration.floor) / (1 - calibration.floor)
     return closeness
 
 
@@ -94,21 +96,22 @@ def _same_wording(hits: Sequence[Hit]) -> Flags:
     return same
 
 
-def _stands_in(hits: Sequence[Hit], matches: Sequence[Match], ask_terms: Iterable[str], alike: Flags) -> Flags:
+def _stands_in(
+    hits: Sequence[Hit], matches: Sequence[Match], ask_terms: Iterable[str], alike: Flags
+) -> Iterator[tuple[int, int]]:
     """The row says nearly what the column does, and the ask has no word that points to the column instead."""
-    stands_in = np.zeros((len(hits), len(hits)), bool)
     # By rarity in the language: "staging" tells two apart even where half the library has the word.
     rare = {term for term in ask_terms if rarity(term) >= MIN_CUE_WEIGHT}
     telling = [match.terms & rare for match in matches]
     in_text = [terms & hit.terms.text for terms, hit in zip(telling, hits, strict=True)]
     # Comparing whole contents is the cost, and is needless where the ask's words already set the two well apart.
-    pairs = [
-        (one, two) for one, two in np.argwhere(alike).tolist() if one < two and len(in_text[one] ^ in_text[two]) <= 1
-    ]
-    content = {place: hits[place].terms.content for place in set().union(*pairs)}
-    for one, two in pairs:
+    ones, twos = alike.nonzero()
+    upper = ones < twos
+    pairs = zip(ones[upper].tolist(), twos[upper].tolist(), strict=True)
+    close = [(one, two) for one, two in pairs if len(in_text[one] ^ in_text[two]) <= 1]
+    content = {place: hits[place].terms.content for place in set().union(*close)}
+    for one, two in close:
         if say_the_same(content[one], content[two]):
             for row, column in ((one, two), (two, one)):
-                has_as_much = matches[column].covered - matches[row].covered < MIN_CUE_WEIGHT
-                stands_in[row, column] = has_as_much and telling[column] <= telling[row]
-    return stands_in
+                if matches[column].covered - matches[row].covered < MIN_CUE_WEIGHT and telling[column] <= telling[row]:
+                    yield row, column

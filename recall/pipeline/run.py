@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,16 +51,14 @@ EMBEDDER_SHARE = 0.75  # of the time that is left; keywords need the rest
 Quotes = dict[Ask, dict[int, Quote]]  # and by node id
 
 
-@dataclass(frozen=True)
-class Shelf:
+class Shelf(NamedTuple):
     """Written memories and docs are each retrieved and weighed by themselves, so that neither can drown the other."""
 
     scope: Scope
     vocabulary: Vocabulary
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     name: str
     kept: int
     dropped: int
@@ -191,7 +190,8 @@ def _retrieve(shelf: Shelf, trace: Trace, quotes: Quotes) -> dict[Matcher, list[
 
 
 def _weigh(shelf: Shelf, hits: Mapping[Matcher, list[Hit]], trace: Trace, deadline: Deadline) -> Iterator[Evidence]:
-    retrieved, of_docs = {hit.uri: hit for of_ask in hits.values() for hit in of_ask}.values(), bool(shelf.scope.docs)
+    retrieved = {hit.node_id: hit for of_ask in hits.values() for hit in of_ask}.values()
+    of_docs = bool(shelf.scope.docs)
     if surplus := redundant_terms(retrieved):
         shelf.vocabulary.discount(surplus)
         hits = {Matcher(matcher.ask, shelf.vocabulary): of_ask for matcher, of_ask in hits.items()}
@@ -212,9 +212,10 @@ def _score(evidence: Iterable[Evidence], quotes: Quotes, scales: Mapping[str, fl
         parts = score_parts(of_ask.table, embedded, of_ask.rivals, of_ask.allies, scorer, scales)
         for place, likeness in of_ask.likenesses.items():
             parts[place, PARTS.index("examples")] = example_part(parts[place].sum(), likeness)
+        quoted = quotes.get(of_ask.ask, {})
         for hit, match, row in zip(of_ask.hits, of_ask.matches, parts.tolist(), strict=True):
             named = dict(zip(PARTS, row, strict=True))
-            if quote := quotes.get(of_ask.ask, {}).get(hit.node_id):
+            if quote := quoted.get(hit.node_id):
                 named["words"] += quote_part(sum(row), named["project"], quote)
             candidate = Candidate(hit, of_ask, match, named)
             if hit.node_id not in best or candidate.score > best[hit.node_id].score:

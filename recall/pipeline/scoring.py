@@ -104,17 +104,20 @@ def score_parts(
     """A row for each candidate of one ask, and a column for each of PARTS.
 
     A candidate that is not embedded is judged by its words, on the same scale. What its rivals take away is the
-    denominator of a softmax, so a clear leader loses nothing and a crowd of near misses silences itself. Its allies
+    denominator of a softmax, so a clear leader loses nothing and many near misses hold each other down. Its allies
     add in the same way.
     """
-    full, words = scorer.with_meaning, scorer.keywords_only
-    parts: Table = np.where(embedded[:, None], full.own_parts(table), words.own_parts(table))
+    weights = scorer.with_meaning if (wholly := embedded.all()) else scorer.keywords_only
+    parts, pressure = weights.own_parts(table), weights.pressure(table)
+    agreement: float | Table = weights.agreement
+    if not wholly and embedded.any():
+        full = scorer.with_meaning
+        parts = np.where(embedded[:, None], full.own_parts(table), parts)
+        pressure = np.where(embedded, full.pressure(table), pressure)
+        agreement = np.where(embedded, full.agreement, agreement)
     parts *= [scales.get(part, 1) for part in PARTS]
-    pressure = np.where(embedded, full.pressure(table), words.pressure(table))
     parts[:, PARTS.index("rivals")] -= np.log1p(rivals @ pressure)
-    parts[:, PARTS.index("agreement")] = np.where(embedded, full.agreement, words.agreement) * np.log1p(
-        allies @ pressure
-    )
+    parts[:, PARTS.index("agreement")] = agreement * np.log1p(allies @ pressure)
     return parts
 
 

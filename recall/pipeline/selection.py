@@ -1,12 +1,10 @@
 """From scored candidates to the few that are shown."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from operator import attrgetter
 
-from django.utils.functional import cached_property  # before Python 3.12, functools' makes all threads share a lock
-
-from memories.boot import BOOT_URIS
 from memories.index.retrieval import Hit
 from recall.pipeline.evidence import Evidence
 from recall.pipeline.matching import Match
@@ -30,21 +28,23 @@ class Verdict(StrEnum):
     OUTRANKED = "outranked"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Candidate:
     hit: Hit
     evidence: Evidence  # of the ask for which it scored best
     match: Match
     parts: Parts
     verdict: Verdict = Verdict.BELOW_THRESHOLD
+    log_odds: float = field(init=False)
+    score: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.log_odds = sum(self.parts.values())
+        self.score = probability(self.log_odds)
 
     @property
     def cues(self) -> list[str]:
         return self.evidence.matcher.cues(self.match)
-
-    @cached_property
-    def score(self) -> float:
-        return probability(sum(self.parts.values()))
 
     @property
     def uri(self) -> str:
@@ -52,7 +52,7 @@ class Candidate:
 
     @property
     def is_boot(self) -> bool:
-        return self.hit.uri in BOOT_URIS
+        return self.hit.is_boot
 
     @property
     def matched_on(self) -> list[str]:
@@ -71,21 +71,22 @@ class Rules:
 
 def select(candidates: Iterable[Candidate], query: Query, rules: Rules) -> list[Candidate]:
     """All of them, best first, each with its verdict."""
-    lifted = _newer_first([_with_bonus(candidate, rules) for candidate in candidates], rules)
-    ranked = sorted(
-        lifted, key=lambda candidate: (sum(candidate.parts.values()), candidate.hit.written_at), reverse=True
-    )
-    judged, places = [], rules.max_items
-    said = {candidate.hit.terms.copy_key for candidate in ranked if _is_seen(candidate, query)}
+    by_id = {candidate.hit.node_id: candidate for candidate in candidates}
+    if passing := [candidate for candidate in by_id.values() if candidate.score >= rules.threshold]:
+        by_id |= {candidate.hit.node_id: _with_bonus(candidate, rules) for candidate in passing}
+        _put_newer_first(by_id, rules)
+    ranked = sorted(by_id.values(), key=attrgetter("log_odds", "hit.written_at"), reverse=True)
+    seen = [each for each in ranked if _is_seen(each, query)] if query.opened or query.already_shown else []
+    said, places = {candidate.hit.terms.copy_key for candidate in seen}, rules.max_items
     sections: list[Candidate] = []  # that the agent is shown, or has seen
     for candidate in ranked:
         copy_key = candidate.hit.terms.copy_key
-        if candidate.is_boot and not query.show_boot:
+        if candidate.hit.is_boot and not query.show_boot:
             verdict = Verdict.BOOT
         elif candidate.hit.terms.is_empty:
             verdict = Verdict.EMPTY
         elif candidate.score < rules.threshold:
-            verdict = Verdict.BELOW_THRESHOLD
+            continue
         elif _is_seen(candidate, query):
             verdict = Verdict.ALREADY_SEEN
         elif copy_key is not None and copy_key in said:
@@ -98,8 +99,8 @@ def select(candidates: Iterable[Candidate], query: Query, rules: Rules) -> list[
             said.add(copy_key)
         if candidate.evidence.of_docs and verdict in (Verdict.SHOWN, Verdict.ALREADY_SEEN):
             sections.append(candidate)
-        judged.append(candidate if verdict == candidate.verdict else replace(candidate, verdict=verdict))
-    return judged
+        candidate.verdict = verdict
+    return ranked
 
 
 def _adds_to(section: Candidate, better: Candidate) -> bool:
@@ -114,21 +115,17 @@ def _is_seen(candidate: Candidate, query: Query) -> bool:
     return query.opened.get(str(candidate.hit.uuid)) == candidate.hit.version or candidate.uri in query.already_shown
 
 
-def _newer_first(candidates: Iterable[Candidate], rules: Rules) -> Iterable[Candidate]:
+def _put_newer_first(by_id: dict[int, Candidate], rules: Rules) -> None:
     """A memory that passes takes along those that may have replaced it, each ahead of the one before."""
-    by_id = {candidate.hit.node_id: candidate for candidate in candidates}
-    for node_id in sorted(by_id, key=lambda node_id: by_id[node_id].hit.written_at):
-        older = by_id[node_id]
-        for newer_id in older.evidence.successors.get(node_id, ()) if older.score >= rules.threshold else ():
-            parts = by_id[newer_id].parts
-            if (lift := sum(older.parts.values()) + LEAD_OF_NEWER - sum(parts.values())) > 0:
-                by_id[newer_id] = replace(by_id[newer_id], parts=parts | {"rivals": parts["rivals"] + lift})
-    return by_id.values()
+    for hit in sorted((candidate.hit for candidate in by_id.values()), key=attrgetter("written_at")):
+        older = by_id[hit.node_id]
+        for newer_id in older.evidence.successors.get(hit.node_id, ()) if older.score >= rules.threshold else ():
+            newer = by_id[newer_id]
+            if (lift := older.log_odds + LEAD_OF_NEWER - newer.log_odds) > 0:
+                by_id[newer_id] = replace(newer, parts=newer.parts | {"rivals": newer.parts["rivals"] + lift})
 
 
 def _with_bonus(candidate: Candidate, rules: Rules) -> Candidate:
     """Only for a memory that passes without it, so that priority reorders and never forces anything in."""
-    if candidate.score < rules.threshold:
-        return candidate
     bonus = max(0.0, rules.priority_base - rules.priority_step * candidate.hit.priority)
     return replace(candidate, parts=candidate.parts | {"priority": bonus / SCORE_PER_LOG_ODDS})

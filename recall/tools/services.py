@@ -8,8 +8,8 @@ from uuid import UUID, uuid4
 from django.db import transaction
 
 from analytics.conversations import context_of
-from analytics.log import log_recall
-from analytics.models import LoggedRecall, Outcome, Phase, ShownLine
+from analytics.log import Entry, log_recall
+from analytics.models import Outcome, Phase
 from analytics.settings import STORE_PROMPTS
 from analytics.tool_calls import count_tool_call, offered_in, take_turns_in
 from common.tool_calls import ToolCall
@@ -85,19 +85,20 @@ def _log(
     answer: CallAnswer, call: ToolCall, visibility: Visibility, caller: Caller, settings: Values, duration_ms: float
 ) -> None:
     kind, text = as_text(call)
-    entry = LoggedRecall(
+    entry = Entry(
         query_id=answer.query_id,
+        actor=caller.actor,
         client_type=caller.client_type,
         session_id=caller.session_id,
-        phase=Phase.TOOL.value,
+        phase=Phase.TOOL,
         call_kind=kind.value,
-        ranking=[[lead.uri, round(lead.score, 3), lead.verdict] for lead in answer.leads[:RANKING_LOGGED]],
+        ranking=[(lead.uri, lead.score, lead.verdict) for lead in answer.leads[:RANKING_LOGGED]],
+        shown=[(lead.node.uuid, lead.uri, lead.score) for lead in answer.shown],
         projects=visibility.projects,
         only_projects=visibility.only_own,
-        outcome=Outcome.SHOWN.value,
+        outcome=Outcome.SHOWN,
         duration_ms=duration_ms,
     )
     if settings[STORE_PROMPTS]:
         entry.prompt, entry.block = text, render_block(answer.lines, caller.session_id, answer.query_id)
-    lines = [ShownLine(node_uuid=lead.node.uuid, uri=lead.uri, score=lead.score) for lead in answer.shown]
-    log_recall(entry, lines, caller.actor)
+    log_recall(entry)

@@ -1,3 +1,4 @@
+import threading
 from contextlib import contextmanager
 
 import psycopg
@@ -5,6 +6,9 @@ import pytest
 from django.db import connection
 
 from analytics.models import LoggedRecall, ShownLine
+from common.db.sql import fetch
+from recall.pipeline.deadline import Deadline, OutOfTime
+from recall.services import READ_AHEAD_MS
 from tests.support.endpoint import DRIP, HANG
 from tests.support.libraries import REFUNDS, REFUNDS_PROMPT, add_refunds
 from tests.support.worker import catch_up
@@ -63,10 +67,25 @@ def test_a_bill_that_cannot_be_written_does_not_cost_the_answer(api):
         assert REFUNDS in api.prompt(REFUNDS_PROMPT)
 
 
-@pytest.mark.parametrize("call", ["recall", "prompt"])
-def test_the_limit_does_not_linger_on_the_connection(api, call):
-    getattr(api, call)(REFUNDS_PROMPT)
-    assert connection.connection.execute("show statement_timeout").fetchone() == ("0",)
+def test_a_cancellation_never_strikes_a_later_query():
+    outcomes = set()
+    for step in range(40):  # some end just as they are cancelled
+        try:
+            with Deadline(6).over_queries():
+                fetch("select pg_sleep(%s)::text", [step / 2000 if step < 39 else 5.0])
+            outcomes.add("ended")
+        except OutOfTime:
+            outcomes.add("cancelled")
+        assert fetch("select 1 from pg_sleep(0.005)") == [(1,)]
+    assert "cancelled" in outcomes
+
+
+def test_a_read_that_is_slow_but_within_the_limit_still_answers(api):
+    api.configure({"recall.safety.timeout_ms": 10_000})
+    with psycopg.connect(**connection.get_connection_params()) as other:
+        other.execute("lock table analytics_conversation")
+        threading.Timer(2 * READ_AHEAD_MS / 1000, other.rollback).start()
+        assert REFUNDS in api.prompt(REFUNDS_PROMPT)
 
 
 @pytest.mark.parametrize("stall", [HANG, DRIP])

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from common.db.sql import fetch
 from memories.index.calibration import Calibration, calibration_of
-from memories.index.halfvec import unpack_halfvec
+from memories.index.halfvec import unpack_halfvecs
 from memories.index.models import Space
 from memories.index.views import ViewKind
 from providers.embedders.base import Vectors
@@ -43,20 +41,16 @@ class StoredVectors:
 
     def gists(self, ids: Sequence[int]) -> tuple[list[int], Vectors]:
         rows = self._rows(ids, ViewKind.GIST, 1)
-        return [row[0] for row in rows], _unpack([row[2] for row in rows])
+        return [row[0] for row in rows], unpack_halfvecs([row[2] for row in rows])
 
     def views(self, ids: Sequence[int], kind: ViewKind) -> dict[int, Views]:
         by_node = defaultdict(list)
         for row in self._rows(ids, kind, MAX_PASSAGES):
             by_node[row[0]].append(row)
         return {
-            node_id: Views(_unpack([row[2] for row in rows]), rows[0][1], [row[3] for row in rows])
+            node_id: Views(unpack_halfvecs([row[2] for row in rows]), rows[0][1], [row[3] for row in rows])
             for node_id, rows in by_node.items()
         }
 
     def _rows(self, ids: Sequence[int], kind: ViewKind, limit: int) -> list[tuple[int, float, bytes, int]]:
         return fetch(VIEWS, [list(ids), self.space.pk, kind.value, limit]) if self.space else []
-
-
-def _unpack(packed: Sequence[bytes]) -> Vectors:
-    return np.array(list(map(unpack_halfvec, packed)), np.float32) if packed else np.empty((0, 0), np.float32)
