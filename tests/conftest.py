@@ -12,7 +12,6 @@ from common.db.sql import execute, fetch
 from loreproject.stack.folders import prepare_home
 from loreproject.stack.stores import start_stores
 from loreproject.stack.supervisor import Supervisor
-from memories.index.graphs import create_graphs
 from memories.index.indexer import open_space
 from memories.index.models import Space
 from memories.index.spaces import follow_settings, serving_space
@@ -81,10 +80,15 @@ def model(api, calibrations):
     follow_settings()
     if calibrations:
         Space.objects.update(**calibrations)
-        create_graphs(serving_space(), calibrations["dimension"])
     else:
         open_space(serving_space())
         calibrations.update(Space.objects.values("dimension", "background").get())
+
+
+@pytest.fixture
+def graphs(monkeypatch):
+    """A space gets its graphs with its first vector, as if it were large."""
+    monkeypatch.setattr("memories.index.graphs.ALWAYS_SCANNED", 0)
 
 
 @pytest.fixture

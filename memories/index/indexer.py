@@ -17,7 +17,7 @@ from common.db.sql import execute
 from common.jobs import Cue, announce
 from memories.index.audit import audit, awaits_audit
 from memories.index.calibration import background_prompts, calibration_of, pack_background
-from memories.index.graphs import create_graphs, drop_graphs, lacks_graphs
+from memories.index.graphs import create_graphs, lacks_graphs
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import NODE_RETRY, due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
@@ -77,8 +77,6 @@ def open_space(space: Space) -> None:
     embedder.prepare()
     background = embedder.embed(background_prompts(), Role.PROMPT)
     dimension = background.shape[1]
-    drop_graphs(space)  # an earlier try may have met another dimension
-    create_graphs(space, dimension)
     Space.objects.filter(pk=space.pk).update(
         dimension=dimension, background=pack_background(background), error="", failures=0, state_since=timezone.now()
     )
@@ -123,10 +121,11 @@ def _advance(space: Space) -> bool:
         audit(space)
     taken = index_batch(space)
     _check_recovery(space)
-    if space.state == Space.State.FILLING and taken < BATCH_NODES:
-        switch_to(space)
-    if not taken and lacks_graphs(space):
+    has_backlog = taken == BATCH_NODES
+    if lacks_graphs(space, has_backlog=has_backlog):
         create_graphs(space, space.dimension)
+    if space.state == Space.State.FILLING and not has_backlog:
+        switch_to(space)
     return taken > 0
 
 

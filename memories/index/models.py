@@ -34,6 +34,8 @@ class Space(models.Model):
     retry_at = models.DateTimeField(default=timezone.now)
     state_since = models.DateTimeField(default=timezone.now)
 
+    has_graph = False  # not stored: `serving_space` looks it up
+
     class Meta:
         constraints = [
             models.UniqueConstraint(

@@ -16,7 +16,6 @@ from common.db.sql import as_array, fetch
 from memories.boot import BOOT_URIS
 from memories.index.calibration import EXAMPLE_CLOSENESS, calibration_of
 from memories.index.edition import fetch_of_edition
-from memories.index.graphs import MAX_HNSW_DIMENSIONS
 from memories.index.models import Space, StoredTerms
 from memories.index.node_terms import NodeTerms
 from memories.index.postings import EVERY_NODE, IMPACT_STEPS
@@ -160,7 +159,7 @@ def retrieval_query(
         parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
         few = among.anywhere and fetch_of_edition(few_sql(among.anywhere, FEW_NODES), scope.among[1])[0][0]
         parameters["few"] = few
-        exact = scope.exact or space.dimension > MAX_HNSW_DIMENSIONS
+        exact = scope.exact or not space.has_graph
         example_cosine = calibration_of(space).cosine_at(EXAMPLE_CLOSENESS)
         nearest = Nearest(space.pk, space.dimension, exact, bool(few), example_cosine)
     sql = candidates_sql(

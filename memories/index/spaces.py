@@ -13,7 +13,7 @@ from common.db.locks import Lock, lock_until_commit
 from common.db.sql import Read
 from common.errors import Conflict
 from common.jobs import Cue, announce
-from memories.index.graphs import drop_graphs
+from memories.index.graphs import HAS_GRAPH_SQL, drop_graphs
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import mark_space_stale
 from memories.index.views import VIEWS_RECIPE
@@ -30,7 +30,8 @@ RETIRED_GRACE = timedelta(seconds=5)  # for recalls that began before the switch
 
 State = Space.State
 SERVING_SPACE = Read(
-    "select id, uuid, embedder::text, dimension, error, too_slow_for_s from memories_space where state = 'serving'"
+    f"select {HAS_GRAPH_SQL}, id, uuid, embedder::text, dimension, error, too_slow_for_s from memories_space "
+    "where state = 'serving'"
 )
 
 
@@ -40,9 +41,11 @@ def spaces() -> QuerySet[Space]:
 
 def serving_space() -> Space | None:
     """With the fields that recall reads."""
-    for pk, uuid, embedder, *rest in SERVING_SPACE.rows():
+    for has_graph, pk, uuid, embedder, *rest in SERVING_SPACE.rows():
         names = ["id", "uuid", "embedder", "dimension", "error", "too_slow_for_s"]
-        return Space.from_db(DEFAULT_DB_ALIAS, names, [pk, uuid, json.loads(embedder), *rest])
+        space = Space.from_db(DEFAULT_DB_ALIAS, names, [pk, uuid, json.loads(embedder), *rest])
+        space.has_graph = has_graph
+        return space
     return None
 
 

@@ -109,7 +109,7 @@ def test_an_upgrade_that_changes_a_recipe_reindexes_by_itself(api, endpoint):
     assert_vectors_match_the_nodes()
 
 
-def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint, monkeypatch):
+def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint, graphs, monkeypatch):
     monkeypatch.setattr(Scope, "own", Own.MANY)
     for number in range(20):
         api.create(f"notes://{number}", f"Note {number}.")
@@ -128,12 +128,12 @@ def test_a_generic_plan_searches_the_spaces_own_graph(api, endpoint, monkeypatch
     connection.connection.execute("set enable_sort = off")  # so few rows would otherwise just be sorted
     plan = connection.connection.pgconn.exec_(f"explain (generic_plan) {sql}".encode())
     connection.close()
-    assert parameters["keys"] == ["note"]
+    assert parameters["keys"] == '{"note"}'
     for graph in graphs_of(space):
         assert any(graph.encode() in plan.get_value(row, 0) for row in range(plan.ntuples))
 
 
-def test_a_domain_filter_does_not_starve_the_results(api, endpoint):
+def test_a_domain_filter_does_not_starve_the_results(api, endpoint, graphs):
     for number in range(60):
         api.create(f"big://{number}", "Kestrels nest in the tower.")
     api.create("small://1", "Otters swim.")
@@ -141,7 +141,7 @@ def test_a_domain_filter_does_not_starve_the_results(api, endpoint):
     assert api.found("kestrels nest", domain="small") == ["small://1"]
 
 
-def test_a_large_domain_is_scanned_when_the_graph_search_gives_up(api, endpoint, monkeypatch):
+def test_a_large_domain_is_scanned_when_the_graph_search_gives_up(api, endpoint, graphs, monkeypatch):
     for number in range(150):
         api.create(f"near://{number}", f"Kestrels nest in tower {number}.")
     api.create("far://1", "Otters swim.")

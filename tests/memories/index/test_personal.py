@@ -98,7 +98,9 @@ def all_that_is_read(api, prompts):
 
 
 @pytest.mark.parametrize(("seed", "walks"), [(1, False), (2, False), (3, True)])
-def test_other_peoples_memories_change_nothing_that_a_person_reads(api, endpoint, other, monkeypatch, seed, walks):
+def test_other_peoples_memories_change_nothing_that_a_person_reads(
+    api, endpoint, other, graphs, monkeypatch, seed, walks
+):
     if walks:  # as for a person with hundreds of their own
         monkeypatch.setattr(Scope, "own", Own.MANY)
     rng = random.Random(seed)
@@ -169,7 +171,7 @@ def test_a_failure_tells_nobody_else_of_the_memory(api, endpoint, other, status)
     assert ("zeppelin" in str(other.api.index())) == (status == 400)
 
 
-def test_an_upgrade_gives_the_index_that_writing_would(api, endpoint, monkeypatch):
+def test_an_upgrade_gives_the_index_that_writing_would(api, endpoint, graphs, monkeypatch):
     def index():
         vectors = ViewVector.objects.values_list("pk", "person")
         return [set(vectors), *(set(model.objects.values_list()) for model in (Posting, StoredTerms, TermCount))]

@@ -14,7 +14,9 @@ def test_the_faults_are_those_of_the_library_that_runs(running, count):
     assert len(Pgvector("0.8.0", running).faults) == count
 
 
-def test_an_update_past_the_fix_of_corruption_rebuilds_the_graphs_while_recall_goes_on(api, endpoint, monkeypatch):
+def test_an_update_past_the_fix_of_corruption_rebuilds_the_graphs_while_recall_goes_on(
+    api, endpoint, graphs, monkeypatch
+):
     api.create("notes://a", "Zephyrpay refunds are approved by finance.")
     catch_up()
     suspect, running = set(fetch(GRAPHS)), pgvector().running
