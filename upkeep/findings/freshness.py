@@ -9,11 +9,12 @@ from common.db.locks import Lock, try_lock
 from common.jobs import Cue, announce
 from memories.index.indexer import BATCH_NODES
 from memories.index.models import Space, Stale
-from memories.index.state import LibraryState
+from memories.index.state import LibraryState, library_size
+from upkeep.findings.apart import survey_apart
 from upkeep.findings.models import Survey
-from upkeep.findings.survey import SURVEY_ID, last_survey, run_survey, survey_state
+from upkeep.findings.survey import SURVEY_ID, last_survey, survey_here, survey_state
 
-# A survey of more than this runs only in the worker, since in the web server it would slow every recall.
+# A survey of more than this is left to the worker, since in the web server it would slow every recall.
 SMALL_LIBRARY, QUICK_S = 1000, 5
 PAUSE_AFTER_WRITES = timedelta(minutes=1)
 PAUSE_AFTER_PROMPTS = timedelta(minutes=15)
@@ -22,22 +23,26 @@ POLL_S = 0.2
 
 
 def survey_if_due() -> None:
-    with try_lock(Lock.FINDINGS) as taken:
-        if taken and _is_due(last := last_survey()):
-            run_survey(last)
+    with try_lock(Lock.FINDINGS) as is_free:
+        if not (is_free and _is_due(last := last_survey())):
+            return
+    if _is_light(last, library_size()):
+        survey_here()
+    else:
+        survey_apart()
 
 
 def catch_up(patience_s: float, *, in_worker: bool = False) -> bool:
     """Returns whether the findings are now those of the present library."""
     give_up_at = time.monotonic() + patience_s
     last, now = last_survey(), survey_state()
-    here = in_worker or (now.memories <= SMALL_LIBRARY and last.took_s <= QUICK_S)
+    here = in_worker or _is_light(last, now.memories)
     if _same_library(last, now) and (last.log == now.log or (not here and _age(last) < PAUSE_AFTER_PROMPTS)):
         return True
     if not here:
         Survey.objects.update_or_create(pk=SURVEY_ID, defaults={"wanted_at": timezone.now()})
         announce(Cue.SURVEY_WANTED)
-    while not (here and _survey_here()):
+    while not (here and survey_here()):
         latest = last_survey()
         if latest.started_at != last.started_at and (_same_library(latest, now) or not (here or latest.wanted_at)):
             break
@@ -47,11 +52,8 @@ def catch_up(patience_s: float, *, in_worker: bool = False) -> bool:
     return True
 
 
-def _survey_here() -> bool:
-    with try_lock(Lock.FINDINGS) as taken:
-        if taken:
-            run_survey(last_survey())
-        return taken
+def _is_light(last: Survey, memories: int) -> bool:
+    return memories <= SMALL_LIBRARY and last.took_s <= QUICK_S
 
 
 def _is_due(last: Survey) -> bool:

@@ -14,6 +14,7 @@ from access.acting import NOBODY, acting_as
 from access.models import Person
 from access.people import sole_person
 from analytics.models import LoggedRecall, ProbableMiss
+from common.db.locks import Lock, try_lock
 from memories.history import ROWS_PER_INSERT
 from memories.index.models import Space, ViewVector
 from memories.index.node_terms import TERMS_RECIPE
@@ -52,6 +53,14 @@ def survey_state() -> Survey:
         log=f"{timezone.localdate()} {latest_recall} {ProbableMiss.everyones.aggregate(id=Max('pk'))['id']}",
         started_at=timezone.now(),
     )
+
+
+def survey_here() -> bool:
+    """Returns False at once if another is under way."""
+    with try_lock(Lock.FINDINGS) as taken:
+        if taken:
+            run_survey(last_survey())
+        return taken
 
 
 @acting_as(NOBODY)  # it is everyone's, even when one reader starts it

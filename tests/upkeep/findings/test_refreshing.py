@@ -2,6 +2,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import F
 
@@ -45,6 +46,9 @@ def test_an_unasked_survey_waits_until_the_index_has_caught_up(api, endpoint, mo
 
 def test_a_large_library_is_left_to_the_worker_and_readers_are_told(api, owner, monkeypatch):
     monkeypatch.setattr(freshness, "SMALL_LIBRARY", 1)
+    database_url = settings.HOME.database_url.replace("/postgres?", f"/{connection.settings_dict['NAME']}?")
+    monkeypatch.setenv("DATABASE_URL", database_url)  # for the survey's own process
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "loreproject.settings")
     survey_library()
     add_twins(api)
     assert b"being examined" in owner.get("/upkeep/findings").content
