@@ -133,15 +133,17 @@ class EventApi(APIView):
         event = read_event(request)
         injection = handle_event(event)
         mode, value = host_output(event, injection.text)
+        # Not through `LifecycleReply`, which would copy each of the thousands of names in a watch.
         reply = {
+            "ok": True,
+            "protocol_version": PROTOCOL_VERSION,
             "event_name": event.name,
             "has_output": bool(injection.text),
             "host_output": {"mode": mode, "value": value},
-            "query_id": injection.query_id,
+            "query_id": injection.query_id and str(injection.query_id),
             "node_uris": injection.uris,
         }
-        watch = {"tool_watch": injection.tool_watch} if injection.tool_watch else {}
-        return Response(LifecycleReply.show(reply | watch))
+        return Response(reply | {"tool_watch": injection.tool_watch} if injection.tool_watch else reply)
 
 
 class GuidanceApi(APIView):

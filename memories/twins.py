@@ -1,6 +1,7 @@
 """Memories that say nearly the same. Only their contents' words are compared, so nothing waits for an embedder."""
 
 import heapq
+import math
 from collections.abc import Set
 
 from memories.index.node_terms import MIN_COMPARED_TERMS, wording_of
@@ -15,9 +16,12 @@ LOOKUP_TERMS = 8
 
 def say_the_same(one: Set[str], two: Set[str]) -> bool:
     """Judged by two contents' terms alone."""
-    size, other_size = len(one), len(two)
-    least_shared = DUPLICATE_OVERLAP * (size + other_size) / 2
-    return size >= MIN_COMPARED_TERMS and size >= least_shared <= other_size and len(one & two) >= least_shared
+    return len(one & two) >= least_shared(len(one), len(two))
+
+
+def least_shared(size: int, other_size: int) -> float:
+    """How many terms two contents of these sizes have in common if they say the same."""
+    return DUPLICATE_OVERLAP * (size + other_size) / 2 if size >= MIN_COMPARED_TERMS else math.inf
 
 
 def twins_of(node: Node, visibility: Visibility, candidates: int = CANDIDATES) -> list[Hit]:
@@ -30,7 +34,7 @@ def twins_of(node: Node, visibility: Visibility, candidates: int = CANDIDATES) -
         LOOKUP_TERMS, sorted(term for term in own if counts.get(term, 0) > 1), key=counts.__getitem__
     )
     hits = retrieve({term: 1 / counts[term] for term in shared}, None, None, scope)
-    return [hit for hit in hits if hit.node_id != node.pk and say_the_same(own, hit.terms.content)]
+    return [hit for hit in hits if hit.node_id != node.pk and say_the_same(own, hit.terms.content())]
 
 
 def newer_twin(node: Node, visibility: Visibility) -> Hit | None:

@@ -84,7 +84,7 @@ def diagnose_after(node: Node, edit: Edit, query: Query, session_id: str, settin
 
 def _lacking(node: Node, trace: Trace) -> list[str]:
     terms, _ = read_terms(node, node.likely_prompts)
-    held = terms.text.union(terms.glossary.terms, terms.likely.split())
+    held = terms.text().union(terms.likely.split(), *(entry.terms for entry in terms.entries()))
     weights = {
         ask.spellings[term]: weight
         for ask in trace.asks

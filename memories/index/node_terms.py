@@ -5,8 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
@@ -34,76 +33,68 @@ class GlossaryEntry(NamedTuple):
     phrase: str  # a Chinese entry is also looked for as it stands
 
 
-class Glossary(NamedTuple):
-    entries: Sequence[GlossaryEntry]
-    terms: frozenset[str]
-
-    @classmethod
-    def of(cls, entries: Sequence[GlossaryEntry]) -> "Glossary":
-        return cls(entries, frozenset([term for entry in entries for term in entry.terms]))
-
-
 @dataclass(slots=True)
 class NodeTerms:
-    text: frozenset[str]  # the terms of its path, disclosure and content
+    """The columns of `StoredTerms`. They stay text, and are cut up for a moment when they are needed.
+
+    Keeping the sets of two dozen candidates takes five times as long, since each string then needs fresh memory.
+    """
+
+    terms: str  # of its path, disclosure and content
     length: int  # of those; without the glossary, so that adding a term there dilutes nothing
-    glossary: Glossary
-    examples: Sequence[frozenset[str]]  # like the glossary, in no count or length
-    labels: Sequence[str]  # the terms that only its path or disclosure has
+    glossary: str
+    examples: str  # like the glossary, in no count or length
+    labels: str  # the terms that only its path or disclosure has
     wording: int | None  # None until an upgrade has indexed it again
-    likely: str  # those of each likely prompt, on a line, as they are stored; in no count or length either
+    likely: str  # in no count or length either
     is_empty: bool = field(init=False)
+    content_size: int = field(init=False)
     copy_key: int | None = field(init=False)  # what it has in common with its copies, if it says enough to have any
 
     def __post_init__(self) -> None:
         self.is_empty = self.wording == NO_WORDING
-        says_enough = not self.is_empty and len(self.text) - len(self.labels) >= MIN_COMPARED_TERMS
-        self.copy_key = self.wording if says_enough else None
-
-    @classmethod
-    def from_columns(
-        cls, terms: str, length: int, glossary: str, examples: str, labels: str, wording: int | None, likely: str
-    ) -> "NodeTerms":
-        taught = [frozenset(line.split()) for line in examples.split("\n")] if examples else ()
-        return cls(frozenset(terms.split()), length, _glossary_in(glossary), taught, labels.split(), wording, likely)
+        self.content_size = _count(self.terms) - _count(self.labels)
+        self.copy_key = self.wording if not self.is_empty and self.content_size >= MIN_COMPARED_TERMS else None
 
     def as_columns(self) -> dict[str, Any]:
-        glossary = json.dumps(self.glossary.entries, ensure_ascii=False)
-        return {
-            "terms": " ".join(sorted(self.text)),
-            "length": self.length,
-            "glossary": glossary,
-            "examples": _pack(self.examples),
-            "likely": self.likely,
-            "labels": " ".join(sorted(self.labels)),
-            "wording": self.wording,
-        }
+        return {column.name: getattr(self, column.name) for column in fields(self) if column.init}
 
-    @property
-    def content(self) -> frozenset[str]:
-        return self.text.difference(self.labels)
+    def text(self) -> set[str]:
+        return set(self.terms.split())
+
+    def content(self) -> set[str]:
+        terms = self.text()
+        terms.difference_update(self.labels.split())
+        return terms
+
+    def entries(self) -> list[GlossaryEntry]:
+        return [GlossaryEntry(*entry) for entry in from_json(self.glossary)]
+
+    def of_examples(self) -> list[set[str]]:
+        return [set(line.split()) for line in self.examples.splitlines()]
 
 
 def read_terms(memory: Memory, likely_prompts: Sequence[str] = ()) -> tuple[NodeTerms, dict[str, float]]:
     """Its terms, and its postings: every key under which keyword retrieval finds it, and how strongly."""
     labels, content = terms(f"{re.sub('[/_]', ' ', memory.path)}\n{memory.disclosure}"), terms(memory.content)
-    counts = Counter(labels + content)
+    counts, entries = Counter(labels + content), [entry for entry in map(_entry, memory.glossary) if entry.terms]
     node = NodeTerms(
-        frozenset(counts),
+        _line(counts),
         counts.total(),
-        Glossary.of([entry for entry in map(_entry, memory.glossary) if entry.terms]),
-        _terms_of_each(memory.examples),
-        [*set(labels).difference(content)],
+        json.dumps(entries, ensure_ascii=False),
+        _lines(memory.examples),
+        _line(set(labels).difference(content)),
         wording_of(memory),
-        _pack(_terms_of_each(likely_prompts)),
+        _lines(likely_prompts),
     )
-    in_glossary, damping = node.glossary.terms, K1 * (1 - B + B * node.length / USUAL_LENGTH)
+    in_glossary = {term for entry in entries for term in entry.terms}
+    damping = K1 * (1 - B + B * node.length / USUAL_LENGTH)
     counts.update([*in_glossary, *node.likely.split()])
     impacts = {term: count * (K1 + 1) / (count + damping) + (term in in_glossary) for term, count in counts.items()}
-    guesses = [key for entry in node.glossary.entries for word in entry.words for key in typo_keys(word)]
-    guesses += [key for entry in node.glossary.entries for key in phrase_keys(entry.phrase)[:1]]
+    guesses = [key for entry in entries for word in entry.words for key in typo_keys(word)]
+    guesses += [key for entry in entries for key in phrase_keys(entry.phrase)[:1]]
     quoted = message_postings(memory.disclosure) | message_postings(memory.content)
-    return node, dict.fromkeys([*guesses, *map(example_key, node.examples)], 1.0) | impacts | quoted
+    return node, dict.fromkeys([*guesses, *map(example_key, node.of_examples())], 1.0) | impacts | quoted
 
 
 def wording_of(memory: Memory) -> int:
@@ -117,7 +108,7 @@ def wording_of(memory: Memory) -> int:
 
 def example_key(distinct_terms: Iterable[str]) -> str:
     """One key for all of an example's words: a repeat always finds its memory, and no other prompt does by them."""
-    return "~" + hashlib.blake2b(" ".join(sorted(distinct_terms)).encode(), digest_size=8).hexdigest()
+    return "~" + hashlib.blake2b(_line(distinct_terms).encode(), digest_size=8).hexdigest()
 
 
 def typo_keys(word: str) -> list[str]:
@@ -131,17 +122,16 @@ def phrase_keys(text: str) -> list[str]:
     return [f"={pair}" for pair in dict.fromkeys(HAN_PAIR.findall(text))]
 
 
-def _terms_of_each(prompts: Iterable[str]) -> Sequence[frozenset[str]]:
-    return tuple(frozenset(found) for found in map(terms, prompts) if found)
+def _line(distinct_terms: Iterable[str]) -> str:
+    return " ".join(sorted(distinct_terms))
 
 
-def _pack(prompts: Sequence[frozenset[str]]) -> str:
-    return "\n".join(" ".join(sorted(prompt)) for prompt in prompts)
+def _count(line: str) -> int:
+    return line.count(" ") + 1 if line else 0
 
 
-@lru_cache(maxsize=1000)
-def _glossary_in(column: str) -> Glossary:
-    return Glossary.of([GlossaryEntry(*entry) for entry in from_json(column)])
+def _lines(prompts: Iterable[str]) -> str:
+    return "\n".join(_line(set(found)) for found in map(terms, prompts) if found)
 
 
 def _entry(text: str) -> GlossaryEntry:

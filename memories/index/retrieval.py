@@ -192,7 +192,7 @@ def _hit(row: tuple[Any, ...]) -> Hit:
         version,
         written_at,
         bool(parent),
-        NodeTerms.from_columns(*row[10:17]),
+        NodeTerms(*row[10:17]),
         None if row[17] is None else Closeness(*row[17:]),
         source_file and place_in(source_file, source_line),
         (domain, path) in BOOT_PLACES,

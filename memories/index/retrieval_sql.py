@@ -65,7 +65,7 @@ def candidates_sql(
                 max(cosine) filter (where kind = {ViewKind.LIKELY.value})
             from (
                 select kind, hubness, vector, -(vector <#> %(vector)s::halfvec) as cosine from memories_viewvector
-                where node_id = chosen.node_id and space_id = {nearest.space_id}
+                where node_id = chosen.node_id and space_id = {nearest.space_id} offset 0
             ) views"""
     else:
         near, cosines = (

@@ -33,5 +33,5 @@ def redundant(hits: Iterable[Hit]) -> list[Hit]:
 def redundant_terms(hits: Iterable[Hit]) -> Counter[str]:
     """How often each term was counted for a memory that adds nothing to the library."""
     return Counter(
-        term for hit in redundant(hits) for term in (hit.terms.text if hit.terms.is_empty else hit.terms.content)
+        term for hit in redundant(hits) for term in (hit.terms.text() if hit.terms.is_empty else hit.terms.content())
     )

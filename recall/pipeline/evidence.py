@@ -139,7 +139,7 @@ def _of_place(hits: Sequence[Hit], standings: Mapping[int, Standing]) -> Columns
 
 
 def _likeness(hit: Hit, matcher: Matcher, meaning: Meaning | None) -> Likeness:
-    words = max(map(matcher.overlap, hit.terms.examples))
+    words = max(map(matcher.overlap, hit.terms.of_examples()))
     if meaning and hit.closeness and hit.closeness.example is not None:
         return Likeness(words, meaning.calibration.closeness(hit.closeness.example))
     return Likeness(words, None)

@@ -30,6 +30,7 @@ class Match(NamedTuple):
     glossary: float  # the weight of the best glossary entry that the ask holds whole
     entries: list[GlossaryEntry]  # those entries, best first
     terms: frozenset[str]  # the ask's terms that the memory has as they are
+    in_text: frozenset[str]  # and not only in its glossary
     likely: float = 0  # what its likely prompts add to `covered`
     likely_terms: frozenset[str] = NOTHING  # and to `terms`
 
@@ -77,22 +78,22 @@ class Matcher:
         return guesses | unstored | self._heaviest_stored(self.weights, MAX_POSTING_TERMS)
 
     def match(self, node: NodeTerms) -> Match:
-        glossary = node.glossary
-        held = (self._sought & node.text) | (self._sought & glossary.terms)
-        present, slipped = self._terms, NOTHING
-        if self._odd and (slips := self._slips(node)):
+        held = written = self._sought.intersection(node.terms.split())
+        glossary, present, slipped = node.entries(), self._terms, NOTHING
+        if self._odd and (slips := self._slips(glossary)):
             present, slipped = present.union(meant for _, meant in slips), frozenset(term for term, _ in slips)
         found = []
-        for entry in glossary.entries:
+        for entry in glossary:
+            held |= self._sought.intersection(entry.terms)
             if present.issuperset(entry.terms) or (entry.phrase and entry.phrase in self._squeezed):
                 found.append((sum(map(self._vocabulary.weight, entry.terms)), entry))
         found.sort(reverse=True)
         best, entries = (found[0][0], [entry for _, entry in found]) if found else (0, [])
-        covered = self.weight_covered(held, slipped)
+        covered, terms, in_text = self.weight_covered(held, slipped), held & self._terms, written & self._terms
         if node.likely and (foreseen := self._sought.intersection(node.likely.split()) - held):
             likely = max(self.weight_covered(held | foreseen, slipped) - covered, 0)
-            return Match(covered, best, entries, held & self._terms, likely, foreseen & self._terms)
-        return Match(covered, best, entries, held & self._terms)
+            return Match(covered, best, entries, terms, in_text, likely, foreseen & self._terms)
+        return Match(covered, best, entries, terms, in_text)
 
     def weight_covered(self, held: frozenset[str], slipped: frozenset[str] = NOTHING) -> float:
         whole = (held & self._terms) | slipped
@@ -106,7 +107,7 @@ class Matcher:
             covered += self.weights[term] * strength
         return covered
 
-    def overlap(self, example: frozenset[str]) -> float:
+    def overlap(self, example: set[str]) -> float:
         """The share of the weight of their terms that the ask and an example both have."""
         if example == self.weights.keys():
             return 1
@@ -136,12 +137,12 @@ class Matcher:
         stored = sorted(filter(self._vocabulary.counts.__getitem__, weights), key=weights.__getitem__, reverse=True)
         return {term: weights[term] for term in stored[:count]}
 
-    def _slips(self, node: NodeTerms) -> set[tuple[str, str]]:
+    def _slips(self, glossary: Iterable[GlossaryEntry]) -> set[tuple[str, str]]:
         """Odd terms of the ask, each with a glossary term that it is one slip away from."""
         return {
             (term, intended_term)
             for term, word in self._odd.items()
-            for entry in node.glossary.entries
+            for entry in glossary
             for intended, intended_term in zip(entry.words, entry.terms, strict=True)
             if len(intended) >= MIN_TYPO_CHARS and OSA.distance(word, intended, score_cutoff=1) <= 1
         }

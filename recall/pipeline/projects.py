@@ -25,7 +25,7 @@ def standings(hits: Iterable[Hit], at_hand: Sequence[str], prompt_terms: set[str
         return {}
     terms_of = {title: set(map(stem, title.split("_"))) for _, title in titled}
     named = {title for title, terms in terms_of.items() if terms <= prompt_terms}
-    own_words = any(terms_of[name] <= hit.terms.text for hit, title in titled if title in at_hand for name in named)
+    own_words = any(terms_of[name] <= hit.terms.text() for hit, title in titled if title in at_hand for name in named)
     own = Standing.SET_ASIDE if named and not own_words else Standing.FAVOURED
     by_title = dict.fromkeys(at_hand, own) | dict.fromkeys(named, Standing.FAVOURED)
     return {hit.node_id: by_title.get(title, Standing.FOREIGN) for hit, title in titled}

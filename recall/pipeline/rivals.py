@@ -1,6 +1,7 @@
 """Which candidates of an ask compete with which."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from memories.index.halfvec import unpack_halfvecs
 from memories.index.lexicon import rarity
 from memories.index.retrieval import Hit
 from memories.projects import project_of
-from memories.twins import say_the_same
+from memories.twins import least_shared, say_the_same
 from recall.pipeline.candidates import redundant
 from recall.pipeline.matching import MIN_CUE_WEIGHT, Match
 from recall.pipeline.projects import Standing
@@ -48,7 +49,7 @@ def rivalry(
     if favoured:  # nor may the same topic in thirty other projects drown the one that is meant
         of_hits = [standings.get(hit.node_id) for hit in hits]
         spared |= np.outer([each is Standing.FAVOURED for each in of_hits], [each in ELSEWHERE for each in of_hits])
-    for row, columns in _both_answer(hits, matches, term_weights):
+    for row, columns in _both_answer(matches, term_weights):
         spared[row, columns] = True
     successors: dict[int, list[int]] = {}
     for row, column in sorted(_stands_in(hits, matches, term_weights, ~((closeness < TWIN_CLOSENESS) | same_wording))):
@@ -59,18 +60,12 @@ def rivalry(
     return Rivalry(~spared, successors)
 
 
-def _both_answer(
-    hits: Sequence[Hit], matches: Sequence[Match], term_weights: Mapping[str, float]
-) -> Iterator[tuple[int, list[int]]]:
+def _both_answer(matches: Sequence[Match], term_weights: Mapping[str, float]) -> Iterator[tuple[int, list[int]]]:
     """Each has all of a specific ask's words, or a glossary term ties the row to a part that the columns lack."""
     weight, total = term_weights.__getitem__, sum(term_weights.values())
     if total >= SPECIFIC_ASK_WEIGHT:
         # Counted without glossaries, so that a new term on one memory cannot lift another past it.
-        whole = [
-            place
-            for place, match in enumerate(matches)
-            if sum(map(weight, match.terms & hits[place].terms.text)) >= WHOLE_SHARE * total
-        ]
+        whole = [place for place, match in enumerate(matches) if sum(map(weight, match.in_text)) >= WHOLE_SHARE * total]
         yield from ((row, whole) for row in whole)
     for row, match in enumerate(matches):
         if match.glossary >= TELLING_ENTRY_WEIGHT and sum(map(weight, match.terms)) >= OWN_PART_WEIGHT:
@@ -102,16 +97,16 @@ def _stands_in(
     """The row says nearly what the column does, and the ask has no word that points to the column instead."""
     # By rarity in the language: "staging" tells two apart even where half the library has the word.
     rare = {term for term in ask_terms if rarity(term) >= MIN_CUE_WEIGHT}
-    telling = [match.terms & rare for match in matches]
-    in_text = [terms & hit.terms.text for terms, hit in zip(telling, hits, strict=True)]
-    # Comparing whole contents is the cost, and is needless where the ask's words already set the two well apart.
+    telling, sizes = [match.in_text & rare for match in matches], [hit.terms.content_size for hit in hits]
     ones, twos = alike.nonzero()
     upper = ones < twos
-    pairs = zip(ones[upper].tolist(), twos[upper].tolist(), strict=True)
-    close = [(one, two) for one, two in pairs if len(in_text[one] ^ in_text[two]) <= 1]
-    content = {place: hits[place].terms.content for place in set().union(*close)}
-    for one, two in close:
-        if say_the_same(content[one], content[two]):
+    content = cache(lambda place: hits[place].terms.content())
+    for one, two in zip(ones[upper].tolist(), twos[upper].tolist(), strict=True):
+        # Comparing whole contents is the cost, and is needless where the ask's words or the sizes set the two apart.
+        if len(telling[one] ^ telling[two]) > 1 or min(sizes[one], sizes[two]) < least_shared(sizes[one], sizes[two]):
+            continue
+        if say_the_same(content(one), content(two)):
             for row, column in ((one, two), (two, one)):
-                if matches[column].covered - matches[row].covered < MIN_CUE_WEIGHT and telling[column] <= telling[row]:
+                has_as_much = matches[column].covered - matches[row].covered < MIN_CUE_WEIGHT
+                if has_as_much and matches[column].terms & rare <= matches[row].terms:
                     yield row, column

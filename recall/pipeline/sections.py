@@ -1,7 +1,6 @@
 """How the sections of a repository's docs stand to each other. Unlike notes, they often say the same thing."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -14,10 +13,14 @@ LEAST_OVERLAP, FULL_OVERLAP = 0.15, 0.55
 
 def agreement(hits: Sequence[Hit]) -> Table:
     """Of each two, from 0 to 1. As far as they do not agree, they are rivals."""
-    contents = [hit.terms.content for hit in hits]
-    shared = np.zeros((len(hits), len(hits)))
-    for one, two in combinations(range(len(hits)), 2):
-        shared[one, two] = shared[two, one] = len(contents[one] & contents[two])
-    sizes = np.sqrt([max(len(content), 1) for content in contents])
+    # By the terms' hashes, a product of two matrices counts what every pair shares.
+    contents = [np.fromiter(map(hash, hit.terms.content()), np.int64) for hit in hits]
+    counts = np.array([len(content) for content in contents], int)
+    terms, columns = np.unique(np.concatenate([np.empty(0, np.int64), *contents]), return_inverse=True)
+    holds = np.zeros((len(hits), len(terms)), np.float32)
+    holds[np.repeat(np.arange(len(hits)), counts), columns] = 1
+    shared = holds @ holds.T
+    np.fill_diagonal(shared, 0)
+    sizes = np.sqrt(np.maximum(counts, 1))
     overlap: Table = shared / np.outer(sizes, sizes)
     return np.clip((overlap - LEAST_OVERLAP) / (FULL_OVERLAP - LEAST_OVERLAP), 0, 1)

@@ -106,7 +106,7 @@ def select(candidates: Iterable[Candidate], query: Query, rules: Rules) -> list[
 def _adds_to(section: Candidate, better: Candidate) -> bool:
     """It answers another part of the prompt, or was taught to answer it."""
     weights, terms = section.evidence.matcher.weights, section.match.terms | section.match.likely_terms
-    held = better.hit.terms.text | better.match.likely_terms
+    held = better.hit.terms.text() | better.match.likely_terms
     own, shared = (sum(map(weights.__getitem__, each)) for each in (terms - held, terms & held))
     return own >= max(OWN_PART_WEIGHT, 2 * shared) or section.parts["examples"] > 0
 
