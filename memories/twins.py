@@ -1,7 +1,6 @@
 """Memories that say nearly the same. Only their contents' words are compared, so nothing waits for an embedder."""
 
 import heapq
-import math
 from collections.abc import Set
 
 from memories.index.node_terms import MIN_COMPARED_TERMS, wording_of
@@ -16,12 +15,7 @@ LOOKUP_TERMS = 8
 
 def say_the_same(one: Set[str], two: Set[str]) -> bool:
     """Judged by two contents' terms alone."""
-    return len(one & two) >= least_shared(len(one), len(two))
-
-
-def least_shared(size: int, other_size: int) -> float:
-    """How many terms two contents of these sizes have in common if they say the same."""
-    return DUPLICATE_OVERLAP * (size + other_size) / 2 if size >= MIN_COMPARED_TERMS else math.inf
+    return len(one) >= MIN_COMPARED_TERMS and 2 * len(one & two) >= DUPLICATE_OVERLAP * (len(one) + len(two))
 
 
 def twins_of(node: Node, visibility: Visibility, candidates: int = CANDIDATES) -> list[Hit]:

@@ -37,7 +37,7 @@ class GlossaryEntry(NamedTuple):
 class NodeTerms:
     """The columns of `StoredTerms`. They stay text, and are cut up for a moment when they are needed.
 
-    Keeping the sets of two dozen candidates takes five times as long, since each string then needs fresh memory.
+    Keeping the sets of two dozen candidates is slower, since each of their strings then needs fresh memory.
     """
 
     terms: str  # of its path, disclosure and content
@@ -48,13 +48,12 @@ class NodeTerms:
     wording: int | None  # None until an upgrade has indexed it again
     likely: str  # in no count or length either
     is_empty: bool = field(init=False)
-    content_size: int = field(init=False)
     copy_key: int | None = field(init=False)  # what it has in common with its copies, if it says enough to have any
 
     def __post_init__(self) -> None:
         self.is_empty = self.wording == NO_WORDING
-        self.content_size = _count(self.terms) - _count(self.labels)
-        self.copy_key = self.wording if not self.is_empty and self.content_size >= MIN_COMPARED_TERMS else None
+        says_enough = _count(self.terms) - _count(self.labels) >= MIN_COMPARED_TERMS
+        self.copy_key = self.wording if says_enough and not self.is_empty else None
 
     def as_columns(self) -> dict[str, Any]:
         return {column.name: getattr(self, column.name) for column in fields(self) if column.init}

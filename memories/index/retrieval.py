@@ -29,9 +29,11 @@ from providers.embedders.base import Vectors
 CANDIDATES = 24
 # A search among up to this many scans them at once, which is faster than walking the graph past all the others.
 FEW_NODES = 1000
-# How many views the graph search keeps in hand: pgvector's `ef_search`. At 100 the lines agree with exact retrieval
-# for 99% of prompts among 10,000 memories, but for 95% among 100,000, where it takes 200 to reach 98%.
-MIN_BREADTH, MAX_BREADTH = 100, 1000
+# Views that are taken for each candidate. In a graph each costs time, but a section has many more than a note has.
+VIEWS_EACH, VIEWS_EACH_NOTE_IN_GRAPH = 4, 3
+# A graph search keeps at least those in hand: pgvector's `ef_search`. Among 10,000 memories the lines then agree with
+# exact retrieval for 99% of prompts. Among 100,000 it takes 200 to reach 98%.
+MAX_BREADTH = 1000
 BOOT_PLACES = frozenset((uri.domain, uri.path) for uri in BOOT_URIS)  # a `Uri` is slow to hash
 COUNTS_SQL = "select term, nodes from memories_termcount where term = any(%s::text[])"
 
@@ -156,12 +158,13 @@ def retrieval_query(
     nearest = None
     if space and space.dimension and vector is not None:
         parameters["vector"] = HalfVector(vector)
-        parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), MIN_BREADTH), MAX_BREADTH))
         few = among.anywhere and fetch_of_edition(few_sql(among.anywhere, FEW_NODES), scope.among[1])[0][0]
         parameters["few"] = few
         exact = scope.exact or not space.has_graph
+        views = scope.candidates * (VIEWS_EACH if exact or few or scope.docs else VIEWS_EACH_NOTE_IN_GRAPH)
+        parameters["breadth"] = str(min(max(math.isqrt(scope.library_size // 2), views), MAX_BREADTH))
         example_cosine = calibration_of(space).cosine_at(EXAMPLE_CLOSENESS)
-        nearest = Nearest(space.pk, space.dimension, exact, bool(few), example_cosine)
+        nearest = Nearest(space.pk, space.dimension, views, exact, bool(few), example_cosine)
     sql = candidates_sql(
         nearest,
         scope.candidates,

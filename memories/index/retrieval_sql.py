@@ -9,7 +9,6 @@ from memories.index.views import ViewKind
 from memories.uris import PROJECT_DOMAIN
 
 SHARE_BY_MEANING = 0.6
-VIEWS_PER_CANDIDATE = 4
 POSTINGS_PER_CANDIDATE = 2
 FROM_PROJECT = 3  # more by each route, so that many twins in other projects cannot crowd out the one at hand
 FEW_OWN = 250  # scanning the views of so many memories takes about as long as one search of a graph
@@ -42,6 +41,7 @@ class Among(NamedTuple):
 class Nearest(NamedTuple):
     space_id: int
     dimension: int
+    views: int  # how many of the nearest are taken
     exact: bool
     are_few: bool  # the shared nodes that meet the condition, whose ids are then given
     example_cosine: float  # a further example counts for nothing, so it must not take a rival's place either
@@ -55,7 +55,7 @@ def candidates_sql(
     if nearest:
         near = f"""
             select node_id, -min(distance) as closeness
-            from ({_nearest_views(nearest, among.anywhere, own, candidates * VIEWS_PER_CANDIDATE)}) views
+            from ({_nearest_views(nearest, among.anywhere, own)}) views
             where kind <> {ViewKind.EXAMPLE.value} or -distance >= {nearest.example_cosine} group by node_id"""
         cosines = f"""
             select max(cosine) filter (where kind = {ViewKind.GIST.value}),
@@ -151,7 +151,9 @@ def _narrowed(among: str) -> str:
     return f"and (select {among} from memories_node where id = node_id)" if among else ""
 
 
-def _nearest_views(nearest: Nearest, among: str, own: Own, count: int) -> str:
+def _nearest_views(nearest: Nearest, among: str, own: Own) -> str:
+    count = nearest.views
+
     def ordered(vector: str, condition: str) -> str:
         return f"""select node_id, kind, {vector} <#> %(vector)s::halfvec as distance from memories_viewvector
             where space_id = {nearest.space_id} and {condition} order by distance limit {count}"""

@@ -1,7 +1,6 @@
 """Which candidates of an ask compete with which."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from memories.index.halfvec import unpack_halfvecs
 from memories.index.lexicon import rarity
 from memories.index.retrieval import Hit
 from memories.projects import project_of
-from memories.twins import least_shared, say_the_same
+from memories.twins import say_the_same
 from recall.pipeline.candidates import redundant
 from recall.pipeline.matching import MIN_CUE_WEIGHT, Match
 from recall.pipeline.projects import Standing
@@ -97,15 +96,15 @@ def _stands_in(
     """The row says nearly what the column does, and the ask has no word that points to the column instead."""
     # By rarity in the language: "staging" tells two apart even where half the library has the word.
     rare = {term for term in ask_terms if rarity(term) >= MIN_CUE_WEIGHT}
-    telling, sizes = [match.in_text & rare for match in matches], [hit.terms.content_size for hit in hits]
+    telling = [match.in_text & rare for match in matches]
     ones, twos = alike.nonzero()
     upper = ones < twos
-    content = cache(lambda place: hits[place].terms.content())
-    for one, two in zip(ones[upper].tolist(), twos[upper].tolist(), strict=True):
-        # Comparing whole contents is the cost, and is needless where the ask's words or the sizes set the two apart.
-        if len(telling[one] ^ telling[two]) > 1 or min(sizes[one], sizes[two]) < least_shared(sizes[one], sizes[two]):
-            continue
-        if say_the_same(content(one), content(two)):
+    # Comparing whole contents is the cost, and is needless where the ask's words already set the two well apart.
+    pairs = zip(ones[upper].tolist(), twos[upper].tolist(), strict=True)
+    close = [(one, two) for one, two in pairs if len(telling[one] ^ telling[two]) <= 1]
+    content = {place: hits[place].terms.content() for place in set().union(*close)}
+    for one, two in close:
+        if say_the_same(content[one], content[two]):
             for row, column in ((one, two), (two, one)):
                 has_as_much = matches[column].covered - matches[row].covered < MIN_CUE_WEIGHT
                 if has_as_much and matches[column].terms & rare <= matches[row].terms:
