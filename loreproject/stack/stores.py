@@ -21,6 +21,9 @@ POSTGRES_OPTIONS = {
     "port": "5432",
     "maintenance_work_mem": "256MB",
     "random_page_cost": "1.1",
+    # Recall reads single pages and nothing subscribes, so these four processes would only take memory.
+    "io_method": "sync",
+    "max_logical_replication_workers": "0",
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # statements hold prompts and memories
 }

@@ -37,9 +37,11 @@ class Calibration:
     def cosine_at(self, closeness: float) -> float:
         return self.floor + closeness * (1 - self.floor)
 
-    def hubness(self, vector: Vectors) -> float:
-        """How close a view is to the background prompts nearest to it. High for a view that resembles everything."""
-        return float(np.sort(self.background @ vector)[-int(len(self.background) * NEAREST_SHARE) :].mean())
+    def hubnesses(self, vectors: Vectors) -> list[float]:
+        """How close each view is to the background prompts nearest to it. High for one that resembles everything."""
+        cosines = np.vecdot(vectors[:, None], self.background)  # a product of matrices would round by their sizes
+        nearest = np.sort(cosines)[:, -int(len(self.background) * NEAREST_SHARE) :]
+        return list(nearest.mean(axis=1).tolist())
 
 
 @cache

@@ -9,22 +9,19 @@ from functools import partial
 
 from django.db import connection, transaction
 from django.utils import timezone
-from pgvector import HalfVector
 
 from common.batches import batches
 from common.db.locks import Lock, lock_until_commit, try_lock
-from common.db.sql import execute
-from common.jobs import Cue, announce
 from memories.index.audit import audit, awaits_audit
-from memories.index.calibration import background_prompts, calibration_of, pack_background
+from memories.index.calibration import background_prompts, pack_background
 from memories.index.graphs import create_graphs, lacks_graphs
 from memories.index.models import Space, Stale, ViewVector
 from memories.index.queue import NODE_RETRY, due_marks
 from memories.index.space_embedding import ModelSwapped, embed_in, probe
 from memories.index.spaces import drop_space, is_live, replace_space, spaces, switch_to
-from memories.index.views import View, ViewKind, short_gist, views_by_node
+from memories.index.storing import Embedded, store_vectors
+from memories.index.views import ViewKind, short_gist, views_by_node
 from memories.index.waiting import has_work, retry_delay
-from memories.models import Node
 from providers.embedders.base import (
     LOCAL,
     EmbedderError,
@@ -32,7 +29,6 @@ from providers.embedders.base import (
     InputRefused,
     NoLongerWanted,
     Role,
-    Vectors,
     only_while,
 )
 from providers.embedders.factory import embedder_for
@@ -44,11 +40,6 @@ BATCH_NODES = 64
 # A processor idles while the last shares of a batch are stored, so local ones are small.
 LOCAL_SHARE_NODES, ENDPOINT_SHARE_NODES = 4, 32
 MAX_THREADS = 4
-
-INSERT = """
-insert into memories_viewvector (space_id, node_id, person_id, kind, digest, hubness, vector)
-values (%s, %s, %s, %s, %s, %s, %s::halfvec) on conflict do nothing
-"""
 
 
 def tend_space(space_id: int) -> None:
@@ -151,7 +142,7 @@ def _index(space: Space, marks: Sequence[Stale], rough: Collection[int] = ()) ->
         gists = (short_gist(view) for view in missing[node_id] if view.kind == ViewKind.GIST)
         missing[node_id] = [gist for gist in gists if (node_id, gist.kind, gist.digest) not in present]
 
-    def embed(share: Sequence[Stale]) -> list[tuple[int, View, Vectors]]:
+    def embed(share: Sequence[Stale]) -> list[Embedded]:
         texts = list(dict.fromkeys(view.text for mark in share for view in missing[mark.node_id]))
         try:
             with only_while(partial(is_live, space)):
@@ -184,33 +175,3 @@ def _share_size_and_threads(space: Space) -> tuple[int, int]:
     # Nobody waits for a space that is being filled, so that leaves a processor to recall.
     processors = (os.cpu_count() or 1) - (space.state == Space.State.FILLING)
     return LOCAL_SHARE_NODES, min(max(processors, 1), MAX_THREADS)
-
-
-@transaction.atomic
-def store_vectors(
-    space: Space, marks: Sequence[Stale], embedded: Sequence[tuple[int, View, Vectors]], rough: Collection[int] = ()
-) -> int:
-    execute("set local synchronous_commit = off")  # what a crash loses of this is still in the queue
-    # A node that a writer holds is skipped rather than awaited: it is about to be marked again, and we cannot deadlock.
-    nodes = Node.everyones.filter(pk__any=[mark.node_id for mark in marks])
-    people = dict(nodes.select_for_update(no_key=True, skip_locked=True).values_list("pk", "person"))
-    latest = Stale.objects.filter(space=space, node__id__any=people).select_for_update(skip_locked=True)
-    marked_at = dict(latest.values_list("node", "marked_at"))
-    current = {mark.node_id: mark for mark in marks if marked_at.get(mark.node_id) == mark.marked_at}
-
-    if rebuilt := [node_id for node_id, mark in current.items() if mark.rebuild]:
-        ViewVector.objects.filter(space=space, node__id__any=rebuilt).delete()
-    gisted = [node_id for node_id, view, _vector in embedded if view.kind == ViewKind.GIST and node_id in current]
-    ViewVector.objects.filter(space=space, kind=ViewKind.GIST, node__id__any=gisted).delete()  # the short ones
-    calibration = calibration_of(space)
-    rows = [
-        (space.pk, key, people[key], view.kind.value, view.digest, calibration.hubness(vector), HalfVector(vector))
-        for key, view, vector in embedded
-        if key in current
-    ]
-    with connection.cursor() as cursor:
-        cursor.executemany(INSERT, rows)  # type: ignore[arg-type]
-    Stale.objects.filter(pk__any=[mark.pk for key, mark in current.items() if key in rough]).update(has_gist=True)
-    Stale.objects.filter(pk__any=[mark.pk for key, mark in current.items() if key not in rough]).delete()
-    announce(Cue.VECTORS)
-    return len(current)
