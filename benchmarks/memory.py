@@ -19,7 +19,12 @@ from loreproject.tasks import RELEASE_AFTER_S
 
 PROMPTS_EACH, WRITES_EACH = 40, 4
 QUIET_SHARE = 0.03  # of a processor
-ROLES = {"loreproject.serving": "Web server", "worker": "Worker", "up": "Supervisor"}  # by a word of the command
+ROLES = {
+    "loreproject.serving": "Web server",
+    "worker": "Worker",
+    "upkeep.findings.apart": "Worker",
+    "up": "Supervisor",
+}  # by a word of the command
 
 
 def measure_memory(data: Path, size: int) -> None:
