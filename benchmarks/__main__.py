@@ -74,6 +74,18 @@ def speed(
 
 
 @main.command()
+@data_option
+@click.argument("port", type=int)
+@click.option("--token", required=True, help="The other server's.")
+@click.option("--size", type=click.IntRange(100), default=10_000, show_default=True)
+def peer(data: Path, port: int, token: str, size: int) -> None:
+    """Time prompts in turns with the server on PORT of this machine. It writes the same filler memories there."""
+    from benchmarks.peer import measure_peer
+
+    measure_peer(data, size, port, token)
+
+
+@main.command()
 @click.option("--seconds", type=click.IntRange(1), default=300, show_default=True, help="300 hold one sweep.")
 @click.option("--settle", type=click.IntRange(0), default=140, show_default=True, help="Seconds before that.")
 @click.option("--beside", type=FOLDER, help="A checkout of another commit, whose server idles at the same time.")

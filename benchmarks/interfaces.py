@@ -62,14 +62,16 @@ def conversation(agent: Agent, project: str) -> Sender:
     return lambda prompt: agent.hook_prompt(prompt, session_id, project)
 
 
-def in_turns(senders: Mapping[str, Sender], filler: Filler) -> dict[str, Timing]:
+def in_turns(
+    senders: Mapping[str, Sender], filler: Filler, count: int = PROMPTS, warm_up: int = WARM_UP_PROMPTS
+) -> dict[str, Timing]:
     """So that other load falls on all. No prompt is sent twice, so none warms a page for another."""
     prompts = filler.fresh_prompts()
     took_ms: dict[str, list[float]] = {name: [] for name in senders}
-    for _ in range((WARM_UP_PROMPTS + PROMPTS) // PROMPTS_A_TURN):
+    for _ in range((warm_up + count) // PROMPTS_A_TURN):
         for name, send in senders.items():
             took_ms[name] += [seconds(send, prompt) * 1000 for prompt in islice(prompts, PROMPTS_A_TURN)]
-    return {name: Timing.of(times[WARM_UP_PROMPTS:]) for name, times in took_ms.items()}
+    return {name: Timing.of(times[warm_up:]) for name, times in took_ms.items()}
 
 
 def failure(text: str) -> ToolCall:
