@@ -119,8 +119,6 @@ def _carry_out(run: Enrichment, planned: list[list[str]], agent: Host | None, mo
                 bar.update(written)
     finally:  # also after a failure or Ctrl-C, since each call's work is saved by then
         click.echo(f"Memories that got likely prompts: {run.written:,} of {total:,}. Calls: {run.calls:,}.")
-        if run.calls and not run.written and not agent:  # a text that the endpoint refuses looks like a blank answer
-            click.echo("To see whether the view LLM works, run `lore settings --test view_llm` on the server.")
         if run.written < total:
             click.echo("Run it again to go on with those that still lack them.")
         if run.written:

@@ -96,16 +96,23 @@ def llm_offer() -> LlmOffer:
 
 
 def ask_now(instructions: str, message: str) -> str:
-    """For a user who waits. The answer is blank if it refuses this text."""
+    """For a user who waits. The answer is blank if it refuses only this text."""
     llm_offer()
     values = current_settings()
+
+    def ask() -> str:
+        llm = Llm(values)
+        try:
+            return _call(message, llm, values, instructions)
+        except NoteRefused as refusal:
+            _raise_if_it_refuses_all(refusal, llm, values)
+            return ""
+
     try:
         try:
-            return _call(message, Llm(values), values, instructions)
+            return ask()
         except TemperatureRefused:
-            return _call(message, Llm(values), values, instructions)
-    except NoteRefused:
-        return ""
+            return ask()
     except OverBudget:
         raise _out_of_calls() from None
     except EndpointError as error:
@@ -131,14 +138,19 @@ def _write_for(node: Node, llm: Llm, values: Values) -> None:
     except ValueError:
         _save(node, error=Trouble.NOT_AS_ASKED.told(), redo_at=timezone.now() + REDO_FAILED)
     except NoteRefused as error:
-        if not isinstance(error, NoteTooLong | ReplyCutShort):
-            _call(_sample(), llm, values)  # raises if it refuses everything, which is no fault of this memory
+        _raise_if_it_refuses_all(error, llm, values)
         _save(node, error=str(error), redo_at=timezone.now() + REDO_FAILED)
     else:
         gists = [gist for written in sections for gist in written.gists]
         questions = [question for written in sections for question in written.questions]
         _save(node, gists=gists, questions=questions, error="", redo_at=None)
     llm_day().update(error="", failures=0)
+
+
+def _raise_if_it_refuses_all(refusal: NoteRefused, llm: Llm, values: Values) -> None:
+    """That is no fault of the memory."""
+    if not isinstance(refusal, NoteTooLong | ReplyCutShort):
+        _call(_sample(), llm, values)
 
 
 def _ask(node: Node, section: str, llm: Llm, values: Values) -> list[Written]:

@@ -168,11 +168,13 @@ def test_the_view_llm_writes_them_within_its_day_of_calls(api, repo, new_endpoin
     assert (prompted()["notes://n03"], len(llm.requests), calls()) == (["q4"], 1, [])
 
 
-def test_a_view_llm_that_refuses_every_text_is_named_with_its_test(api, repo, new_endpoint):
+def test_a_view_llm_that_refuses_every_text_ends_the_run_with_its_own_words(api, repo, new_endpoint):
     create_notes(api, 1)
-    llm = new_endpoint(route="/v1/chat/completions", fault=lambda request: (400, {"error": {"message": "No."}}))
+    llm = new_endpoint(
+        route="/v1/chat/completions", fault=lambda request: (400, {"error": {"message": "No such field."}})
+    )
     api.configure({"view_llm.base_url": llm.url, "view_llm.model": "m"})
-    assert "lore settings --test view_llm" in enrich(repo, "--with", "view-llm", "--yes")
+    assert "No such field." in enrich(repo, "--with", "view-llm", "--yes", fails=True)
 
 
 def test_an_undo_after_a_sync_takes_back_only_the_prompts(repo):
