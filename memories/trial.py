@@ -8,10 +8,10 @@ from uuid import UUID
 from django.db import transaction
 
 from memories.history import Author
-from memories.index.indexer import store_vectors
 from memories.index.models import Stale, ViewVector
 from memories.index.space_embedding import embed_in, only_remembered_prompts
 from memories.index.spaces import serving_space
+from memories.index.storing import store_vectors
 from memories.index.views import View, views_by_node, views_of
 from memories.models import Memory, Node
 from memories.policy import tidy_prompts

@@ -21,7 +21,8 @@ def standings(hits: Iterable[Hit], at_hand: Sequence[str], prompt_terms: set[str
 
     Or as well, if the one at hand uses that word too: "the Stripe API" does not name a project called `api`.
     """
-    if not (titled := at_hand and [(hit, title) for hit in hits if (title := project_of(hit.uri))]):
+    titled = [(hit, title) for hit in hits if at_hand and (title := project_of(hit.uri))]
+    if not titled:
         return {}
     terms_of = {title: set(map(stem, title.split("_"))) for _, title in titled}
     named = {title for title, terms in terms_of.items() if terms <= prompt_terms}
