@@ -16,21 +16,31 @@ Result = TypeVar("Result")
 _watchdog = Timetable()  # the process's other timed calls may wait for Redis
 
 
-def cancelled_after(seconds: float, link: psycopg.Connection[Any], query: Callable[[], Result]) -> Result:
-    # While a request to cancel is on its way, the caller waits. Else it could strike the next query.
-    cancelling, is_running = threading.Lock(), True
+class _RunningQuery:
+    """Not a closure: one that asks for itself again is a cycle, which every query would leave to the collector."""
 
-    def cancel() -> None:
-        with cancelling:
-            if is_running:
+    def __init__(self, link: psycopg.Connection[Any]) -> None:
+        self._link, self._has_ended = link, False
+        # While a request to cancel is on its way, the caller waits. Else it could strike the next query.
+        self._cancelling = threading.Lock()
+
+    def cancel(self) -> None:
+        with self._cancelling:
+            if not self._has_ended:
                 with suppress(psycopg.Error):
-                    link.cancel_safe(timeout=PATIENCE_S)
-                _watchdog.within(AGAIN_S, cancel)
+                    self._link.cancel_safe(timeout=PATIENCE_S)
+                _watchdog.within(AGAIN_S, self.cancel)
 
-    _watchdog.within(seconds, cancel)
+    def end(self) -> None:
+        with self._cancelling:
+            self._has_ended = True
+        _watchdog.drop(self.cancel)
+
+
+def cancelled_after(seconds: float, link: psycopg.Connection[Any], query: Callable[[], Result]) -> Result:
+    running = _RunningQuery(link)
+    _watchdog.within(seconds, running.cancel)
     try:
         return query()
     finally:
-        with cancelling:
-            is_running = False
-        _watchdog.drop(cancel)
+        running.end()

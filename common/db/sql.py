@@ -60,7 +60,7 @@ def fetch(sql: str, parameters: Parameters = ()) -> Rows:
 
 
 def as_array(values: Iterable[object]) -> str:
-    """For a parameter such as `%s::text[]`, in a tenth of the time that psycopg takes for a list."""
+    """For a parameter such as `%s::text[]`. psycopg would go through a list item by item, in Python."""
     texts = list(map(str, values))
     escaped = "\0".join(texts).replace("\\", "\\\\").replace('"', '\\"')  # no text in PostgreSQL has a NUL
     return '{"' + escaped.replace("\0", '","', len(texts) - 1) + '"}' if texts else "{}"

@@ -25,6 +25,18 @@ def test_each_use_puts_off_a_call_that_waits_for_quiet():
     assert table.take_all() == [repr, print]
 
 
+def test_a_dropped_call_is_not_made_and_the_next_is():
+    table, calls = Timetable(), SimpleQueue()
+
+    def dropped():
+        calls.put("dropped")
+
+    table.within(NEVER_S, dropped)
+    table.drop(dropped)
+    table.within(0, lambda: calls.put("made"))
+    assert (calls.get(timeout=20), table.take_all()) == ("made", [])
+
+
 def test_a_call_that_fails_does_not_stop_the_next():
     table, calls = Timetable(), SimpleQueue()
     table.within(0, lambda: 1 / 0)
