@@ -63,7 +63,7 @@ class Agent:
             raise BadReply(f"{name}: {reply}")
 
     def create(self, uri: Uri, like: Draft) -> None:
-        fields = {name: getattr(like, name) for name in ("content", "disclosure", "glossary")}
+        fields = {name: getattr(like, name) for name in ("content", "disclosure", "glossary", "priority")}
         self.call(
             "POST", "/browse/node", fields | {"domain": uri.domain, "parent_path": uri.parent.path, "title": uri.title}
         )
