@@ -14,7 +14,7 @@ from tests.upkeep.dream.support import MERGE, saying
 from upkeep.dream.runs import dream_if_due
 from upkeep.findings.services import current_findings
 
-MARKER = re.compile("zqx[a-z]+")
+MARKER = re.compile("zqxjvk[a-z]+")  # a shorter start turns up by chance in CSRF tokens
 KINDS = (  # that their person can see. A search is stored too, but is shown to nobody
     *("content", "title", "disclosure", "term", "likely", "glob", "boot", "earlier", "deleted", "capped", "twin"),
     *("prompt", "answer", "file", "tried", "taught", "checked", "dream"),
@@ -23,7 +23,7 @@ KINDS = (  # that their person can see. A search is stored too, but is shown to 
 TOPIC = "Kestrels nest in the north tower until June"
 SESSION, PROJECT = "a-conversation", {"repo_name": "estate", "dir_name": "estate"}
 SHARED, PERSONAL = "project://estate/kestrels", "personal://kestrels"
-URIS = ("preferences://user", PERSONAL, f"{PERSONAL}/zqxtitle", "personal://gone", "personal://", SHARED)
+URIS = ("preferences://user", PERSONAL, f"{PERSONAL}/zqxjvktitle", "personal://gone", "personal://", SHARED)
 
 
 @dataclass
@@ -51,20 +51,20 @@ def _write_memories(api):
     def create(uri, content, **fields):
         api.create(uri, f"{TOPIC}, {content}.", session_id=SESSION, **fields)
 
-    create("preferences://user", "zqxboot")
+    create("preferences://user", "zqxjvkboot")
     create(
         PERSONAL,
-        "zqxearlier",
-        disclosure="When kestrels nest, zqxdisclosure",
-        glossary=["kestrels", "zqxterm"],
-        likely_prompts=["where do kestrels nest, zqxlikely"],
-        paths=["tower/**", "zqxglob/**"],
+        "zqxjvkearlier",
+        disclosure="When kestrels nest, zqxjvkdisclosure",
+        glossary=["kestrels", "zqxjvkterm"],
+        likely_prompts=["where do kestrels nest, zqxjvklikely"],
+        paths=["tower/**", "zqxjvkglob/**"],
     )
-    api.update(PERSONAL, content=f"{TOPIC}, zqxcontent. Never run `make tower`.", session_id=SESSION)
-    create(f"{PERSONAL}/zqxtitle", "zqxtwin")
-    create("personal://kestrel", "zqxtwin")
-    create("personal://zqxcapped", "as a rule", priority=1)
-    create("personal://gone", "zqxdeleted")
+    api.update(PERSONAL, content=f"{TOPIC}, zqxjvkcontent. Never run `make tower`.", session_id=SESSION)
+    create(f"{PERSONAL}/zqxjvktitle", "zqxjvktwin")
+    create("personal://kestrel", "zqxjvktwin")
+    create("personal://zqxjvkcapped", "as a rule", priority=1)
+    create("personal://gone", "zqxjvkdeleted")
     assert api.node("DELETE", "personal://gone").status_code == 200
 
 
@@ -73,28 +73,28 @@ def _converse(api):
         return api.event(name, project=PROJECT, session_id=SESSION, **fields)
 
     send("session.start")
-    query_id = send("prompt.submit", prompt=f"From now on, {TOPIC}, zqxprompt")["query_id"]
-    send("tool.done", tool={"kind": "edit", "paths": ["mews/zqxfile.py"]})
-    send("prompt.submit", prompt="Whom do we invoice? zqxprompt")
+    query_id = send("prompt.submit", prompt=f"From now on, {TOPIC}, zqxjvkprompt")["query_id"]
+    send("tool.done", tool={"kind": "edit", "paths": ["mews/zqxjvkfile.py"]})
+    send("prompt.submit", prompt="Whom do we invoice? zqxjvkprompt")
     for _ in range(3):  # a miss that recurs is a finding
-        send("prompt.submit", prompt="Which port is it? zqxprompt")
-        api.ok("POST", "/browse/search", {"query": "notes on the estate zqxsearch"}, client_type="claudecode")
+        send("prompt.submit", prompt="Which port is it? zqxjvkprompt")
+        api.ok("POST", "/browse/search", {"query": "notes on the estate zqxjvksearch"}, client_type="claudecode")
         api.ok("GET", "/browse/node", domain="project", path="estate", client_type="claudecode")
     api.tool("lore_get_node", uri=PERSONAL, session_id=SESSION, query_id=query_id)
-    send("turn.end", answer="They nest there, zqxanswer.")
+    send("turn.end", answer="They nest there, zqxjvkanswer.")
     return query_id
 
 
 def _use_the_console(mate, llm):
     console, node = mate.console, Node.objects.get(domain="personal", path="kestrels")
-    tried = console.post("/recall", {"prompt": f"{TOPIC} zqxtried"}).url
-    for action, prompt in (("teach", "birds zqxtaught"), ("mark", "falcons zqxchecked")):
+    tried = console.post("/recall", {"prompt": f"{TOPIC} zqxjvktried"}).url
+    for action, prompt in (("teach", "birds zqxjvktaught"), ("mark", "falcons zqxjvkchecked")):
         console.post(f"/upkeep/checks/{action}?prompt={prompt}", {"node_uuid": node.uuid, "should": "true"})
     catch_up()
     rerun_now(list(SavedCheck.objects.all()))
     assert current_findings()
     Person.objects.filter(pk=mate.person.pk).update(shares_with_llm=True)
-    llm.fault = saying(MERGE | {"content": f"{TOPIC}, zqxtwin.", "reason": "zqxdream"})
+    llm.fault = saying(MERGE | {"content": f"{TOPIC}, zqxjvktwin.", "reason": "zqxjvkdream"})
     return tried
 
 

@@ -43,7 +43,7 @@ def test_a_second_person_finds_no_marker_on_any_route_tool_or_page(first, llm, w
     pages, forms, forbidden = crawl(author.console, starts)
     left_off = re.search(r"left-off://\d+", author.api.start("a-later-conversation", **PROJECT))[0]
     seen_by_author = "".join([*pages.values(), author.api.tool("lore_get_node", uri=left_off)])
-    assert set(MARKER.findall(seen_by_author)) == {f"zqx{kind}" for kind in KINDS}
+    assert set(MARKER.findall(seen_by_author)) == {f"zqxjvk{kind}" for kind in KINDS}
 
     walk = Walk(author, other)
     own_pages, own_forms, own_forbidden = crawl(other.console, starts)
