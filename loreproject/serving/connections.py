@@ -54,6 +54,13 @@ class Connection(HTTPChannel):  # type: ignore[misc]
     def readable(self) -> bool:
         return super().readable() and not (self.request and self.request.awaits_admission)
 
+    def writable(self) -> bool:
+        """Not while a lane's thread is sending, or the loop would spin. That thread wakes it if anything is left."""
+        if not super().writable() or not self.outbuf_lock.acquire(blocking=False):
+            return False
+        self.outbuf_lock.release()
+        return True
+
     def handle_read(self) -> None:
         self.heard_at = time.monotonic()
         super().handle_read()

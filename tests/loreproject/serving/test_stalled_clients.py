@@ -1,4 +1,6 @@
 import socket
+import threading
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
@@ -44,6 +46,21 @@ def test_a_client_that_does_not_read_holds_no_thread(live, monkeypatch):
     with stalled(live, request, 1) as (client,):
         eventually(lambda: sent)
         assert client.makefile("rb").read().endswith(b"\r\n\r\n" + b"x" * 20 * 2**20)
+
+
+def test_the_loop_rests_while_a_lane_is_sending(live, monkeypatch):
+    send, handle_write, attempts = connections.Connection.send, connections.Connection.handle_write, []
+
+    def send_slowly(connection, *arguments, **options):
+        if threading.current_thread().name == "lane":
+            live.server.pull_trigger()  # as any other client would
+            time.sleep(0.05)
+        return send(connection, *arguments, **options)
+
+    monkeypatch.setattr(connections.Connection, "send", send_slowly)
+    monkeypatch.setattr(connections.Connection, "handle_write", lambda self: attempts.append(handle_write(self)))
+    assert live.event("prompt.submit", prompt="Is anyone there?")["ok"]
+    assert attempts == []
 
 
 def test_the_longest_stalled_client_makes_room_for_a_new_one(live, monkeypatch):
