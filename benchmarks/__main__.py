@@ -1,6 +1,7 @@
 """`python -m benchmarks`: each command starts a server of its own, fills it, and prints a table."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def _own_folder(context: click.Context, home: Path | None) -> Path:
 )
 @click.pass_context
 def main(context: click.Context, home: Path | None) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it stops its servers, as on Ctrl-C
     home = _own_folder(context, home)
     for name in ("DATABASE_URL", "REDIS_URL", "LORE_HOST"):
         os.environ.pop(name, None)
